@@ -1,0 +1,8 @@
+test(
+  'wide',
+  executable(
+    'test_wide',
+    'test_wide.c',
+    dependencies: [criterion_dep, samebits_static_dep, dependency('mpfr'), m_dep],
+  ),
+)
