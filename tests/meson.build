@@ -1,0 +1,34 @@
+# Suites: `long` is left out by default, `emulated` marks plain programs that also run under qemu,
+# and `threads` also runs under ThreadSanitizer.
+#
+# Without Criterion or MPFR, as in a cross build, the dependencies below are disablers: targets that
+# use them drop out, and the plain programs remain.
+criterion_dep = dependency('criterion', required: get_option('tests'), disabler: true)
+
+if not get_option('tests').disabled()
+  add_test_setup('default', exclude_suites: 'long', is_default: true)
+  add_test_setup('all')
+
+  subdir('support')
+  foreach topic : [
+    'verify',
+    'elementwise',
+    'lanes',
+    'command',
+    'sweep',
+    'install',
+    'docs',
+    'wide',
+    'f64',
+    'reduce',
+    'rows',
+    'linalg',
+    'threads',
+    'random',
+    'rnn',
+  ]
+    if fs.exists(topic / 'meson.build')
+      subdir(topic)
+    endif
+  endforeach
+endif

@@ -1,0 +1,200 @@
+/* The functions that MPFR has, and bounds for those that it lacks.
+ *
+ * A bound is interval arithmetic by hand: each step is monotonic, and rounds to the side that moves
+ * the final result outwards. That holds under cancellation, and when MPFR overflows or underflows.
+ */
+#include "functions.h"
+
+#include <string.h>
+
+static mpfr_rnd_t opposite(mpfr_rnd_t side)
+{
+    return side == MPFR_RNDD ? MPFR_RNDU : MPFR_RNDD;
+}
+
+/* The side on which to bound g, for a bound of sign(x) * g. */
+static mpfr_rnd_t side_for_sign(mpfr_srcptr x, mpfr_rnd_t side)
+{
+    return mpfr_signbit(x) ? opposite(side) : side;
+}
+
+static int convert(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t direction)
+{
+    return mpfr_set(y, x, direction);
+}
+
+/* MPFR gives +inf for -0, where IEEE 754 gives -inf. */
+static int rsqrt(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t direction)
+{
+    return mpfr_zero_p(x) ? mpfr_ui_div(y, 1, x, direction) : mpfr_rec_sqrt(y, x, direction);
+}
+
+/* t = 1 / (1 + exp(-t)). */
+static void apply_sigmoid(mpfr_ptr t, mpfr_rnd_t side)
+{
+    mpfr_neg(t, t, MPFR_RNDN);
+    mpfr_exp(t, t, opposite(side));
+    mpfr_add_ui(t, t, 1, opposite(side));
+    mpfr_ui_div(t, 1, t, side);
+}
+
+/* y = x * y for an activation's gate y in [0, 1]; the limit at -inf is -0. */
+static void apply_gate(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t side)
+{
+    if (mpfr_inf_p(x) && mpfr_signbit(x))
+        mpfr_set_zero(y, -1);
+    else
+        mpfr_mul(y, x, y, side);
+}
+
+static void sigmoid(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
+{
+    (void)unused;
+    mpfr_set(y, x, side);
+    apply_sigmoid(y, side);
+}
+
+static void silu(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
+{
+    sigmoid(y, x, unused, side_for_sign(x, side));
+    apply_gate(y, x, side);
+}
+
+/* x * erfc(-x / sqrt 2) / 2. On either side of 0, the result grows with |x| / sqrt 2. */
+static void gelu(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
+{
+    (void)unused;
+    mpfr_sqrt_ui(y, 2, opposite(side));
+    mpfr_div(y, x, y, side_for_sign(x, side));
+    mpfr_neg(y, y, MPFR_RNDN);
+    mpfr_erfc(y, y, side_for_sign(x, side));
+    mpfr_div_2ui(y, y, 1, side_for_sign(x, side));
+    apply_gate(y, x, side);
+}
+
+/* x * (1 + tanh u) / 2 = x * sigmoid(2u), where 2u = x * c and c = sqrt(8 / pi) (1 + 0.044715 x^2).
+ * On either side of 0, the result grows with c. */
+static void gelu_tanh(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
+{
+    (void)unused;
+    mpfr_t root;
+    mpfr_init2(root, mpfr_get_prec(y));
+    mpfr_const_pi(root, opposite(side));
+    mpfr_ui_div(root, 8, root, side);
+    mpfr_sqrt(root, root, side);
+    mpfr_sqr(y, x, side);
+    mpfr_mul_ui(y, y, 44715, side);
+    mpfr_div_ui(y, y, 1000000, side);
+    mpfr_add_ui(y, y, 1, side);
+    mpfr_mul(y, y, root, side);
+    mpfr_clear(root);
+
+    mpfr_mul(y, y, x, side_for_sign(x, side));
+    apply_sigmoid(y, side_for_sign(x, side));
+    apply_gate(y, x, side);
+}
+
+/* larger + log1p(exp(smaller - larger)). */
+static void logaddexp(mpfr_ptr y, mpfr_srcptr a, mpfr_srcptr b, mpfr_rnd_t side)
+{
+    if (mpfr_unordered_p(a, b)) {
+        mpfr_set_nan(y);
+        return;
+    }
+    mpfr_srcptr larger = mpfr_less_p(a, b) ? b : a;
+    mpfr_srcptr smaller = larger == a ? b : a;
+    if (mpfr_inf_p(larger)) {
+        mpfr_set(y, larger, side);
+        return;
+    }
+    mpfr_sub(y, smaller, larger, side);
+    mpfr_exp(y, y, side);
+    mpfr_log1p(y, y, side);
+    if (!mpfr_zero_p(larger)) /* -0 + 0 would be -0 when rounding down; log(1) is +0 */
+        mpfr_add(y, y, larger, side);
+}
+
+static void softplus(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
+{
+    (void)unused;
+    MPFR_DECL_INIT(zero, 2);
+    mpfr_set_zero(zero, 1);
+    logaddexp(y, x, zero, side);
+}
+
+static void logsigmoid(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
+{
+    mpfr_t negated;
+    mpfr_init2(negated, mpfr_get_prec(x));
+    mpfr_neg(negated, x, MPFR_RNDN);
+    softplus(y, negated, unused, opposite(side));
+    mpfr_neg(y, y, MPFR_RNDN);
+    mpfr_clear(negated);
+}
+
+static void mish(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
+{
+    softplus(y, x, unused, side_for_sign(x, side));
+    mpfr_tanh(y, y, side_for_sign(x, side));
+    apply_gate(y, x, side);
+}
+
+/* log(x / (1 - x)), which is NaN outside [0, 1]. */
+static void logit(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
+{
+    (void)unused;
+    mpfr_ui_sub(y, 1, x, opposite(side));
+    if (mpfr_zero_p(y))
+        mpfr_set_zero(y, 1);
+    mpfr_div(y, x, y, side);
+    mpfr_log(y, y, side);
+}
+
+static const oracle_function FUNCTIONS[] = {
+    {"convert", .unary = convert},
+    {"sqrt", .unary = mpfr_sqrt},
+    {"rsqrt", .unary = rsqrt},
+    {"cbrt", .unary = mpfr_cbrt},
+    {"exp", .unary = mpfr_exp},
+    {"exp2", .unary = mpfr_exp2},
+    {"exp10", .unary = mpfr_exp10},
+    {"expm1", .unary = mpfr_expm1},
+    {"log", .unary = mpfr_log},
+    {"log2", .unary = mpfr_log2},
+    {"log10", .unary = mpfr_log10},
+    {"log1p", .unary = mpfr_log1p},
+    {"sin", .unary = mpfr_sin},
+    {"cos", .unary = mpfr_cos},
+    {"tan", .unary = mpfr_tan},
+    {"asin", .unary = mpfr_asin},
+    {"acos", .unary = mpfr_acos},
+    {"atan", .unary = mpfr_atan},
+    {"sinh", .unary = mpfr_sinh},
+    {"cosh", .unary = mpfr_cosh},
+    {"tanh", .unary = mpfr_tanh},
+    {"asinh", .unary = mpfr_asinh},
+    {"acosh", .unary = mpfr_acosh},
+    {"atanh", .unary = mpfr_atanh},
+    {"erf", .unary = mpfr_erf},
+    {"erfc", .unary = mpfr_erfc},
+    {"pow", .binary = mpfr_pow},
+    {"atan2", .binary = mpfr_atan2},
+    {"hypot", .binary = mpfr_hypot},
+    {"sigmoid", .bound = sigmoid},
+    {"silu", .bound = silu},
+    {"gelu", .bound = gelu},
+    {"gelu_tanh", .bound = gelu_tanh},
+    {"softplus", .bound = softplus},
+    {"logsigmoid", .bound = logsigmoid},
+    {"mish", .bound = mish},
+    {"logit", .bound = logit},
+    {"logaddexp", .bound = logaddexp},
+};
+
+const oracle_function *oracle_find(const char *name)
+{
+    for (size_t i = 0; i < sizeof FUNCTIONS / sizeof *FUNCTIONS; i++)
+        if (strcmp(FUNCTIONS[i].name, name) == 0)
+            return &FUNCTIONS[i];
+    return NULL;
+}
