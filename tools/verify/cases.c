@@ -185,7 +185,8 @@ static operands power_in_range(rng *r, sb_type type)
 {
     uint64_t base = input_pattern(r, type) & ~element_format_of(type).sign;
     if (rng_next(r) & 1)
-        base = nearby(r, type, element_from_double(type, 1), 1 << between(r, 1, precision_of(type)));
+        base =
+            nearby(r, type, element_from_double(type, 1), 1 << between(r, 1, precision_of(type)));
     double result = any_sign(r, fraction(r) * (2 - least_exponent(type)));
     double power = result / log2(element_to_double(type, base));
     return (operands){base, element_from_double(type, power)};

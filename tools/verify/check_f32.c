@@ -7,6 +7,7 @@
 enum { AUDIT_ONE_BLOCK_IN = 251 };
 
 static const uint32_t SIGN = 0x80000000;
+static const uint32_t INFINITY_BITS = 0x7f800000;
 static const uint32_t NAN_BITS = 0x7fc00000;
 
 /* The measured maximum error is at most this far below the true one. */
@@ -85,27 +86,27 @@ static inline double error_bound(float got, double value, double margin)
 
 /* Marks with an infinite error each result whose sign or range is in doubt, and clears the error of
  * each right NaN. Returns the largest error. */
-static float bound_errors(const block *b, const enclosures *e, function_shape shape,
-                          float errors[BLOCK])
+static double bound_errors(const block *b, const enclosures *e, function_shape shape,
+                           elements *restrict errors)
 {
-    uint32_t fixed_limit = bits_of(shape.within_one ? 1 : INFINITY);
+    uint32_t fixed_limit = shape.within_input ? 0 : bits_of(shape.within_one ? 1 : INFINITY);
+    uint32_t input_limit = shape.within_input ? ~SIGN : 0;
     uint32_t largest = 0;
     size_t n = b->n;
     for (size_t i = 0; i < n; i++)
-        errors[i] = (float)error_bound(b->y.f32[i], e->value[i], e->margin[i]);
+        errors->f32[i] = (float)error_bound(b->y.f32[i], e->value[i], e->margin[i]);
     for (size_t i = 0; i < n; i++) {
         uint32_t got = b->y.u32[i];
         uint32_t truth = bits_of((float)e->value[i]);
-        uint32_t limit = shape.within_input ? b->a.u32[i] & ~SIGN : fixed_limit;
-        bool doubt = (((got ^ truth) & SIGN) != 0) | ((got & ~SIGN) > limit) | isnan(errors[i]);
-        uint32_t error = doubt ? bits_of(INFINITY) : bits_of(errors[i]);
-        error = (truth == NAN_BITS) & (got == NAN_BITS) ? 0 : error;
-        element_store(sizeof error, errors, i, error);
+        uint32_t error = errors->u32[i];
+        uint32_t limit = fixed_limit | (b->a.u32[i] & input_limit);
+        error |= ((got ^ truth) | (limit - (got & ~SIGN))) & SIGN;
+        error = error > INFINITY_BITS ? INFINITY_BITS : error;
+        error *= ((truth ^ NAN_BITS) | (got ^ NAN_BITS)) != 0;
+        errors->u32[i] = error;
         largest = error > largest ? error : largest;
     }
-    float result;
-    element_store(sizeof result, &result, 0, largest);
-    return result;
+    return element_to_double(SB_F32, largest);
 }
 
 static inline uint32_t negated(uint32_t result)
@@ -142,12 +143,12 @@ void check_fast_f32(checker *c, const block *b)
         check_odd(c, b);
 
     enclosures e;
-    float errors[BLOCK];
+    elements errors;
     enclose(c, b, &e);
-    if (bound_errors(b, &e, shape, errors) <= error_of_interest(c))
+    if (bound_errors(b, &e, shape, &errors) <= error_of_interest(c))
         return;
     for (size_t i = 0; i < b->n; i++) {
-        if (errors[i] > error_of_interest(c)) {
+        if (errors.f32[i] > error_of_interest(c)) {
             audit(c, b, &e, i);
             check_by_oracle(c, b, i);
         }

@@ -65,10 +65,14 @@ static void parse_targets(settings *s, char *list)
 static void parse_options(settings *s, int argc, char **argv)
 {
     static const struct option options[] = {
-        {"quick", no_argument, NULL, 'q'},         {"step", required_argument, NULL, 's'},
-        {"digests", no_argument, NULL, 'd'},       {"record", no_argument, NULL, 'r'},
-        {"targets", required_argument, NULL, 't'}, {"threads", required_argument, NULL, 'j'},
-        {"data", required_argument, NULL, 'f'},    {"help", no_argument, NULL, 'h'},
+        {"quick", no_argument, NULL, 'q'},
+        {"step", required_argument, NULL, 's'},
+        {"digests", no_argument, NULL, 'd'},
+        {"record", no_argument, NULL, 'r'},
+        {"targets", required_argument, NULL, 't'},
+        {"threads", required_argument, NULL, 'j'},
+        {"data", required_argument, NULL, 'f'},
+        {"help", no_argument, NULL, 'h'},
         {NULL, 0, NULL, 0},
     };
     for (int option; (option = getopt_long(argc, argv, "hj:", options, NULL)) != -1;) {

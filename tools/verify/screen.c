@@ -14,10 +14,10 @@
 
 enum { NODES = 8, ORACLE_RUN = 32 };
 
-static const double TOLERANCE = 0x1p-46;     /* measured error, relative to the least value */
-static const double MAX_SWING = 64;          /* sum of the terms, relative to the least value */
-static const double HORNER_ERROR = 0x1p-49;  /* 15 roundings, relative to the sum of the terms */
-static const double ANGLE_ERROR = 0x1p-49;   /* libm within 2 ULP, and 3 roundings */
+static const double TOLERANCE = 0x1p-46;    /* measured error, relative to the least value */
+static const double MAX_SWING = 64;         /* sum of the terms, relative to the least value */
+static const double HORNER_ERROR = 0x1p-49; /* 15 roundings, relative to the sum of the terms */
+static const double ANGLE_ERROR = 0x1p-49;  /* libm within 2 ULP, and 3 roundings */
 static const long double CLAMP = 0x1p200L;
 
 typedef enum circular { NOT_CIRCULAR, SINE, COSINE, TANGENT } circular;
@@ -145,7 +145,8 @@ static bool fit(const screen *s, run *r)
     for (int k = 0; k <= 2 * NODES; k += 2) {
         uint64_t offset = chebyshev_offset(r, k);
         long double truth = sample(s, r->first + offset);
-        double error = (double)fabsl(truth - horner(r->coefficients, (double)offset - half_width(r)));
+        double error =
+            (double)fabsl(truth - horner(r->coefficients, (double)offset - half_width(r)));
         if (!(error <= TOLERANCE * fabsl(truth) && terms <= MAX_SWING * fabsl(truth)))
             return false;
         worst = fmax(worst, error);
