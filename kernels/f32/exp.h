@@ -1,0 +1,64 @@
+/* exp, exp2, exp10 and expm1, correctly rounded. The method is in exponential.h. */
+#ifndef SBI_KERNELS_F32_EXP_H
+#define SBI_KERNELS_F32_EXP_H
+
+#include "kernels/f32/exponential.h"
+
+static double exp_precise(double x)
+{
+    double y = Sleef_exp_u10(x);
+    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_exp(sbi_wide_of(x)));
+}
+
+SBI_INLINE vf32 exp_f32(vf32 x)
+{
+    return rounded_exp2(x, LOG2_E, exp_precise);
+}
+
+static double exp2_precise(double x)
+{
+    /* Half the least subnormal of each type is an exact tie. */
+    if (fabs(x) < 1000 && x == (int)x)
+        return ldexp(1, (int)x);
+    double y = Sleef_exp2_u10(x);
+    if (sbi_settles(y, 1))
+        return y;
+    return sbi_wide_to_odd(sbi_wide_exp(sbi_wide_mul(sbi_wide_of(x), sbi_wide_ln2())));
+}
+
+SBI_INLINE vf32 exp2_f32(vf32 x)
+{
+    return rounded_exp2(x, 1, exp2_precise);
+}
+
+/* No power of ten is a tie: that takes 25, 12 or 9 bits, which only 10^5 has, beyond f16's range.
+ */
+static double exp10_precise(double x)
+{
+    double y = Sleef_exp10_u10(x);
+    if (sbi_settles(y, 2))
+        return y;
+    sbi_wide ln10 = sbi_wide_log(sbi_wide_of(10));
+    return sbi_wide_to_odd(sbi_wide_exp(sbi_wide_mul(sbi_wide_of(x), ln10)));
+}
+
+SBI_INLINE vf32 exp10_f32(vf32 x)
+{
+    const double log2_10 = 0x1.a934f0979a371p1;
+    return rounded_exp2(x, log2_10, exp10_precise);
+}
+
+static double expm1_precise(double x)
+{
+    double y = Sleef_expm1_u10(x);
+    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_expm1(sbi_wide_of(x)));
+}
+
+/* A subnormal result is x itself, far from any boundary. */
+SBI_INLINE vf32 expm1_f32(vf32 x)
+{
+    vf32 held = clamp_f32(x, -20, 90);
+    return one_nan(round_normal(expm1_lanes(widen(held)), EXP2M1_ERROR, held, expm1_precise));
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* silu, gelu and gelu_tanh, correctly rounded: each is x times a gate that rises from 0 to 1.
+ *
+ * Near 0 each is x/2 + c x^2 with c > 0. For an odd subnormal x, x/2 is a tie that the square
+ * breaks upwards, far below a double's precision. Any gate just to the right side of 1/2 rounds
+ * alike, so arguments below 2^-30 take the gate of 2^-30.
+ */
+#ifndef SBI_KERNELS_F32_GATED_H
+#define SBI_KERNELS_F32_GATED_H
+
+#include "kernels/f32/erf.h"
+#include "kernels/f32/sigmoid.h"
+
+static const float GATE_NUDGE = 0x1p-30F;
+
+/* x * gate(x). Results are normal from -normal_to up, and the gate has settled beyond +-reach. */
+SBI_INLINE vf32 rounded_gated(vf32 x, vf64 (*gate)(vf64), double error, float normal_to,
+                              float reach, double (*precise)(double))
+{
+    vf32 a = absolute(x);
+    if (SBI_LIKELY(all(both(ge(a, GATE_NUDGE), le(a, normal_to)))))
+        return round_normal(mul(widen(x), gate(widen(x))), error, x, precise);
+
+    vf32 held = greater(-reach, x);
+    vf32 gate_argument = copy_sign(clamp_f32(a, GATE_NUDGE, reach), x);
+    return one_nan(round_any(mul(widen(held), gate(widen(gate_argument))), error, held, precise));
+}
+
+/* The precise stage, from the gate as a double that is within so many ULP, and as a wide number. */
+static double gated_precise(double x, double gate, double ulps, sbi_wide (*wide_gate)(sbi_wide))
+{
+    if (fabs(x) < GATE_NUDGE)
+        return x * (0.5 + copysign(GATE_NUDGE, x));
+    if (sbi_settles(x * gate, ulps + 1))
+        return x * gate;
+    return sbi_wide_to_odd(sbi_wide_mul(sbi_wide_of(x), wide_gate(sbi_wide_of(x))));
+}
+
+static double silu_precise(double x)
+{
+    return gated_precise(x, 1 / (1 + Sleef_exp_u10(-x)), 3, sigmoid_wide);
+}
+
+SBI_INLINE vf32 silu_f32(vf32 x)
+{
+    return rounded_gated(x, sigmoid_lanes, EXP2_RATIO_ERROR, 87, 120, silu_precise);
+}
+
+static sbi_wide normal_cdf_wide(sbi_wide x)
+{
+    return sbi_wide_scale(
+        sbi_wide_erfc(sbi_wide_div(sbi_wide_neg(x), sbi_wide_sqrt(sbi_wide_of(2)))), -1);
+}
+
+/* erfc magnifies the rounding of its argument by x^2. */
+static double gelu_precise(double x)
+{
+    return gated_precise(x, Sleef_erfc_u15(-x / SQRT2) / 2, 4 + x * x, normal_cdf_wide);
+}
+
+SBI_INLINE vf32 gelu_f32(vf32 x)
+{
+    return rounded_gated(x, normal_cdf_lanes, NORMAL_CDF_ERROR, 13, 15, gelu_precise);
+}
+
+/* (1 + tanh(u)) / 2 = sigmoid(2 u), and 2 u = sqrt(8 / pi) (x + 0.044715 x^3). */
+static const double GELU_TANH_LINEAR = 0x1.9884533d43651p0;
+static const double GELU_TANH_CUBIC = 0x1.9884533d43651p0 * 0.044715;
+
+static sbi_wide tanh_gate_wide(sbi_wide x)
+{
+    sbi_wide cubic = sbi_wide_div(sbi_wide_of(44715), sbi_wide_of(1000000));
+    sbi_wide sum = sbi_wide_add(x, sbi_wide_mul(cubic, sbi_wide_mul(x, sbi_wide_mul(x, x))));
+    return sigmoid_wide(
+        sbi_wide_mul(sbi_wide_sqrt(sbi_wide_div(sbi_wide_of(8), sbi_wide_pi())), sum));
+}
+
+/* The argument is within 3 ULP, which the exponential magnifies by its size. */
+static double gelu_tanh_precise(double x)
+{
+    double twice_u = x * (GELU_TANH_LINEAR + GELU_TANH_CUBIC * (x * x));
+    return gated_precise(x, 1 / (1 + Sleef_exp_u10(-twice_u)), 3 + 3 * fabs(twice_u),
+                         tanh_gate_wide);
+}
+
+SBI_INLINE vf64 tanh_gate_lanes(vf64 x)
+{
+    return sigmoid_lanes(mul(x, mul_add(mul(x, x), GELU_TANH_CUBIC, GELU_TANH_LINEAR)));
+}
+
+SBI_INLINE vf32 gelu_tanh_f32(vf32 x)
+{
+    return rounded_gated(x, tanh_gate_lanes, 2 * EXP2_RATIO_ERROR, 10, 11.5F, gelu_tanh_precise);
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* From an approximation in f64 lanes to the correctly rounded float.
+ *
+ * If the whole error interval rounds to one float, that float is right. Other lanes, a few in ten
+ * thousand, go to the function's precise stage: SLEEF's double where its bound settles the
+ * rounding, and 256-bit arithmetic where it does not (src/elementwise/refine.h).
+ *
+ * `./dev verify` checks each one-argument function on all 2^32 inputs; the hardest inputs that it
+ * finds are in tests/data.
+ */
+#ifndef SBI_KERNELS_F32_ROUNDING_H
+#define SBI_KERNELS_F32_ROUNDING_H
+
+#include <sleef.h>
+
+#include "kernels/common.h"
+#include "src/elementwise/refine.h"
+#include "src/wide/wide.h"
+
+/* The float that lies, with the true value, between `low` and `high`; a and b are the arguments. */
+SBI_INLINE vf32 round_between(vf64 low, vf64 high, vf32 a, vf32 b, const sbi_precise *precise)
+{
+    vf32 y = narrow(low);
+    vf32 other = narrow(high);
+    if (SBI_LIKELY(all(eq(bits_of(y), bits_of(other)))))
+        return y;
+
+    float lanes[4][MAX_LANES];
+    store(lanes[0], a);
+    store(lanes[1], b);
+    store(lanes[2], other);
+    store(lanes[3], y);
+    sbi_refine(precise, SB_F32, LANES, lanes[0], lanes[1], lanes[2], lanes[3]);
+    return load(lanes[3]);
+}
+
+/* Rounds y, whose relative error is below `error`, wherever it lies. */
+SBI_INLINE vf32 round_any(vf64 y, double error, vf32 x, double (*of_one)(double))
+{
+    const sbi_precise precise = SBI_PRECISE_1(of_one);
+    return round_between(mul(y, 1 - error), mul(y, 1 + error), x, x, &precise);
+}
+
+SBI_INLINE vf32 round_any2(vf64 y, double error, vf32 a, vf32 b, double (*of_two)(double, double))
+{
+    const sbi_precise precise = SBI_PRECISE_2(of_two);
+    return round_between(mul(y, 1 - error), mul(y, 1 + error), a, b, &precise);
+}
+
+/* The same as round_any and cheaper, for an `error` that is a power of two, but blind to the
+ * boundaries between subnormal floats: y must be normal as a float, or nowhere near one of those.
+ * A boundary is a 1 and 28 zeros in the 29 bits that narrowing drops. */
+SBI_INLINE vf32 round_normal(vf64 y, double error, vf32 x, double (*of_one)(double))
+{
+    const uint32_t margin = (uint32_t)(error * 0x1p53);
+    vu32 dropped = low_words_unordered(bits_of(y));
+    vu32 distance =
+        bit_and(add(dropped, (UINT32_C(1) << 28) + margin), (UINT32_C(1) << 29) - 2 * margin);
+    if (SBI_UNLIKELY(any(eq(distance, 0))))
+        return round_any(y, error, x, of_one);
+    return narrow(y);
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* sigmoid(x) = 1 / (1 + e^-x), correctly rounded.
+ *
+ * With e^-x = power * top / bottom, sigmoid(x) = bottom / (power * top + bottom): one division, and
+ * no cancellation on either side. Near 0 the value 1/2 + x/4 - x^3/48 holds a family of near-ties,
+ * such as x = 0x1.8p-22, which only the last stage decides.
+ */
+#ifndef SBI_KERNELS_F32_SIGMOID_H
+#define SBI_KERNELS_F32_SIGMOID_H
+
+#include "kernels/f32/exponential.h"
+
+static sbi_wide sigmoid_wide(sbi_wide x)
+{
+    sbi_wide one = sbi_wide_of(1);
+    return sbi_wide_div(one, sbi_wide_add(one, sbi_wide_exp(sbi_wide_neg(x))));
+}
+
+static double sigmoid_precise(double x)
+{
+    double y = 1 / (1 + Sleef_exp_u10(-x));
+    return sbi_settles(y, 3) ? y : sbi_wide_to_odd(sigmoid_wide(sbi_wide_of(x)));
+}
+
+/* Within EXP2_RATIO_ERROR for |x| < 170. */
+SBI_INLINE vf64 sigmoid_lanes(vf64 x)
+{
+    vf64 power, bottom;
+    vf64 top = exp2_as_ratio(x, -LOG2_E, &power, &bottom);
+    return divide(bottom, mul_add(power, top, bottom));
+}
+
+SBI_INLINE vf32 sigmoid_f32(vf32 x)
+{
+    if (SBI_LIKELY(all_within(x, 87))) /* the result is normal */
+        return round_normal(sigmoid_lanes(widen(x)), EXP2_RATIO_ERROR, x, sigmoid_precise);
+
+    vf32 held = clamp_f32(x, -110, 110);
+    return one_nan(round_any(sigmoid_lanes(widen(held)), EXP2_RATIO_ERROR, held, sigmoid_precise));
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Lane unit: the correctly rounded f32, f16 and bf16 functions. */
+#define LANES_DEPTH 2
+#include "src/elementwise/driver.h"
+#include "src/elementwise/halves.h"
+
+#include "kernels/f32/functions.h"
+
+#define DEFINE_HALF(f, type, arity)                                                                \
+    static void f##_##type##_vectors(size_t n, const void *a, const void *b, void *y)              \
+    {                                                                                              \
+        static const sbi_precise precise = SBI_PRECISE_##arity(f##_precise);                       \
+        map_##type(n, a, b, y, f##_f32_vectors, &precise);                                         \
+    }                                                                                              \
+    DEFINE_LOOP(f##_##type, uint16_t, uint16_t)
+
+#define DEFINE_FUNCTION(f, arity)                                                                  \
+    DEFINE_MAP(f##_f32, float, arity)                                                              \
+    DEFINE_HALF(f, f16, arity)                                                                     \
+    DEFINE_HALF(f, bf16, arity)
+
+SBI_F32_FUNCTIONS(DEFINE_FUNCTION)

@@ -1,0 +1,132 @@
+/* Runs an element-wise kernel over contiguous or strided arrays. */
+#include "src/elementwise/map.h"
+
+#include <string.h>
+
+#include "src/core/guard.h"
+#include "src/core/status.h"
+
+void sbi_map(const sbi_kernel *kernel, size_t n, const void *a, const void *b, void *y)
+{
+    if (n == 0)
+        return;
+    sbi_guard guard;
+    sbi_guard_enter(&guard);
+    kernel->loops[sbi_variant()](n, a, b, y);
+    sbi_guard_leave(&guard);
+}
+
+/* Strided elements pass through contiguous buffers of this many, so they meet the same loop. */
+enum { CHUNK = 256 };
+
+typedef struct {
+    const char *start;
+    ptrdiff_t stride;
+} strided_input;
+
+SBI_INLINE void copy_each(size_t n, size_t size, char *to, ptrdiff_t to_stride, const char *from,
+                          ptrdiff_t from_stride)
+{
+#pragma GCC unroll 4
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)n; i++)
+        memcpy(to + i * to_stride * (ptrdiff_t)size, from + i * from_stride * (ptrdiff_t)size,
+               size);
+}
+
+static void copy_strided(size_t n, size_t size, char *to, ptrdiff_t to_stride, const char *from,
+                         ptrdiff_t from_stride)
+{
+    /* A constant size makes each copy one move. */
+    if (size == 2)
+        copy_each(n, 2, to, to_stride, from, from_stride);
+    else if (size == 4)
+        copy_each(n, 4, to, to_stride, from, from_stride);
+    else
+        copy_each(n, 8, to, to_stride, from, from_stride);
+}
+
+/* Elements first .. first + n of the input, contiguous: in place if they are, else in the buffer.
+ */
+static const char *contiguous_input(strided_input x, size_t first, size_t n, size_t size,
+                                    char *buffer)
+{
+    if (x.start == NULL)
+        return NULL;
+    const char *from = x.start + (ptrdiff_t)first * x.stride * (ptrdiff_t)size;
+    if (x.stride == 1)
+        return from;
+    if (x.stride != 0 || first == 0) /* a broadcast value is still there from the first chunk */
+        copy_strided(n, size, buffer, 1, from, x.stride);
+    return buffer;
+}
+
+static void map_strided(const sbi_kernel *kernel, size_t n, strided_input a, strided_input b,
+                        char *y, ptrdiff_t y_stride)
+{
+    size_t in_size = sb_type_size(kernel->about.input_type);
+    size_t out_size = sb_type_size(kernel->about.output_type);
+    char buffers[3][CHUNK * sizeof(double)] SBI_ALIGNED;
+
+    sbi_guard guard;
+    sbi_guard_enter(&guard);
+    sbi_loop *loop = kernel->loops[sbi_variant()];
+    for (size_t first = 0; first < n; first += CHUNK) {
+        size_t count = n - first < CHUNK ? n - first : CHUNK;
+        char *to = y + (ptrdiff_t)first * y_stride * (ptrdiff_t)out_size;
+        loop(count, contiguous_input(a, first, count, in_size, buffers[0]),
+             contiguous_input(b, first, count, in_size, buffers[1]),
+             y_stride == 1 ? to : buffers[2]);
+        if (y_stride != 1)
+            copy_strided(count, out_size, to, y_stride, buffers[2], 1);
+    }
+    sbi_guard_leave(&guard);
+}
+
+/* Whether n > 0 elements at this stride span no more bytes than a pointer can. */
+static bool addressable(size_t n, ptrdiff_t stride, sb_type type)
+{
+    ptrdiff_t span = 0;
+    return n <= PTRDIFF_MAX && !__builtin_mul_overflow((ptrdiff_t)n - 1, stride, &span) &&
+           !__builtin_mul_overflow(span, (ptrdiff_t)sb_type_size(type), &span);
+}
+
+static sb_status apply(int arity, const sb_kernel *kernel, size_t n, strided_input a,
+                       strided_input b, void *y, ptrdiff_t y_stride)
+{
+    const char *caller = arity == 1 ? "sb_apply" : "sb_apply2";
+    if (kernel == NULL)
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the kernel is null", caller);
+    if (kernel->arity != arity)
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s takes %s", caller, kernel->name,
+                        arity == 1 ? "two inputs; use sb_apply2" : "one input; use sb_apply");
+    if (n == 0)
+        return SB_OK;
+    if (a.start == NULL || (arity == 2 && b.start == NULL) || y == NULL)
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the %s array is null, with n = %zu", caller,
+                        y == NULL ? "output" : "input", n);
+    if (y_stride == 0 && n > 1)
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the output stride is 0, with n = %zu", caller, n);
+    if (!addressable(n, a.stride, kernel->input_type) ||
+        !addressable(n, b.stride, kernel->input_type) ||
+        !addressable(n, y_stride, kernel->output_type))
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: n = %zu times a stride overflows", caller, n);
+
+    if (a.stride == 1 && b.stride == 1 && y_stride == 1)
+        sbi_map((const sbi_kernel *)kernel, n, a.start, b.start, y);
+    else
+        map_strided((const sbi_kernel *)kernel, n, a, b, y, y_stride);
+    return SB_OK;
+}
+
+sb_status sb_apply(const sb_kernel *kernel, size_t n, const void *x, ptrdiff_t x_stride, void *y,
+                   ptrdiff_t y_stride)
+{
+    return apply(1, kernel, n, (strided_input){x, x_stride}, (strided_input){NULL, 1}, y, y_stride);
+}
+
+sb_status sb_apply2(const sb_kernel *kernel, size_t n, const void *a, ptrdiff_t a_stride,
+                    const void *b, ptrdiff_t b_stride, void *y, ptrdiff_t y_stride)
+{
+    return apply(2, kernel, n, (strided_input){a, a_stride}, (strided_input){b, b_stride}, y,
+                 y_stride);
+}

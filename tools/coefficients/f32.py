@@ -1,0 +1,125 @@
+"""The constant arrays of kernels/f32 and kernels/f32_fast: checks them, or writes them with --write.
+
+The correctly rounded kernels are fitted here; the fast ones by f32_fast.sollya.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from minimax import Function, minimax
+from mpmath import mp, mpf
+
+HERE = Path(__file__).resolve().parent
+KERNELS = HERE.parents[1] / "kernels"
+Array = tuple[str, list[float]]
+
+
+def odd(f: Function) -> Function:
+    """g such that f(x) = x g(x^2)."""
+    return lambda s: f(mp.sqrt(s)) / mp.sqrt(s)
+
+
+def log2_of_ratio(s: mpf) -> mpf:
+    return 2 * mp.atanh(s) / mp.ln2
+
+
+LOG_RANGE = 0.02944  # (3 - 2 sqrt 2)^2, rounded up
+
+# name: function, interval, degree, and the denominator's degree
+FITS: dict[str, tuple[Function, float, float, int, int]] = {
+    "EXP2": (lambda r: 2**r, -0.5, 0.5, 8, 0),
+    "EXP2M1": (lambda r: (2**r - 1) / r, -0.5, 0.5, 7, 0),
+    "EXP2_RATIO": (odd(lambda r: mp.tanh(r * mp.ln2 / 2)), 0, 0.25, 1, 2),
+    "LOG2": (odd(log2_of_ratio), 0, LOG_RANGE, 4, 0),
+    "POW_LOG2": (odd(log2_of_ratio), 0, LOG_RANGE, 6, 0),
+    "SOFTPLUS": (odd(lambda s: 2 * mp.atanh(s)), 0, 0.1112, 6, 0),
+    "SINPI": (odd(mp.sinpi), 0, 0.2501, 6, 0),
+    "ATAN": (odd(mp.atan), 0, 1, 4, 4),
+    "ASIN": (odd(mp.asin), 0, 0.25, 8, 0),
+    "TANH": (odd(mp.tanh), 0, 9.125**2, 5, 6),
+    "ERF": (odd(mp.erf), 0, 3.9375**2, 7, 8),
+    "MILLS": (lambda t: mp.ncdf(-t) * mp.exp(t * t / 2), 0, 15, 6, 7),
+    "GELU_FAST_RATIO": (
+        lambda t: mp.sqrt(2 * mp.pi) - (mp.exp(-t * t / 2) / mp.ncdf(-t) - 2) / t,
+        0,
+        14.5,
+        3,
+        4,
+    ),
+}
+
+
+def fitted(wanted: Callable[[str], bool]) -> Iterator[Array]:
+    for name, fit in FITS.items():
+        if not wanted(name):
+            continue
+        best = minimax(*fit)
+        print(f"{name}: relative error 2^{float(mp.log(best.error, 2)):.1f}")
+        if len(best.denominator) == 1:
+            yield name, [float(c) for c in best.numerator]
+        else:
+            yield f"{name}_TOP", [float(c) for c in best.numerator]
+            yield f"{name}_BOTTOM", [float(c) for c in best.denominator]
+
+
+def inverse_pi() -> Iterator[Array]:
+    """1/pi for each run of 8 float exponents, less the bits whose product with x is even."""
+    highs, lows = [], []
+    with mp.workprec(400):
+        for run in range(32):
+            last_place = max(8 * run - 150, 0)
+            value = mp.fmod(1 / mp.pi, mpf(2) ** (1 - last_place))
+            high = mp.fadd(value, 0, prec=53, rounding="d")
+            highs.append(float(high))
+            lows.append(float(value - high))
+    yield "INVERSE_PI_HIGH", highs
+    yield "INVERSE_PI_LOW", lows
+
+
+def from_sollya() -> Iterator[Array]:
+    script = str(HERE / "f32_fast.sollya")
+    done = subprocess.run(["sollya", "--nocolor", script], capture_output=True, text=True, check=True)
+    for name, values in re.findall(r"^(\w+) = (.*)$", done.stdout, re.MULTILINE):
+        yield name, [float.fromhex(value) for value in values.split()]
+
+
+def literal(value: float, c_type: str) -> str:
+    if c_type == "float":
+        with mp.workprec(24):
+            value = float(+mpf(value))
+    return re.sub(r"\.?0*p\+?", "p", value.hex()) + ("F" if c_type == "float" else "")
+
+
+def agrees(name: str, values: list[float], write: bool) -> bool:
+    pattern = re.compile(rf"static const (float|double) {name}\[\] = \{{([^}}]*)\}}")
+    for path in KERNELS.glob("f32*/*.h"):
+        text = path.read_text()
+        if found := pattern.search(text):
+            literals = [literal(value, found[1]) for value in values]
+            if found[2].replace(",", " ").split() == literals:
+                return True
+            if write:
+                path.write_text(text[: found.start(2)] + ", ".join(literals) + text[found.end(2) :])
+            return write
+    return False
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--write", action="store_true")
+    parser.add_argument("fits", nargs="*", help="of the slow fits, only these")
+    arguments = parser.parse_args()
+    fits = fitted(lambda name: not arguments.fits or name in arguments.fits)
+    arrays = [*fits, *inverse_pi(), *from_sollya()]
+    wrong = [name for name, values in arrays if not agrees(name, values, arguments.write)]
+    for name in wrong:
+        print(f"{name} is missing from the kernels, or differs", file=sys.stderr)
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
