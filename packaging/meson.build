@@ -1,0 +1,26 @@
+# What other builds use to find an installed samebits: a pkg-config file and a CMake package.
+import('pkgconfig').generate(
+  name: 'samebits',
+  description: 'CPU math kernels with the same bits at every length, layout and instruction set',
+  libraries: ['-L${libdir}', '-lsamebits'],
+  libraries_private: ['-lm', '-pthread'],
+  requires_private: sleef_dep,
+)
+
+cmake_values = {
+  'VERSION': meson.project_version(),
+  'LIBDIR': get_option('prefix') / get_option('libdir'),
+  'INCLUDEDIR': get_option('prefix') / get_option('includedir'),
+  'SHARED': fs.name(samebits_shared.full_path()),
+  'STATIC': fs.name(samebits_static.full_path()),
+  'SLEEF_LIBDIR': sleef_dep.get_variable(pkgconfig: 'libdir', default_value: ''),
+  'POINTER_BYTES': cc.sizeof('void *'),
+}
+foreach file : ['samebits-config.cmake', 'samebits-config-version.cmake']
+  configure_file(
+    input: file + '.in',
+    output: file,
+    configuration: cmake_values,
+    install_dir: get_option('libdir') / 'cmake/samebits',
+  )
+endforeach

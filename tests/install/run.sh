@@ -1,0 +1,130 @@
+#!/usr/bin/env bash
+# Uses an installed samebits from outside the checkout. `./dev test install` installs one, and puts
+# it on the search paths of the shell, pkg-config, CMake and the loader.
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck source=tools/dev/report.sh
+source "$ROOT/tools/dev/report.sh"
+
+PREFIX=$(pkg-config --variable=prefix samebits)
+LIB=$PREFIX/lib
+SCRATCH=$(mktemp -d)
+trap 'rm -rf "$SCRATCH"' EXIT
+cp -r "$ROOT/tests/install/project/." "$SCRATCH"
+cd "$SCRATCH"
+
+# Shows a command's output only if it fails.
+quietly() {
+    "$@" >output.log 2>&1 || {
+        cat output.log
+        return 1
+    }
+}
+
+# lacks PATTERN COMMAND...: the command succeeds, and no line of its output matches.
+lacks() {
+    local output
+    output=$("${@:2}")
+    if grep -E "$1" <<<"$output"; then
+        return 1
+    fi
+}
+
+# only PATTERN: standard input has lines, and all of them match.
+only() {
+    awk -v pattern="$1" '$0 !~ pattern { print "unexpected: " $0; bad = 1 } END { exit bad || !NR }'
+}
+
+command_runs() {
+    "$PREFIX/bin/samebits" --version | grep -F "$(pkg-config --modversion samebits)"
+}
+
+pkg_config_links_the_shared_library_without_libstdcxx() {
+    local flags
+    read -ra flags <<<"$(pkg-config --cflags --libs samebits)"
+    cc -std=c99 -Wall -Wextra -Wpedantic -Werror main.c "${flags[@]}" -o shared
+    ./shared
+    ldd shared | grep -F "$LIB/libsamebits.so" >/dev/null
+    lacks 'libstdc\+\+|libc\+\+|libhwy' ldd shared
+}
+
+# Every member of the archive is linked, so that none may need a library that pkg-config omits.
+pkg_config_links_the_archive_without_libstdcxx() {
+    local flags
+    read -ra flags <<<"$(pkg-config --static --cflags --libs samebits)"
+    cc main.c "${flags[@]/#-lsamebits/-Wl,--whole-archive,-l:libsamebits.a,--no-whole-archive}" -o static
+    ./static
+    lacks 'libsamebits|libstdc\+\+|libc\+\+|libhwy' ldd static
+}
+
+every_header_compiles_as_c_and_cxx() {
+    local header
+    for header in "$PREFIX"/include/*.h "$PREFIX"/include/samebits/*.h; do
+        echo 'int main(void) { return 0; }' |
+            cc -x c -std=c99 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I"$PREFIX/include" -include "$header" -
+        c++ -x c++ -std=c++11 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I"$PREFIX/include" "$header"
+    done
+}
+
+only_sb_symbols_are_exported() {
+    local library
+    for library in "$LIB"/libsamebits*.so; do
+        nm -D --defined-only --format=just-symbols "$library" | only '^sb_'
+    done
+}
+
+every_declared_function_is_exported() {
+    local declared exported
+    declared=$(cc -E -P "$PREFIX/include/samebits.h" | tr '\n' ' ' |
+        grep -oP 'visibility\("default"\)\)\)[^(;]*?\K\bsb_\w+(?=\()' | sort -u)
+    exported=$(nm -D --defined-only --format=just-symbols "$LIB/libsamebits.so" | sort -u)
+    diff <(echo "$declared") <(echo "$exported")
+}
+
+# Weak symbols too: one that two targets share could run AVX-512 code on any CPU.
+the_archive_defines_only_our_names() {
+    nm -g --defined-only "$LIB/libsamebits.a" | awk 'NF == 3 { print $3 }' | only '^sbi?_'
+}
+
+cmake_finds_both_libraries() {
+    quietly cmake -G Ninja -S . -B cmake-build
+    quietly cmake --build cmake-build
+    cmake-build/with_shared
+    cmake-build/with_static
+    lacks libsamebits ldd cmake-build/with_static
+}
+
+# Unoptimised and without SIMD, because this builds the whole library once more.
+meson_builds_it_as_a_subproject() {
+    mkdir -p subprojects
+    ln -s "$ROOT" subprojects/samebits
+    unset LD_LIBRARY_PATH
+    quietly meson setup meson-build --force-fallback-for=samebits --buildtype plain -Dsamebits:targets=scalar
+    quietly ninja -C meson-build user
+    meson-build/user
+    ldd meson-build/user | grep -F subprojects/samebits >/dev/null
+}
+
+# is_refused FLAG COMMAND...
+is_refused() {
+    rm -rf refused
+    if "${@:2}" refused "$ROOT" >output.log 2>&1; then
+        die "configured with $1"
+    fi
+    grep -E "ERROR.*$1" output.log >/dev/null
+}
+
+unsafe_math_flags_are_refused() {
+    is_refused -ffast-math env CFLAGS='-O2 -ffast-math' meson setup
+    is_refused -Ofast meson setup -Dcpp_args=-Ofast
+    is_refused -Ofast env LDFLAGS=-Ofast meson setup
+}
+
+for name in command_runs pkg_config_links_the_shared_library_without_libstdcxx \
+    pkg_config_links_the_archive_without_libstdcxx every_header_compiles_as_c_and_cxx \
+    only_sb_symbols_are_exported every_declared_function_is_exported \
+    the_archive_defines_only_our_names cmake_finds_both_libraries meson_builds_it_as_a_subproject \
+    unsafe_math_flags_are_refused; do
+    check "install: ${name//_/ }" "$name"
+done
