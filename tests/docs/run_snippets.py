@@ -1,0 +1,96 @@
+"""Runs the code blocks of Markdown pages against an installed samebits: `./dev test docs`.
+
+docs/development.md has the rules for authors.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+TIME_LIMIT_SECONDS = 120
+
+
+@dataclass
+class Block:
+    line: int
+    language: str
+    code: str
+    lead: str  # the last line of text before it
+
+
+def blocks_of(page: str) -> Iterator[Block]:
+    for fence in FENCE.finditer(page):
+        indent, language, code = fence.groups()
+        before = page[: fence.start()]
+        code = re.sub(f"(?m)^{indent}", "", code)
+        yield Block(before.count("\n") + 1, language, code, before.rstrip().rpartition("\n")[2])
+
+
+def script_for(block: Block, scratch: Path) -> str | None:
+    """The shell commands that run the block, or None if it is not a complete program."""
+    if block.lead.lstrip().startswith("<!-- not run:"):
+        return None
+    if block.language == "c" and re.search(r"\bint main\(", block.code):
+        named = re.match(r"/\* ([\w-]+\.c)\b", block.code)
+        source = named[1] if named else "example.c"
+        (scratch / source).write_text(block.code)
+        flags = "-std=c11 -Wall -Wextra -Werror $(pkg-config --cflags --libs samebits) -lm"
+        return f"cc {source} {flags} -o snippet && ./snippet"
+    if block.language == "console":
+        lines = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", block.code)
+    elif block.language in ("sh", "bash", "shell"):
+        lines = block.code.splitlines()
+    else:
+        return None
+    # CI is itself these commands, so running them here would never end.
+    return "\n".join(line for line in lines if not line.startswith(("./dev", ".ci/run"))) or None
+
+
+def find_fault(script: str, expected: str | None, scratch: Path) -> str | None:
+    try:
+        run = subprocess.run(
+            ["bash", "-e", "-c", script],
+            cwd=scratch,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=TIME_LIMIT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return f"still running after {TIME_LIMIT_SECONDS} s"
+    if run.returncode != 0:
+        return f"exit status {run.returncode}\n{run.stdout}{run.stderr}"
+    if expected is not None and run.stdout != expected:
+        return f"the page shows\n{expected}but it prints\n{run.stdout}"
+    return None
+
+
+def check_page(path: Path, scratch: Path) -> Iterator[tuple[str, str | None]]:
+    """Each snippet's place, and its fault if it has one."""
+    (scratch / "examples").symlink_to(ROOT / "examples")
+    blocks = list(blocks_of(path.read_text()))
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        script = script_for(block, scratch)
+        if script is not None:
+            expected = following.code if following and following.lead.endswith("prints:") else None
+            yield f"{path}:{block.line}", find_fault(script, expected, scratch)
+
+
+def main() -> None:
+    with open(os.environ["SAMEBITS_TALLY"], "a") as tally:
+        for page in sys.argv[1:]:
+            with tempfile.TemporaryDirectory() as scratch:
+                for place, fault in check_page(Path(page), Path(scratch)):
+                    print(f"FAILED: {place}: {fault}" if fault else f"ok: {place}", flush=True)
+                    print("0 1" if fault else "1 0", "snippet", place, file=tally)
+
+
+if __name__ == "__main__":
+    main()

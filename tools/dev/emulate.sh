@@ -1,0 +1,52 @@
+# shellcheck shell=bash
+# Targets that this CPU lacks, under emulation. Criterion does not work there, so what runs is the
+# fingerprint and the plain programs of the Meson suite "emulated".
+
+# reports_target TARGET COMMAND...: guards against an emulator that runs some other code.
+reports_target() {
+    local info
+    info=$("${@:2}" info --json)
+    python3 -c 'import json, sys; print(json.load(sys.stdin)["target"])' <<<"$info" | grep -x "$1"
+}
+
+# emulate NAME TARGET EMULATOR...
+emulate() {
+    local name=$1 target=$2 emulator=("${@:3}") label="$2 on ${*:3:3}" commands test command
+    check "$label: target" reports_target "$target" "${emulator[@]}" "$WORK/$name/$COMMAND"
+    check "$label: fingerprint" same_fingerprint "${emulator[@]}" "$WORK/$name/$COMMAND" fingerprint
+    commands=$(ask_meson commands "$name" emulated)
+    while IFS=$'\t' read -r test command; do
+        [[ -z $test ]] || check "$label: $test" eval "${emulator[*]@Q} $command </dev/null"
+    done <<<"$commands"
+}
+
+configure_arm64() {
+    local sysroot=$1
+    if [[ ! -d $sysroot ]]; then
+        private_apt arm64 apt-get update -qq || true # a source may lack this architecture
+        unpack_packages arm64 "$sysroot" libhwy-dev libsleef-dev libsleef3
+    fi
+    printf "[constants]\nsysroot = '%s'\n" "$sysroot" >"$WORK/arm64-sysroot.ini"
+    configure arm64 -Dtargets=neon,sve --cross-file "$WORK/arm64-sysroot.ini" \
+        --cross-file tools/cross/aarch64.ini
+}
+
+verify_qemu() {
+    local sysroot=${SAMEBITS_ARM64_SYSROOT:-$WORK/arm64-sysroot}
+    local libraries=(-L /usr/aarch64-linux-gnu -E "LD_LIBRARY_PATH=$sysroot/usr/lib/aarch64-linux-gnu")
+    [[ $(uname -m) == x86_64 ]] || die "this step needs an x86-64 host"
+    need_tests qemu-user g++-aarch64-linux-gnu
+    unset SAMEBITS_TARGET
+
+    configure_release
+    build_suite release emulated "$COMMAND"
+    emulate release scalar qemu-x86_64 -cpu Nehalem &
+
+    configure_arm64 "$sysroot"
+    build_suite arm64 emulated "$COMMAND"
+    wait $!
+    emulate arm64 sve qemu-aarch64 -cpu max,sve-default-vector-length=16 "${libraries[@]}" &
+    emulate arm64 neon qemu-aarch64 -cpu cortex-a72 "${libraries[@]}"
+    emulate arm64 sve qemu-aarch64 -cpu max,sve-default-vector-length=64 "${libraries[@]}"
+    wait $!
+}

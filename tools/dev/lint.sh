@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# ./dev lint.
+
+readonly PYTHON_LINTERS=(ruff==0.14.0 mypy==1.18.2)
+
+# project_files PATTERN...: the source files with such names.
+project_files() {
+    local pattern
+    for pattern in "$@"; do
+        find . \( -path './build*' -o -path './.?*' ! -path './.ci*' \) -prune -o -type f -name "$pattern" -print
+    done | sort
+}
+
+# The style was fixed with version 14; later ones differ in small ways.
+clang_tool() {
+    command -v "$1-14" || command -v "$1"
+}
+
+python_tool() {
+    local venv=$WORK/linters
+    if [[ $(cat "$venv/.packages" 2>/dev/null) != "${PYTHON_LINTERS[*]}" ]]; then
+        need python3 python3-venv
+        say "installing ${PYTHON_LINTERS[*]} into $venv"
+        python3 -m venv --clear "$venv"
+        "$venv/bin/pip" install -q --disable-pip-version-check "${PYTHON_LINTERS[@]}"
+        echo "${PYTHON_LINTERS[*]}" >"$venv/.packages"
+    fi
+    "$venv/bin/$1" "${@:2}"
+}
+
+lint_format() {
+    need clang-format
+    project_files '*.c' '*.h' '*.cc' | xargs "$(clang_tool clang-format)" --dry-run --Werror
+}
+
+# Uses a build directory for clang, with the benchmarks' peers, so that every file has a command.
+lint_tidy() {
+    local files
+    need_benchmarks clang clang-tidy libcriterion-dev
+    CC=clang CXX=clang++ configure lint -Dtests=enabled "-Dtargets=$(common_target)"
+    build lint build.ninja
+    files=$(ask_meson lint-database lint)
+    grep -E "${SAMEBITS_TIDY_ONLY:-.}" <<<"$files" |
+        xargs -P "$(nproc)" -n 1 "$(clang_tool clang-tidy)" --quiet --config-file=.clang-tidy \
+            -p "$WORK/lint/lint" 2>&1 | sed -E '/^[0-9]+ warnings? generated/d'
+}
+
+lint_ruff() {
+    python_tool ruff check --quiet .
+    python_tool ruff format --quiet --diff .
+}
+
+# A folder at a time, since scripts in different folders may share a name.
+lint_mypy() {
+    local folder
+    for folder in $(project_files '*.py' | xargs dirname | sort -u); do
+        python_tool mypy --no-error-summary --cache-dir "$WORK/mypy" "$folder"/*.py
+    done
+}
+
+lint_shellcheck() {
+    need shellcheck
+    # The parts of ./dev share variables, so they are checked as it includes them.
+    project_files '*.sh' | grep -v '^./tools/dev/' |
+        xargs shellcheck --external-sources --check-sourced dev .ci/run
+}
+
+dev_lint() {
+    local tool
+    (($# > 0)) || set -- format ruff mypy shellcheck tidy
+    for tool in "$@"; do
+        declare -F "lint_$tool" >/dev/null || misuse "unknown linter: $tool; see ./dev help"
+        check "lint $tool" "lint_$tool"
+    done
+}

@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+# ./dev test and ./dev fingerprint.
+
+readonly FINGERPRINT=$ROOT/tests/fingerprint.txt
+
+# run_meson_tests NAME [ARGUMENT...]: runs tests that are already built, and counts them.
+run_meson_tests() {
+    local log=$WORK/$1/meson-logs/testlog.json results status=0
+    rm -f "$log"
+    meson test -C "$WORK/$1" --no-rebuild --print-errorlogs "${@:2}" || status=$?
+    [[ -s $log ]] || die "no test ran in $WORK/$1"
+    results=$(ask_meson results "$1")
+    echo "$results" >>"$SAMEBITS_TALLY"
+    # A failure of Meson's that no test accounts for must not pass in silence.
+    ((status == 0)) || grep -qE '^[0-9]+ [1-9]' <<<"$results"
+}
+
+# The part of `samebits fingerprint` that is the same everywhere.
+hashes_only() {
+    grep -E '[0-9a-f]{16}' | grep -v '^#'
+}
+
+# same_fingerprint COMMAND...: whether its output has the committed hashes.
+same_fingerprint() {
+    local output
+    output=$("$@")
+    diff -u --label tests/fingerprint.txt --label "this run" "$FINGERPRINT" - <<<"$(hashes_only <<<"$output")" ||
+        die "results differ; only if kernels were added, run ./dev fingerprint"
+}
+
+# Builds everything in a configured directory, then runs its tests and compares its fingerprint.
+test_build() {
+    build "$1"
+    run_meson_tests "$1" --no-suite long "${@:2}"
+    check "$1: fingerprint" same_fingerprint "$WORK/$1/$COMMAND" fingerprint
+}
+
+configure_release() {
+    configure release -Dtests=enabled
+}
+
+# Installs the release build under its own prefix, and runs a command that must find it there.
+with_installation() {
+    local prefix=$WORK/release/installed
+    build release
+    rm -rf "$prefix"
+    meson install -C "$WORK/release" --no-rebuild --quiet
+    PATH=$prefix/bin:$PATH \
+        PKG_CONFIG_PATH=$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH} \
+        CMAKE_PREFIX_PATH=$prefix${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH} \
+        LD_LIBRARY_PATH=$prefix/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "$@"
+}
+
+test_one() {
+    case $1 in
+    library) test_build release ;;
+    install) with_installation tests/install/run.sh ;;
+    docs) with_installation python3 tests/docs/run_snippets.py README.md docs/*.md ;;
+    *) build release && run_meson_tests release "$1" ;;
+    esac
+}
+
+dev_test() {
+    local name
+    need_tests cmake binutils
+    configure_release
+    (($# > 0)) || set -- library install docs
+    for name in "$@"; do
+        stage "test $name" test_one "$name"
+    done
+}
+
+dev_fingerprint() {
+    local hashes
+    need_library
+    configure release
+    build release "$COMMAND"
+    hashes=$("$WORK/release/$COMMAND" fingerprint | hashes_only)
+    diff -U0 "$FINGERPRINT" - <<<"$hashes" || true
+    echo "$hashes" >"$FINGERPRINT"
+    say "wrote $FINGERPRINT; a line that changed means that users' results change too"
+}

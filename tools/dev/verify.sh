@@ -1,0 +1,93 @@
+# shellcheck shell=bash
+# ./dev verify.
+
+readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long rounding)
+
+list_verify_steps() {
+    cat <<'END'
+sanitizers  the tests under AddressSanitizer and UndefinedBehaviorSanitizer, built with clang
+threads     the tests of threads under ThreadSanitizer
+qemu        the fingerprint on NEON, on SVE at 128 and 512 bits, and on an x86 CPU without AVX
+compilers   the tests and the fingerprint with clang, and with gcc unoptimised and for this very CPU
+versions    the tests and the fingerprint with conda-forge's Highway 1.4 and SLEEF 3.9
+avx512      the fingerprint on AVX-512, in a Linux guest under Bochs
+long        tests that take minutes or gigabytes
+rounding    every element-wise function against MPFR
+END
+}
+
+# Clang links a sanitizer's runtime into programs only, so the shared library has undefined symbols.
+configure_sanitized() {
+    need_tests clang libclang-rt-dev
+    CC=clang CXX=clang++ configure "$1" -Dtests=enabled -Db_lundef=false -Doptimization=1 "${@:2}"
+}
+
+verify_sanitizers() {
+    local flags='-fno-sanitize-recover=all -gline-tables-only'
+    configure_sanitized sanitizers -Db_sanitize=address,undefined "-Dtargets=$(common_target)" \
+        "-Dc_args=$flags" "-Dcpp_args=$flags"
+    test_build sanitizers --timeout-multiplier 10 --no-suite exhaustive
+}
+
+verify_threads() {
+    configure_sanitized threads -Db_sanitize=thread -Dtargets=scalar -Dc_args=-gline-tables-only
+    build_suite threads threads
+    TSAN_OPTIONS='halt_on_error=1 die_after_fork=0' \
+        run_meson_tests threads --suite threads --no-suite long --timeout-multiplier 10
+}
+
+verify_compilers() {
+    need_tests clang
+    CC=clang CXX=clang++ configure clang -Dtests=enabled
+    test_build clang --no-suite exhaustive
+    CC=gcc CXX=g++ configure native -Dtests=enabled -Dc_args=-march=native -Dcpp_args=-march=native
+    test_build native --no-suite exhaustive
+    CC=gcc CXX=g++ configure debug --buildtype debug "-Dtargets=$(common_target)"
+    build debug "$COMMAND"
+    check "debug: fingerprint" same_fingerprint "$WORK/debug/$COMMAND" fingerprint
+}
+
+built_with_new_versions() {
+    "$WORK/versions/$COMMAND" info | grep 'Highway 1\.4.*SLEEF 3\.9'
+}
+
+verify_versions() {
+    local prefix=$WORK/new-dependencies
+    need_tests
+    conda_environment new-dependencies 'libhwy=1.4' 'sleef=3.9'
+    configure versions -Dtests=enabled "-Dpkg_config_path=$prefix/lib/pkgconfig"
+    test_build versions --no-suite exhaustive
+    check "versions: built with Highway 1.4 and SLEEF 3.9" built_with_new_versions
+}
+
+verify_long() {
+    need_tests
+    configure_release
+    build release
+    run_meson_tests release --setup all --suite long --num-processes 1
+}
+
+verify_rounding() {
+    local verifier=tools/verify/samebits-verify
+    need_tests
+    configure_release
+    build release "$verifier"
+    check "rounding $*" "$WORK/release/$verifier" "$@"
+}
+
+dev_verify() {
+    local word for_verifier=()
+    if [[ ${1:-} == --list ]]; then
+        list_verify_steps
+        exit
+    fi
+    (($# > 0)) || set -- "${VERIFY_STEPS[@]}"
+    for word in "$@"; do
+        if [[ " ${VERIFY_STEPS[*]} " == *" $word "* ]]; then
+            stage "verify $word" "verify_$word"
+        else
+            for_verifier+=("$word")
+        fi
+    done
+    ((${#for_verifier[@]} == 0)) || stage "verify rounding" verify_rounding "${for_verifier[@]}"
+}
