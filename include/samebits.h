@@ -24,5 +24,35 @@
 #include "samebits/core.h"
 #include "samebits/elementwise.h"
 #include "samebits/kernel.h"
+#if __has_include("samebits/accumulator.h")
+#include "samebits/accumulator.h"
+#endif
+#if __has_include("samebits/attention.h")
+#include "samebits/attention.h"
+#endif
+#if __has_include("samebits/dropout.h")
+#include "samebits/dropout.h"
+#endif
+#if __has_include("samebits/elementwise_f64.h")
+#include "samebits/elementwise_f64.h"
+#endif
+#if __has_include("samebits/gemm.h")
+#include "samebits/gemm.h"
+#endif
+#if __has_include("samebits/random.h")
+#include "samebits/random.h"
+#endif
+#if __has_include("samebits/reduce.h")
+#include "samebits/reduce.h"
+#endif
+#if __has_include("samebits/rnn.h")
+#include "samebits/rnn.h"
+#endif
+#if __has_include("samebits/rows.h")
+#include "samebits/rows.h"
+#endif
+#if __has_include("samebits/threads.h")
+#include "samebits/threads.h"
+#endif
 
 #endif
