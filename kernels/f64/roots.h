@@ -14,7 +14,9 @@ SBI_INLINE vf64 sqrt_f64(vf64 x)
     return one_nan(square_root(x));
 }
 
-/* For 2^-1000 <= x <= DBL_MAX. */
+static const double RSQRT_SMALLEST = 0x1p-1000;
+
+/* For RSQRT_SMALLEST <= x <= DBL_MAX. */
 SBI_INLINE vf64 rsqrt_estimate(vf64 x, vf64 *low, vf64 *error)
 {
     vf64 half = mul(x, 0.5);
@@ -41,10 +43,10 @@ SBI_INLINE vf64 rsqrt_ordinary(vf64 x)
 
 SBI_INLINE vf64 rsqrt_f64(vf64 x)
 {
-    if (SBI_LIKELY(all(both(ge(x, 0x1p-1000), le(x, DBL_MAX)))))
+    if (SBI_LIKELY(all(both(ge(x, RSQRT_SMALLEST), le(x, DBL_MAX)))))
         return rsqrt_ordinary(x);
     m64 inside = both(gt(x, 0.0), le(x, DBL_MAX));
-    vf64 scale = choose(lt(x, 0x1p-1000), splat(0x1p50), 1.0);
+    vf64 scale = choose(lt(x, RSQRT_SMALLEST), splat(0x1p50), 1.0);
     vf64 y = mul(rsqrt_ordinary(mul(choose(inside, x, 1.0), mul(scale, scale))), scale);
     vf64 special = choose(eq(x, 0.0), bit_or(x, F64_INFINITY), nan_f64());
     return choose(inside, y, drop(gt(x, DBL_MAX), special));
