@@ -25,7 +25,7 @@ static void report(const sb_kernel *kernel, size_t i, double x, double y, verdic
 
 static void run(const sb_kernel *kernel, size_t n, const double *x, double *y)
 {
-    ((void (*)(size_t, const double *, double *))kernel->entry)(n, x, y);
+    ((void (*)(size_t, const double *, double *))kernel->contiguous)(n, x, y);
 }
 
 /* Leaves the best target's results in y. */

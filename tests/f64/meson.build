@@ -2,13 +2,13 @@ f64_subjects_dep = declare_dependency(
   link_with: static_library(
     'f64_subjects',
     'subjects.c',
-    dependencies: samebits_static_dep,
+    include_directories: private_include,
   ),
-  include_directories: include_directories('.'),
-  dependencies: samebits_static_dep,
+  include_directories: [private_include, include_directories('.')],
+  dependencies: m_dep,
 )
 
-f64_deps = [f64_subjects_dep, verifier_dep, plain_support_dep]
+f64_deps = [f64_subjects_dep, samebits_static_dep, verifier_dep, plain_support_dep]
 f64_check = static_library('f64_check', 'check.c', dependencies: f64_deps)
 
 test(
