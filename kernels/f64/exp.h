@@ -4,8 +4,8 @@
 
 #include "kernels/f64/exp_core.h"
 
-static const double EXP_NORMAL_LIMIT = 708;   /* exp is normal for |x| up to this */
-static const double EXP_ZERO_LIMIT = -746;    /* and rounds to 0 from here down */
+static const double EXP_NORMAL_LIMIT = 708; /* exp is normal for |x| up to this */
+static const double EXP_ZERO_LIMIT = -746;  /* and rounds to 0 from here down */
 static const double EXP_FINITE_LIMIT = 0x1.62e42fefa39efp+9;
 
 /* Of exp(x) / 2^e. */

@@ -5,12 +5,13 @@
  *
  *     exp(x) = S exp(r) = S + S r_high + S q,    r = r_high + r_low,    q = r_low + r^2 P(r).
  *
- * r_high is exact: a multiple of 2^-62 below 2^-9, or x itself. |r| <= 0.001354 and |r_low| < 2^-44.
+ * r_high is exact: a multiple of 2^-62 below 2^-9, or x itself. |r| <= 0.001354 and |r_low| <
+ * 2^-44.
  *
  * Error, in units of S r^2 u: 1 from rounding r; 1/2 each from rounding r^2, q, the low part and
  * the ends of the rounding test; 1.01 from evaluating P, which is near 1/2; 0.001 from P itself
- * (Sollya). The sum is below 4.1. Terms of the size of r_low add less than 2^-94 S, and nothing when
- * k = 0. */
+ * (Sollya). The sum is below 4.1. Terms of the size of r_low add less than 2^-94 S, and nothing
+ * when k = 0. */
 #ifndef SBI_F64_EXP_CORE_H
 #define SBI_F64_EXP_CORE_H
 

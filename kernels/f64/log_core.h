@@ -5,12 +5,13 @@
  *
  *     log(x) = (e ln 2 - log c) + (r - r^2 / 2) + r^3 P(r).
  *
- * The head of the first bracket is an exact multiple of 2^-42, and the second is kept as two doubles.
+ * The head of the first bracket is an exact multiple of 2^-42, and the second is kept as two
+ * doubles.
  *
  * Error, in units of |r|^3 u, with P near 1/3: 1/4 from P itself (Sollya); 0.51 from evaluating it;
- * 0.67 from the two roundings in r^3; 0.34 each from the low part and the ends of the rounding test.
- * The sum is below 2.2, and |r|^3 <= 2^-16.8 |log x| (the table's script checks each row), which
- * makes 2^-68.6 of the result. All other roundings add less than 2^-82 of it. */
+ * 0.67 from the two roundings in r^3; 0.34 each from the low part and the ends of the rounding
+ * test. The sum is below 2.2, and |r|^3 <= 2^-16.8 |log x| (the table's script checks each row),
+ * which makes 2^-68.6 of the result. All other roundings add less than 2^-82 of it. */
 #ifndef SBI_F64_LOG_CORE_H
 #define SBI_F64_LOG_CORE_H
 
@@ -54,7 +55,8 @@ SBI_INLINE vf64 log_exponent(vu64 position)
 /* m / 2^shift */
 SBI_INLINE vf64 log_significand(vu64 position, uint64_t shift)
 {
-    return float_of_bits(add(bit_and(position, (UINT64_C(1) << 52) - 1), LOG_START - (shift << 52)));
+    return float_of_bits(
+        add(bit_and(position, (UINT64_C(1) << 52) - 1), LOG_START - (shift << 52)));
 }
 
 /* Returns r, and stores e ln 2 - log c. */

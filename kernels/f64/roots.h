@@ -1,9 +1,9 @@
 /* sqrt(x) and 1 / sqrt(x), correctly rounded.
  *
  * rsqrt starts from halving x's bits, which is within 3.5%, and three Newton steps bring y within
- * 2^-34.8. With e = 1 - x y^2, from an exact product, 1 / sqrt(x) = y (1 + e / 2 + 3 e^2 / 8 + ...).
- * |e| < 2^-33.8, so the terms left out are below 2^-69 y, and the roundings add 2^-85 y. This is
- * quicker than a square root and a division, which share one slow unit. */
+ * 2^-34.8. With e = 1 - x y^2, from an exact product, 1 / sqrt(x) = y (1 + e / 2 + 3 e^2 / 8 +
+ * ...). |e| < 2^-33.8, so the terms left out are below 2^-69 y, and the roundings add 2^-85 y. This
+ * is quicker than a square root and a division, which share one slow unit. */
 #ifndef SBI_F64_ROOTS_H
 #define SBI_F64_ROOTS_H
 

@@ -7,7 +7,7 @@
 #define SBI_F64_ROUNDING_H
 
 #include "kernels/f64/basics.h"
-#include "kernels/f64/last_stage.h"
+#include "src/wide/last_stage_f64.h"
 
 /* Returns RN(a + b) and stores what it lacks. Exact if a is a multiple of the last place of b. */
 SBI_INLINE vf64 ordered_sum(vf64 a, vf64 b, vf64 *rest)

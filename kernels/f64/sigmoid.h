@@ -3,8 +3,8 @@
  * D is the sum of exp_core.h with a base of S + 1. S is capped near 2^128 and the result scaled by
  * the rest of 2^-e; the 1 is then too large, but by less than 2^-127 D.
  *
- * Relative error: EXP_ERROR S / D, where S < 1.002 D; an eighth more for adding the base's low part;
- * and 2^-103 from the one Newton step that corrects 1 / D. That is below 1.25 EXP_ERROR. */
+ * Relative error: EXP_ERROR S / D, where S < 1.002 D; an eighth more for adding the base's low
+ * part; and 2^-103 from the one Newton step that corrects 1 / D. That is below 1.25 EXP_ERROR. */
 #ifndef SBI_F64_SIGMOID_H
 #define SBI_F64_SIGMOID_H
 

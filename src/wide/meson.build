@@ -3,6 +3,7 @@ library_sources += files(
   'constants.c',
   'erf.c',
   'exp_log.c',
+  'last_stage_f64.c',
   'roots.c',
   'series.c',
   'trigonometric.c',

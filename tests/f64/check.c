@@ -98,7 +98,7 @@ static const sb_kernel *kernel_of(const subject *s, const char *suffix)
 
 void check_batch(const subject *s, size_t n, const double *x, const uint64_t *expected, tally *t)
 {
-    long double values[CHECK_BATCH];
+    long double values[CHECK_BATCH] = {0};
     for (size_t i = 0; i < n; i++)
         values[i] = s->approximate(x[i]);
     t->inputs += n;

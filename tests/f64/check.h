@@ -8,9 +8,9 @@ enum { CHECK_BATCH = 4096 };
 
 typedef struct tally {
     uint64_t inputs;
-    uint64_t by_mpfr; /* results that MPFR judged; long double settled the rest */
-    uint64_t faults;  /* the first few are printed */
-    double fast_ulp;  /* the fast kernel's largest error, */
+    uint64_t by_mpfr;  /* results that MPFR judged; long double settled the rest */
+    uint64_t faults;   /* the first few are printed */
+    double fast_ulp;   /* the fast kernel's largest error, */
     double fast_input; /* and where */
 } tally;
 

@@ -57,9 +57,10 @@ int main(int argc, char **argv)
     long long count = argc == 3 ? strtoll(argv[2], &end, 10) : 0;
     const subject *s = count > 0 && *end == '\0' ? subject_find(argv[1]) : NULL;
     if (s == NULL) {
-        (void)fputs("usage: prove-f64 FUNCTION COUNT    seeded inputs; FUNCTION is exp, log, ...\n"
-                    "       prove-f64 --cases FILE      rows of FUNCTION f64 INPUT RESULT, in hex\n",
-                    stderr);
+        (void)fputs(
+            "usage: prove-f64 FUNCTION COUNT    seeded inputs; FUNCTION is exp, log, ...\n"
+            "       prove-f64 --cases FILE      rows of FUNCTION f64 INPUT RESULT, in hex\n",
+            stderr);
         return EXIT_MISUSE;
     }
     tally t = {0};

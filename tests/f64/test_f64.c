@@ -1,6 +1,6 @@
 /* The f64 kernels: a sample of the long proof, the error bounds, and the last stage. */
 #include "check.h"
-#include "kernels/f64/last_stage.h"
+#include "src/wide/last_stage_f64.h"
 #include "support.h"
 
 #include <float.h>
@@ -17,7 +17,8 @@ static void assert_batch_passes(const subject *s, size_t n, const double *x)
 
 Test(f64, seeded_inputs_keep_the_promise_on_every_target)
 {
-    FOR_EACH_SUBJECT(s) {
+    FOR_EACH_SUBJECT(s)
+    {
         tally t = {0};
         check_seeded(s, 200000, &t);
         cr_assert_eq(t.faults, 0, "%s", s->name);
@@ -27,7 +28,8 @@ Test(f64, seeded_inputs_keep_the_promise_on_every_target)
 Test(f64, every_double_beside_an_edge_keeps_the_promise)
 {
     enum { WIDTH = 1024 };
-    FOR_EACH_SUBJECT(s) {
+    FOR_EACH_SUBJECT(s)
+    {
         for (size_t edge = 0; edge < SUBJECT_EDGES; edge++) {
             double x[WIDTH];
             for (size_t i = 0; i < WIDTH; i++)
@@ -54,7 +56,8 @@ static double share_of_bound(const subject *s, double x, estimate e)
 
 Test(f64, the_first_stage_stays_within_its_error_bound)
 {
-    FOR_EACH_SUBJECT(s) {
+    FOR_EACH_SUBJECT(s)
+    {
         rng r = {1};
         double worst = 0;
         for (int i = 0; s->first_stage != NULL && i < 30000; i++) {
@@ -74,7 +77,8 @@ Test(f64, the_first_stage_stays_within_its_error_bound)
 Test(f64, the_first_stage_decides_nearly_every_everyday_input)
 {
     enum { COUNT = 200000 };
-    FOR_EACH_SUBJECT(s) {
+    FOR_EACH_SUBJECT(s)
+    {
         rng r = {2};
         int undecided = 0;
         for (int i = 0; i < COUNT; i++)
@@ -100,7 +104,8 @@ static void assert_hard_inputs_pass(const subject *s, double low, double high, s
 
 Test(f64, the_last_stage_decides_what_the_first_cannot)
 {
-    FOR_EACH_SUBJECT(s) {
+    FOR_EACH_SUBJECT(s)
+    {
         if (s->first_stage != NULL) {
             assert_hard_inputs_pass(s, 0, 0, 100);
             assert_hard_inputs_pass(s, s->low, s->high, 20);

@@ -1,6 +1,6 @@
 /* All but rsqrt round a wide value that is within 2^-208 of the truth; docs/f64.md says why that is
  * enough. */
-#include "kernels/f64/last_stage.h"
+#include "src/wide/last_stage_f64.h"
 
 #include "src/core/formats.h"
 #include "src/wide/wide.h"
