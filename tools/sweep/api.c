@@ -1,0 +1,201 @@
+/* The harness's entry points: argument checks, adapters, and the child process. */
+#include "harness.h"
+
+#include "common/call.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { DEFAULT_MAX_LENGTH = 1024 };
+
+static sb_sweep_report no_memory = {
+    .verdict = SB_SWEEP_NOT_RUN, .text = "not swept: out of memory\n", .map = ""};
+
+/* Copies a struct that begins with its size. Members that an older caller lacks stay zero, and
+ * those that a newer caller has must be zero. */
+static void read_struct(outcome *o, const char *name, void *to, size_t known, const void *from)
+{
+    size_t size;
+    memcpy(&size, from, sizeof size);
+    if (size < sizeof size || size > 4096 || size % sizeof size != 0) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "%s.size is %zu, not the size of the struct", name,
+                       size);
+        return;
+    }
+    memcpy(to, from, size < known ? size : known);
+    for (size_t i = known; i < size; i++) {
+        if (((const unsigned char *)from)[i] != 0) {
+            sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "%s sets a member that this release lacks", name);
+        }
+    }
+}
+
+static void read_arguments(harness *h, const sb_sweep_subject *subject,
+                           const sb_sweep_options *options)
+{
+    outcome *o = h->outcome;
+    if (subject != NULL) {
+        read_struct(o, "subject", &h->subject, sizeof h->subject, subject);
+    }
+    if (options != NULL) {
+        read_struct(o, "options", &h->options, sizeof h->options, options);
+    }
+    h->size[A] = h->size[B] = sb_type_size(h->subject.input_type);
+    h->size[Y] = sb_type_size(h->subject.output_type);
+    h->rng.state = h->options.seed;
+    if (h->options.max_length == 0) {
+        h->options.max_length = DEFAULT_MAX_LENGTH;
+    }
+    if (h->options.full_length == 0) {
+        h->options.full_length = h->options.max_length;
+    }
+
+    if (h->subject.contiguous == NULL) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "the function to sweep is null");
+    } else if (h->size[A] == 0 || h->size[Y] == 0) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "input_type or output_type is not an sb_type");
+    } else if (h->subject.arity != 1 && h->subject.arity != 2) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "arity is %d, not 1 or 2", h->subject.arity);
+    } else if (h->options.max_length > SB_SWEEP_MAX_LENGTH) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "max_length is above %d", SB_SWEEP_MAX_LENGTH);
+    } else if (h->options.value_count > SB_SWEEP_MAX_VALUES) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "value_count is above %d", SB_SWEEP_MAX_VALUES);
+    } else if ((h->options.value_count == 0) != (h->options.values == NULL)) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "values and value_count go together");
+    } else if (h->options.values != NULL && h->subject.arity == 2 &&
+               h->options.second_values == NULL) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "a subject with two inputs needs second_values too");
+    }
+}
+
+/* A crash must end the child at once: no core file, and no handler of the caller's. */
+static void let_crashes_through(void)
+{
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        (void)signal(fatal[i], SIG_DFL);
+    }
+    (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+}
+
+static void sweep_in_child(harness *h)
+{
+    outcome *o = h->outcome;
+    (void)fflush(NULL); /* or a subject that calls exit() would print buffered output again */
+    pid_t child = fork();
+    if (child < 0) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "cannot fork: %s", strerror(errno));
+        return;
+    }
+    if (child == 0) {
+        let_crashes_through();
+        sbi_sweep_all_targets(h);
+        _exit(0);
+    }
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    if (o->finished) {
+        return;
+    }
+    if (o->report.calls == 0) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "the child process ended before its first call");
+    } else if (WIFSIGNALED(status)) {
+        sbi_sweep_fail(o, SB_SWEEP_CRASHED, "crashed (%s)", strsignal(WTERMSIG(status)));
+    } else {
+        sbi_sweep_fail(o, SB_SWEEP_CRASHED, "ended the process (status %d)", WEXITSTATUS(status));
+    }
+}
+
+sb_sweep_report *sb_sweep_run(const sb_sweep_subject *subject, const sb_sweep_options *options)
+{
+    outcome *o = mmap(NULL, sizeof *o, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (o == MAP_FAILED) {
+        return &no_memory;
+    }
+    harness h = {.outcome = o};
+    read_arguments(&h, subject, options);
+    if (is_passing(&h)) {
+        if (!sbi_sweep_pools_open(&h) || !sbi_sweep_arenas_open(&h)) {
+            sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "out of memory");
+        } else if (h.options.isolate) {
+            sweep_in_child(&h);
+        } else {
+            sbi_sweep_all_targets(&h);
+        }
+    }
+    sbi_sweep_write_report(&h);
+    sbi_sweep_pools_close(&h);
+    sbi_sweep_arenas_close(&h);
+    return &o->report;
+}
+
+void sb_sweep_free(sb_sweep_report *report)
+{
+    if (report != NULL && report != &no_memory) {
+        (void)munmap(report, sizeof(outcome));
+    }
+}
+
+/* The adapters' context: a pointer to a pointer, since a context cannot be const. */
+static void kernel_contiguous(void *context, size_t n, const void *a, const void *b, void *y)
+{
+    call_contiguous(*(const sb_kernel **)context, n, a, b, y);
+}
+
+/* A refusal leaves the output's markers in place, which the comparison then reports. */
+static void kernel_strided(void *context, size_t n, const void *a, ptrdiff_t a_stride,
+                           const void *b, ptrdiff_t b_stride, void *y, ptrdiff_t y_stride)
+{
+    const sb_kernel *kernel = *(const sb_kernel **)context;
+    (void)(kernel->arity == 1 ? sb_apply(kernel, n, a, a_stride, y, y_stride)
+                              : sb_apply2(kernel, n, a, a_stride, b, b_stride, y, y_stride));
+}
+
+static sb_sweep_report *sweep_as_kernel(const sb_kernel *kernel, bool ours,
+                                        const sb_sweep_options *options)
+{
+    if (kernel == NULL || kernel->contiguous == NULL) {
+        return sb_sweep_run(NULL, options);
+    }
+    sb_sweep_subject subject = {.size = sizeof subject,
+                                .name = kernel->name,
+                                .input_type = kernel->input_type,
+                                .output_type = kernel->output_type,
+                                .arity = kernel->arity,
+                                .every_target = ours,
+                                .contiguous = kernel_contiguous,
+                                .strided = ours ? kernel_strided : NULL,
+                                .context = (void *)&kernel};
+    return sb_sweep_run(&subject, options);
+}
+
+sb_sweep_report *sb_sweep_kernel(const sb_kernel *kernel, const sb_sweep_options *options)
+{
+    return sweep_as_kernel(kernel, true, options);
+}
+
+static sb_sweep_report *sweep_function(void (*function)(void), sb_type type,
+                                       const sb_sweep_options *options)
+{
+    sb_kernel kernel = {
+        .input_type = type, .output_type = type, .arity = 1, .contiguous = function};
+    return sweep_as_kernel(&kernel, false, options);
+}
+
+sb_sweep_report *sb_sweep_f32(void (*function)(size_t n, const float *x, float *y),
+                              const sb_sweep_options *options)
+{
+    return sweep_function((void (*)(void))function, SB_F32, options);
+}
+
+sb_sweep_report *sb_sweep_f64(void (*function)(size_t n, const double *x, double *y),
+                              const sb_sweep_options *options)
+{
+    return sweep_function((void (*)(void))function, SB_F64, options);
+}

@@ -1,0 +1,32 @@
+samebits_sweep_static = static_library(
+  'samebits-sweep',
+  'api.c',
+  'plan.c',
+  'pool.c',
+  'report.c',
+  'trial.c',
+  dependencies: tools_common_dep,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+  install: true,
+)
+samebits_sweep_shared = shared_library(
+  'samebits-sweep',
+  link_whole: samebits_sweep_static,
+  dependencies: samebits_dep,
+  link_language: 'c',
+  version: meson.project_version(),
+  soversion: 0,
+  install: true,
+  install_rpath: '$ORIGIN',
+)
+samebits_sweep_dep = declare_dependency(link_with: samebits_sweep_shared, dependencies: samebits_dep)
+meson.override_dependency('samebits-sweep', samebits_sweep_dep)
+
+import('pkgconfig').generate(
+  name: 'samebits-sweep',
+  description: 'Checks that a kernel gives the same bits at every length and in every layout',
+  libraries: ['-L${libdir}', '-lsamebits-sweep'],
+  requires: 'samebits',
+  version: meson.project_version(),
+)
