@@ -1,0 +1,23 @@
+test(
+  'command parts',
+  executable(
+    'test_command_parts',
+    'test_common.c',
+    'test_probe.c',
+    'test_values.c',
+    dependencies: [test_support_dep, command_dep],
+  ),
+)
+
+test(
+  'command',
+  find_program('python3'),
+  args: [
+    files('test_command.py'),
+    samebits_command,
+    shared_module('foreign_kernels', 'foreign_kernels.c'),
+    tail_sigmoid,
+  ],
+  timeout: 300,
+)
+test('tail example', catch_the_tail)

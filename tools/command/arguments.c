@@ -1,0 +1,297 @@
+/* Reads the command line. getopt would take the -1.5 of `eval exp -1.5` for options. */
+#include "command.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct option {
+    const char *name;
+    bool takes_text;
+    const char *commands;
+} option;
+
+static const option OPTIONS[] = {
+    {"--json", false, "sweep bench eval info fingerprint"},
+    {"--max-length", true, "sweep bench"},
+    {"--value", true, "sweep eval"},
+    {"--values", true, "sweep eval"},
+    {"--comma", true, "sweep eval"},
+    {"--seed", true, "sweep"},
+    {"--skip", true, "sweep"},
+    {"--thorough", false, "sweep"},
+    {"--any-nan", false, "sweep"},
+    {"--lib", true, "sweep"},
+    {"--symbol", true, "sweep"},
+    {"--signature", true, "sweep"},
+    {"--type", true, "sweep"},
+    {"--output-type", true, "sweep"},
+    {"--length", true, "bench"},
+    {"--threads", true, "bench"},
+    {"--target", true, "eval fingerprint"},
+    {"--compare", true, "fingerprint"},
+};
+
+/* An option with its text, or, with an empty name, a plain argument. */
+typedef struct argument {
+    const char *name;
+    const char *text;
+} argument;
+
+static bool is(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+static const option *find_option(const char *command, const char *word)
+{
+    char name[64];
+    (void)snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    const option *nearest = OPTIONS;
+    for (const option *o = OPTIONS; o < OPTIONS + (sizeof OPTIONS / sizeof *OPTIONS); o++) {
+        if (is(name, o->name)) {
+            if (strstr(o->commands, command) == NULL) {
+                die("%s takes no %s; see `samebits %s --help`", command, name, command);
+            }
+            return o;
+        }
+        if (strstr(o->commands, command) != NULL &&
+            edit_distance(name, o->name) < edit_distance(name, nearest->name)) {
+            nearest = o;
+        }
+    }
+    if (edit_distance(name, nearest->name) <= 2) {
+        die("unknown option '%s'; did you mean %s?", name, nearest->name);
+    }
+    die("unknown option '%s'; see `samebits %s --help`", name, command);
+}
+
+/* Reads one argument at *at, and moves past it. */
+static argument next_argument(const char *command, int count, char **words, int *at)
+{
+    const char *word = words[(*at)++];
+    if (word[0] != '-' || (word[1] != '-' && is(command, "eval"))) {
+        return (argument){"", word};
+    }
+    const option *o = find_option(command, word);
+    const char *equals = strchr(word, '=');
+    if (!o->takes_text) {
+        if (equals != NULL) {
+            die("%s takes no value", o->name);
+        }
+        return (argument){o->name, ""};
+    }
+    if (equals == NULL && (*at == count || strncmp(words[*at], "--", 2) == 0)) {
+        die("%s needs a value", o->name);
+    }
+    return (argument){o->name, equals != NULL ? equals + 1 : words[(*at)++]};
+}
+
+static uint64_t read_whole(argument a, uint64_t least, uint64_t most)
+{
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(a.text, &end, 10);
+    if (!isdigit((unsigned char)a.text[0]) || *end != '\0' || errno != 0 || number < least ||
+        number > most) {
+        die("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%.100s'", a.name, least,
+            most, a.text);
+    }
+    return number;
+}
+
+static unsigned read_check(const char *name)
+{
+    for (unsigned check = SB_SWEEP_OFFSET; sb_sweep_check_name(check) != NULL; check *= 2) {
+        if (is(name, sb_sweep_check_name(check))) {
+            return check;
+        }
+    }
+    die("--skip takes offset, stride, in-place, chunks, neighbours or page-edge, not '%.100s'",
+        name);
+}
+
+static comma_rule read_comma_rule(const char *text)
+{
+    if (!is(text, "decimal") && !is(text, "separator")) {
+        die("--comma takes decimal or separator, not '%.100s'", text);
+    }
+    return is(text, "decimal") ? COMMA_DECIMAL : COMMA_SEPARATOR;
+}
+
+static void set_once(const char **slot, argument a)
+{
+    if (*slot != NULL) {
+        die("%s is given twice", a.name);
+    }
+    *slot = a.text;
+}
+
+static void apply_option(request *r, const char *command, argument a)
+{
+    const struct {
+        const char *name;
+        const char **slot;
+    } texts[] = {{"--lib", &r->library},     {"--symbol", &r->symbol},
+                 {"--type", &r->type},       {"--signature", &r->signature},
+                 {"--compare", &r->compare}, {"--output-type", &r->output_type}};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        if (is(a.name, texts[i].name)) {
+            set_once(texts[i].slot, a);
+        }
+    }
+    if (is(a.name, "--max-length")) {
+        r->max_length =
+            read_whole(a, 1, is(command, "sweep") ? SB_SWEEP_MAX_LENGTH : BENCH_MAX_LENGTH);
+    } else if (is(a.name, "--length")) {
+        if (r->length_count == BENCH_MAX_LENGTHS) {
+            die("--length may be given at most %d times", BENCH_MAX_LENGTHS);
+        }
+        r->lengths[r->length_count++] = read_whole(a, 1, BENCH_MAX_LENGTH);
+    } else if (is(a.name, "--threads")) {
+        r->threads = read_whole(a, 1, 64);
+    } else if (is(a.name, "--seed")) {
+        r->seed = read_whole(a, 0, UINT64_MAX);
+    } else if (is(a.name, "--skip")) {
+        r->skip |= read_check(a.text);
+    } else if (is(a.name, "--thorough")) {
+        r->thorough = true;
+    } else if (is(a.name, "--any-nan")) {
+        r->any_nan = true;
+    } else if (is(a.name, "--target") && sb_set_target(a.text) != SB_OK) {
+        die("%s", sb_last_error());
+    }
+}
+
+void *read_file(const char *path, size_t limit, size_t *size)
+{
+    FILE *file = is(path, "-") ? stdin : fopen(path, "rb");
+    if (file == NULL) {
+        die("cannot open %.500s: %s", path, strerror(errno));
+    }
+    void *bytes = allocate(limit + 1, 1); /* untouched pages cost nothing */
+    *size = fread(bytes, 1, limit + 1, file);
+    int error = ferror(file) ? errno : 0;
+    if (file != stdin) {
+        (void)fclose(file);
+    }
+    if (error != 0 || *size > limit) {
+        free(bytes);
+        if (error != 0) {
+            die("cannot read %.500s: %s", path, strerror(error));
+        }
+        die("%.500s is larger than the limit of %zu MiB", path, limit >> 20);
+    }
+    return bytes;
+}
+
+static void add_file(value_list *list, const char *path, comma_rule comma)
+{
+    size_t size;
+    void *bytes = read_file(path, VALUES_MAX_BYTES, &size);
+    values_remark remark;
+    bool ok = values_parse(list, bytes, size, comma, &remark);
+    free(bytes);
+    if (remark.line != 0) {
+        (ok ? warn : die)("%.500s, line %zu: %s", path, remark.line, remark.text);
+    } else if (!ok) {
+        die("%.500s: %s", path, remark.text);
+    }
+}
+
+static void add_text(value_list *list, const char *text, comma_rule comma)
+{
+    values_remark remark;
+    if (!values_parse(list, text, strlen(text), comma, &remark) || remark.line != 0) {
+        die("bad value: %s", remark.text);
+    }
+}
+
+/* Values apply to element-wise kernels, and bit patterns to those of their width. */
+static void keep_fitting(request *r, const char *command, size_t count, const char *const *names)
+{
+    for (size_t n = 0; n < count; n++) {
+        selection named = select_kernels(1, &names[n]);
+        bool elementwise = false;
+        bool fits = false;
+        for (const entry *e = named.entries; e < named.entries + named.count; e++) {
+            elementwise = elementwise || e->elementwise != NULL;
+            fits = fits || (e->elementwise != NULL && values_fit(&r->values, e->kernel.type));
+        }
+        free(named.entries);
+        if (!elementwise) {
+            die("%s takes values for element-wise functions only, and %s is not one", command,
+                names[n]);
+        }
+        if (!fits) {
+            die("%s takes no %zu-bit input, so the bit patterns do not fit it", names[n],
+                8 * r->values.pattern_size);
+        }
+    }
+    size_t kept = 0;
+    for (const entry *e = r->kernels.entries; e < r->kernels.entries + r->kernels.count; e++) {
+        if (e->elementwise != NULL && values_fit(&r->values, e->kernel.type)) {
+            r->kernels.entries[kept++] = *e;
+        }
+    }
+    r->kernels.count = kept;
+    if (kept == 0 && r->library == NULL) {
+        die("no kernel takes %zu-bit inputs", 8 * r->values.pattern_size);
+    }
+}
+
+static void check_combination(const request *r, const char *command, size_t name_count)
+{
+    if ((r->library == NULL) != (r->symbol == NULL)) {
+        die("--lib and --symbol go together");
+    }
+    if (r->library == NULL && (r->signature != NULL || r->type != NULL || r->output_type != NULL)) {
+        die("--signature, --type and --output-type describe a kernel from --lib");
+    }
+    if (r->library != NULL && name_count > 0) {
+        die("give either functions of samebits or --lib, not both");
+    }
+    if (r->length_count > 0 && r->max_length != 0) {
+        die("give either --length or --max-length, not both");
+    }
+    if (is(command, "eval") && (name_count == 0 || r->values.count == 0)) {
+        die("eval needs a function and values, as in `samebits eval exp_f32 1.5`");
+    }
+}
+
+void request_read(request *r, const char *command, int count, char **arguments)
+{
+    comma_rule comma = COMMA_UNSTATED;
+    for (int at = 0; at < count;) {
+        argument a = next_argument(command, count, arguments, &at);
+        apply_option(r, command, a);
+        comma = is(a.name, "--comma") ? read_comma_rule(a.text) : comma;
+    }
+
+    /* The names are gathered at the front of the arguments, which have been read by then. */
+    const char **names = (const char **)arguments;
+    size_t name_count = 0;
+    for (int at = 0; at < count;) {
+        argument a = next_argument(command, count, arguments, &at);
+        if (is(a.name, "") && (name_count == 0 || !is(command, "eval"))) {
+            names[name_count++] = a.text;
+        } else if (is(a.name, "") || is(a.name, "--value")) {
+            add_text(&r->values, a.text, comma);
+        } else if (is(a.name, "--values")) {
+            add_file(&r->values, a.text, comma);
+        }
+    }
+    check_combination(r, command, name_count);
+    r->kernels = select_kernels(name_count, names);
+    if (r->values.count > 0) {
+        keep_fitting(r, command, name_count, names);
+    }
+}
+
+void request_free(request *r)
+{
+    free(r->kernels.entries);
+    values_free(&r->values);
+}

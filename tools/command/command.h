@@ -1,0 +1,60 @@
+/* The command line as parsed, and the subcommands that act on it. */
+#ifndef SAMEBITS_COMMAND_COMMAND_H
+#define SAMEBITS_COMMAND_COMMAND_H
+
+#include "catalogue.h"
+#include "output.h"
+#include "values.h"
+
+enum { BENCH_MAX_LENGTH = 1 << 28, BENCH_MAX_LENGTHS = 32 };
+
+typedef struct request {
+    selection kernels;
+    value_list values;
+    size_t max_length; /* 0 if not given, like the other counts */
+    size_t threads;
+
+    /* sweep */
+    uint64_t seed;
+    unsigned skip;
+    bool thorough;
+    bool any_nan;
+    const char *library;
+    const char *symbol;
+    const char *signature;
+    const char *type;
+    const char *output_type;
+
+    /* bench */
+    size_t lengths[BENCH_MAX_LENGTHS];
+    size_t length_count;
+
+    /* fingerprint */
+    const char *compare;
+} request;
+
+/* Each returns the exit status. */
+int run_sweep(const request *r);
+int run_bench(const request *r);
+int run_eval(const request *r);
+int run_info(const request *r);
+int run_fingerprint(const request *r);
+
+typedef struct subcommand {
+    const char *name;
+    int (*run)(const request *r);
+    const char *help;
+} subcommand;
+
+/* arguments.c. Reads the arguments after the subcommand's name, and the files that they name. */
+void request_read(request *r, const char *command, int count, char **arguments);
+void request_free(request *r);
+
+/* The bytes of a file, or of standard input for "-", for the caller to free. */
+void *read_file(const char *path, size_t limit, size_t *size);
+
+/* help.c */
+extern const char MAIN_HELP[], SWEEP_HELP[], BENCH_HELP[], EVAL_HELP[], INFO_HELP[],
+    FINGERPRINT_HELP[];
+
+#endif
