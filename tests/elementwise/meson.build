@@ -1,0 +1,40 @@
+elementwise_deps = [test_support_dep, verifier_dep, samebits_dep]
+elementwise_sample = static_library('elementwise_sample', 'sample.c', dependencies: elementwise_deps)
+
+# Each program, with its suites.
+elementwise_tests = {
+  'accuracy': [],
+  'caller': [],
+  'layout': [],
+  'property': [],
+  'regression': [],
+  'target': [],
+  'threads': ['threads'],
+  'huge': ['long'],
+}
+if get_option('b_sanitize') == 'none' and cc.has_function('__libc_malloc')
+  elementwise_tests += {'allocation': []}
+endif
+
+foreach name, suites : elementwise_tests
+  test(
+    'elementwise_' + name,
+    executable(
+      name + '_test',
+      name + '_test.c',
+      link_with: elementwise_sample,
+      dependencies: elementwise_deps,
+    ),
+    suite: ['elementwise'] + suites,
+    timeout: 300,
+  )
+endforeach
+
+test(
+  'elementwise_digests',
+  samebits_verify,
+  args: ['--digests', 'exp_f32', 'sigmoid_f32', 'sqrt_f32'],
+  suite: 'exhaustive',
+  is_parallel: false,
+  timeout: 900,
+)
