@@ -10,6 +10,8 @@
 
 #include <criterion/criterion.h>
 #include <samebits.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 /* These end the test unless the bits agree, and print the context (as printf would), the target,
  * the position and both values in hex. They are cheap when they pass, unlike cr_assert, which

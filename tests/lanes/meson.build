@@ -1,0 +1,33 @@
+# operations.c is a lane unit, built as src/meson.build builds those, at the least and most depth.
+lane_test_unit = configure_file(
+  input: lane_unit_template,
+  output: 'operations.cc',
+  configuration: {'UNIT': 'tests/lanes/operations.c'},
+)
+lane_test_objects = []
+foreach name, target : lane_targets
+  foreach suite, depth : {'shallow_lanes': '1', 'deep_lanes': '4'}
+    args = target['args'] + ['-DLANE_SUITE=' + suite, '-DLANES_DEPTH=' + depth]
+    lane_test_objects += static_library(
+      suite + '_' + name,
+      target['language'] == 'c' ? 'operations.c' : lane_test_unit,
+      c_args: args,
+      cpp_args: args,
+      include_directories: private_include,
+      dependencies: target['dependencies'],
+    ).extract_all_objects(recursive: false)
+  endforeach
+endforeach
+
+test(
+  'lanes',
+  executable(
+    'lanes_test',
+    'lanes_test.c',
+    objects: lane_test_objects,
+    dependencies: [plain_support_dep, samebits_static_dep],
+    link_language: 'c',
+  ),
+  suite: ['lanes', 'emulated'],
+  timeout: 300,
+)
