@@ -5,11 +5,11 @@
 
 #include "src/core/guard.h"
 #include "src/core/status.h"
+#include "src/threads/threads.h"
 
-void sbi_map(const sbi_kernel *kernel, size_t n, const void *a, const void *b, void *y)
+static inline void map_contiguous(const sbi_kernel *kernel, size_t n, const void *a, const void *b,
+                                  void *y)
 {
-    if (n == 0)
-        return;
     sbi_guard guard;
     sbi_guard_enter(&guard);
     kernel->loops[sbi_variant()](n, a, b, y);
@@ -82,6 +82,65 @@ static void map_strided(const sbi_kernel *kernel, size_t n, strided_input a, str
     sbi_guard_leave(&guard);
 }
 
+static void map_alone(const sbi_kernel *kernel, size_t n, strided_input a, strided_input b, char *y,
+                      ptrdiff_t y_stride)
+{
+    if (a.stride == 1 && b.stride == 1 && y_stride == 1)
+        map_contiguous(kernel, n, a.start, b.start, y);
+    else
+        map_strided(kernel, n, a, b, y, y_stride);
+}
+
+/* A thread takes at least PIECE elements at a time, which is some microseconds of the quickest
+ * kernel. Long arrays get longer pieces, which suit the prefetcher. */
+enum { PIECE = 16384, LEAST_SHARED = 4 * PIECE, PIECES_PER_THREAD = 8 };
+
+typedef struct {
+    const sbi_kernel *kernel;
+    size_t n;
+    strided_input a;
+    strided_input b;
+    char *y;
+    ptrdiff_t y_stride;
+    size_t piece;
+} shared_map;
+
+static strided_input skip(strided_input x, size_t elements, sb_type type)
+{
+    if (x.start != NULL)
+        x.start += (ptrdiff_t)elements * x.stride * (ptrdiff_t)sb_type_size(type);
+    return x;
+}
+
+static void map_piece(void *context, size_t index)
+{
+    const shared_map *map = context;
+    const sb_kernel *about = &map->kernel->about;
+    size_t first = index * map->piece;
+    size_t count = map->n - first < map->piece ? map->n - first : map->piece;
+    ptrdiff_t y_step = map->y_stride * (ptrdiff_t)sb_type_size(about->output_type);
+    map_alone(map->kernel, count, skip(map->a, first, about->input_type),
+              skip(map->b, first, about->input_type), map->y + (ptrdiff_t)first * y_step,
+              map->y_stride);
+}
+
+static SBI_NOINLINE void map_large(const sbi_kernel *kernel, size_t n, strided_input a,
+                                   strided_input b, void *y, ptrdiff_t y_stride)
+{
+    size_t threads = sbi_thread_count();
+    size_t piece = threads == 1 ? n : (n / (threads * PIECES_PER_THREAD * PIECE) + 1) * PIECE;
+    shared_map map = {kernel, n, a, b, y, y_stride, piece};
+    sbi_parallel((n - 1) / piece + 1, map_piece, &map);
+}
+
+void sbi_map(const sbi_kernel *kernel, size_t n, const void *a, const void *b, void *y)
+{
+    if (SBI_LIKELY(n > 0 && n < LEAST_SHARED))
+        map_contiguous(kernel, n, a, b, y);
+    else if (n > 0)
+        map_large(kernel, n, (strided_input){a, 1}, (strided_input){b, 1}, y, 1);
+}
+
 /* Whether n > 0 elements at this stride span no more bytes than a pointer can. */
 static bool addressable(size_t n, ptrdiff_t stride, sb_type type)
 {
@@ -111,10 +170,10 @@ static sb_status apply(int arity, const sb_kernel *kernel, size_t n, strided_inp
         !addressable(n, y_stride, kernel->output_type))
         return sbi_fail(SB_ERROR_ARGUMENT, "%s: n = %zu times a stride overflows", caller, n);
 
-    if (a.stride == 1 && b.stride == 1 && y_stride == 1)
-        sbi_map((const sbi_kernel *)kernel, n, a.start, b.start, y);
+    if (n < LEAST_SHARED)
+        map_alone((const sbi_kernel *)kernel, n, a, b, y, y_stride);
     else
-        map_strided((const sbi_kernel *)kernel, n, a, b, y, y_stride);
+        map_large((const sbi_kernel *)kernel, n, a, b, y, y_stride);
     return SB_OK;
 }
 
