@@ -165,7 +165,10 @@ class Command(unittest.TestCase):
         ) as process:
             os.close(theirs)
             try:
-                self.assertRegex(os.read(ours, 200).decode(), r"\r\[#* *\] +\d+%")
+                shown = ""
+                while "%" not in shown:
+                    shown += os.read(ours, 200).decode()
+                self.assertRegex(shown, r"\r\[#* *\] +\d+%")
             finally:
                 process.kill()
                 os.close(ours)

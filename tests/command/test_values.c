@@ -6,11 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const values_format PLAIN = {0};
+
 static void expect_value(const char *text, sb_type type, uint64_t expected)
 {
     value_list list = {0};
     values_remark remark;
-    cr_assert(values_parse(&list, text, strlen(text), COMMA_UNSTATED, &remark), "%s", remark.text);
+    cr_assert(values_parse(&list, text, strlen(text), PLAIN, &remark), "%s", remark.text);
     cr_assert_eq(list.count, 1, "%s", text);
     uint64_t got = value_bits(list.items, type);
     cr_expect_eq(got, expected, "%s: %#" PRIx64 ", not %#" PRIx64, text, got, expected);
@@ -48,12 +50,12 @@ Test(values, rounds_once)
     expect_value("0x1.00000000000000001p-150", SB_F32, 1);
 }
 
-static void expect_three(const char *bytes, size_t size, comma_rule comma, size_t heading_line)
+static void expect_three(const char *bytes, size_t size, values_format format, size_t heading_line)
 {
     static const uint64_t expected[] = {0x3fc00000, 0xc0000000, 0x3e800000};
     value_list list = {0};
     values_remark remark;
-    cr_assert(values_parse(&list, bytes, size, comma, &remark), "%s: %s", bytes, remark.text);
+    cr_assert(values_parse(&list, bytes, size, format, &remark), "%s: %s", bytes, remark.text);
     cr_expect_eq(remark.line, heading_line, "%s: %s", bytes, remark.text);
     cr_assert_eq(list.count, 3, "%s", bytes);
     for (size_t i = 0; i < 3; i++) {
@@ -77,23 +79,40 @@ Test(values, reads_files_as_people_save_them)
         "1.5\xc2\xa0\n-2\xa0\n25e-2",
     };
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
-        expect_three(forms[i], strlen(forms[i]), COMMA_UNSTATED, 0);
+        expect_three(forms[i], strlen(forms[i]), PLAIN, 0);
     }
     static const char little[] = "\xff\xfe\x31\0.\0\x35\0\n\0-\0\x32\0 \0.\0\x32\0\x35\0";
     static const char big[] = "\xfe\xff\0\x31\0.\0\x35\0\n\x22\x12\0\x32\0 \0.\0\x32\0\x35";
     static const char headed[] = "My inputs\n\nx1,x2,x3\n1.5,-2,0.25\n";
-    static const char german[] = "1,5;-2\n\"0,25\"\n";
-    expect_three(little, sizeof little - 1, COMMA_UNSTATED, 0);
-    expect_three(big, sizeof big - 1, COMMA_UNSTATED, 0);
-    expect_three(headed, strlen(headed), COMMA_UNSTATED, 3);
-    expect_three(german, strlen(german), COMMA_DECIMAL, 0);
+    static const char german[] = "\"1,5\",-2;0,25\n";
+    expect_three(little, sizeof little - 1, PLAIN, 0);
+    expect_three(big, sizeof big - 1, PLAIN, 0);
+    expect_three(headed, strlen(headed), PLAIN, 3);
+    expect_three(german, strlen(german), (values_format){COMMA_DECIMAL, 0}, 0);
+}
+
+Test(values, reads_one_column_of_a_table)
+{
+    static const char *const tables[] = {
+        ",x,note\n0,1.5,\"a, b\"\n1,-2,c\n2,,d\n3,0.25,e\n",
+        "layer 1\tx\n\"a;b\"\t1.5\n\t-2\nc, d\t0.25\n",
+        "name   x\n  a    1.5\n  b   -2\n  c    0.25 7\n",
+    };
+    for (size_t i = 0; i < sizeof tables / sizeof *tables; i++) {
+        expect_three(tables[i], strlen(tables[i]), (values_format){COMMA_UNSTATED, 2}, 1);
+    }
+    value_list list = {0};
+    values_remark remark;
+    cr_expect_not(values_parse(&list, "1;2\n3", 5, (values_format){COMMA_UNSTATED, 2}, &remark));
+    cr_expect_str_eq(remark.text, "'3' has too few columns");
+    values_free(&list);
 }
 
 static void expect_refusal(const char *bytes, size_t size, size_t line, const char *words)
 {
     value_list list = {0};
     values_remark remark;
-    cr_expect_not(values_parse(&list, bytes, size, COMMA_UNSTATED, &remark), "%.40s", bytes);
+    cr_expect_not(values_parse(&list, bytes, size, PLAIN, &remark), "%.40s", bytes);
     cr_expect_eq(remark.line, line, "%.40s: line %zu", bytes, remark.line);
     cr_expect_not_null(strstr(remark.text, words), "%.40s: %s", bytes, remark.text);
     cr_expect_eq(list.count, 0);
@@ -116,6 +135,9 @@ Test(values, names_a_bad_or_ambiguous_value_with_its_line)
         {"1\n#DIV/0!", 2, "spreadsheet"},
         {"1\n1,5", 2, "--comma"},
         {"1,234.5", 1, "--comma"},
+        {"\"1,234.5\",2", 1, "--comma"},
+        {"[\"1,5\"]", 1, "--comma"},
+        {"x\nn/a\n1", 2, "'n/a'"},
         {"1.234,5", 1, "--comma"},
         {"1 234.5", 1, "one number or several"},
         {"1\xc2\xa0\x32\x33\x34", 1, "'1_234'"},
@@ -137,8 +159,8 @@ Test(values, splits_at_a_comma_when_told_to)
 {
     value_list list = {0};
     values_remark remark;
-    cr_expect(values_parse(&list, "1,5", 3, COMMA_SEPARATOR, &remark));
-    cr_expect_not(values_parse(&list, "2 1.500", 7, COMMA_DECIMAL, &remark));
+    cr_expect(values_parse(&list, "1,5", 3, (values_format){COMMA_SEPARATOR, 0}, &remark));
+    cr_expect_not(values_parse(&list, "2 1.500", 7, (values_format){COMMA_DECIMAL, 0}, &remark));
     cr_expect_eq(list.count, 2);
     values_free(&list);
 }

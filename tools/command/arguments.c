@@ -19,6 +19,7 @@ static const option OPTIONS[] = {
     {"--value", true, "sweep eval"},
     {"--values", true, "sweep eval"},
     {"--comma", true, "sweep eval"},
+    {"--column", true, "sweep eval"},
     {"--seed", true, "sweep"},
     {"--skip", true, "sweep"},
     {"--thorough", false, "sweep"},
@@ -187,12 +188,12 @@ void *read_file(const char *path, size_t limit, size_t *size)
     return bytes;
 }
 
-static void add_file(value_list *list, const char *path, comma_rule comma)
+static void add_file(value_list *list, const char *path, values_format format)
 {
     size_t size;
     void *bytes = read_file(path, VALUES_MAX_BYTES, &size);
     values_remark remark;
-    bool ok = values_parse(list, bytes, size, comma, &remark);
+    bool ok = values_parse(list, bytes, size, format, &remark);
     free(bytes);
     if (remark.line != 0) {
         (ok ? warn : die)("%.500s, line %zu: %s", path, remark.line, remark.text);
@@ -204,7 +205,8 @@ static void add_file(value_list *list, const char *path, comma_rule comma)
 static void add_text(value_list *list, const char *text, comma_rule comma)
 {
     values_remark remark;
-    if (!values_parse(list, text, strlen(text), comma, &remark) || remark.line != 0) {
+    if (!values_parse(list, text, strlen(text), (values_format){comma, 0}, &remark) ||
+        remark.line != 0) {
         die("bad value: %s", remark.text);
     }
 }
@@ -263,11 +265,15 @@ static void check_combination(const request *r, const char *command, size_t name
 
 void request_read(request *r, const char *command, int count, char **arguments)
 {
-    comma_rule comma = COMMA_UNSTATED;
+    values_format format = {0};
     for (int at = 0; at < count;) {
         argument a = next_argument(command, count, arguments, &at);
         apply_option(r, command, a);
-        comma = is(a.name, "--comma") ? read_comma_rule(a.text) : comma;
+        if (is(a.name, "--comma")) {
+            format.comma = read_comma_rule(a.text);
+        } else if (is(a.name, "--column")) {
+            format.column = read_whole(a, 1, VALUES_MAX_COUNT);
+        }
     }
 
     /* The names are gathered at the front of the arguments, which have been read by then. */
@@ -278,9 +284,9 @@ void request_read(request *r, const char *command, int count, char **arguments)
         if (is(a.name, "") && (name_count == 0 || !is(command, "eval"))) {
             names[name_count++] = a.text;
         } else if (is(a.name, "") || is(a.name, "--value")) {
-            add_text(&r->values, a.text, comma);
+            add_text(&r->values, a.text, format.comma);
         } else if (is(a.name, "--values")) {
-            add_file(&r->values, a.text, comma);
+            add_file(&r->values, a.text, format);
         }
     }
     check_combination(r, command, name_count);

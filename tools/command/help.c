@@ -35,6 +35,7 @@ const char MAIN_HELP[] =
     "  --value X           a decimal (0.1), hex float (0x1.8p-3) or bit pattern (0x3d8aa9fc)\n"    \
     "  --values FILE       a text file of those, or - for standard input; at most 32 MiB\n"        \
     "                      and 1048576 values\n"                                                   \
+    "  --column N          read only this column of the file, counted from 1\n"                    \
     "  --comma RULE        how to read 1,5: as a `decimal` mark or as a `separator`\n"
 
 const char SWEEP_HELP[] =

@@ -17,7 +17,7 @@ configure_file(
 
 # The values parser alone, for tests and fuzzers: #include "command/values.h".
 values_parser_dep = declare_dependency(
-  sources: files('text.c', 'values.c'),
+  sources: files('text.c', 'value.c', 'values.c'),
   dependencies: [tools_common_dep, m_dep],
 )
 

@@ -130,3 +130,13 @@ char *text_cut(char **cursor, const char *separators)
     }
     return piece;
 }
+
+size_t text_span_unquoted(const char *text, char delimiter)
+{
+    size_t length = 0;
+    for (bool quoted = false; text[length] != '\0' && (quoted || text[length] != delimiter);
+         length++) {
+        quoted ^= text[length] == '"';
+    }
+    return length;
+}

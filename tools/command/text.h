@@ -13,6 +13,9 @@ char *text_to_ascii(const void *bytes, size_t size, const char **cause);
  */
 char *text_cut(char **cursor, const char *separators);
 
+/* The length up to the first delimiter outside double quotes, or to the end. */
+size_t text_span_unquoted(const char *text, char delimiter);
+
 /* The code point at the start of `size` bytes, or -1 if they are not UTF-8. Sets *length to the
  * bytes used, at least 1. */
 long text_decode_utf8(const unsigned char *bytes, size_t size, size_t *length);

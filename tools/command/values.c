@@ -1,25 +1,24 @@
-/* A text is cut into lines, a line into cells at tabs and semicolons, a cell into words at spaces,
- * and a word into values at commas. */
+/* A text is cut into lines, a line into cells at tabs, semicolons and quotes, a cell into words at
+ * spaces, and a word into values at commas. */
 #include "values.h"
 
-#include "common/element.h"
 #include "text.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fenv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 static const char DIGITS[] = "0123456789";
-static const char HEX_DIGITS[] = "0123456789abcdefABCDEF";
 static const char WRAPPING[] = " \"'[]{}";
+static const char AMBIGUOUS_COMMA[] = "may be one number or several: pass --comma decimal or "
+                                      "--comma separator, and do not group thousands";
 
 typedef struct parser {
     value_list *list;
-    comma_rule comma;
+    values_format format;
     values_remark *remark;
     size_t line;
     bool in_list; /* after a bracket, the text is a program's: its numbers have no local spelling */
@@ -102,85 +101,46 @@ static bool append(const parser *p, user_value v)
     return true;
 }
 
-static bool read_pattern(const parser *p, const char *text)
+static bool refuse(const parser *p, const char *text, const char *cause)
 {
-    size_t digits = strlen(text) - 2;
-    if (text[0] != '0' || (digits != 4 && digits != 8 && digits != 16)) {
-        return note(p,
-                    "'%.40s' is neither a bit pattern (no sign, and 4, 8 or 16 hex digits) nor "
-                    "a hex float (with an exponent, as in 0x1p4)",
-                    text);
-    }
-    if (p->list->pattern_size != 0 && p->list->pattern_size != digits / 2) {
-        return note(p, "'%s' has %zu bits, but an earlier bit pattern has %zu", text, 4 * digits,
-                    8 * p->list->pattern_size);
-    }
-    p->list->pattern_size = digits / 2;
-    return append(p, (user_value){.bits = strtoull(text, NULL, 16), .is_pattern = true});
-}
-
-static uint64_t read_rounded(const char *text, int direction, char **end)
-{
-    int callers = fegetround();
-    (void)fesetround(direction);
-    double number = strtod(text, end);
-    (void)fesetround(callers);
-    return element_load(sizeof number, &number, 0);
+    return note(p, "'%.40s%s' %s", text, strlen(text) > 40 ? "..." : "", cause);
 }
 
 static bool read_value(const parser *p, const char *text)
 {
-    size_t length = strlen(text);
-    if (length > VALUE_MAX_CHARACTERS) {
-        return note(p, "'%.20s...' is longer than %d characters", text, VALUE_MAX_CHARACTERS);
+    user_value v;
+    const char *cause = value_read(text, &v);
+    if (cause != NULL) {
+        return refuse(p, text, cause);
     }
-    const char *body = past_sign(text);
-    bool is_hex = strncasecmp(body, "0x", 2) == 0;
-    if (is_hex && body[2 + strspn(body + 2, HEX_DIGITS)] == '\0') {
-        return read_pattern(p, text);
-    }
-    if (body[0] == '0' && isdigit((unsigned char)body[1])) {
-        return note(p, "'%.40s' has a leading zero: drop it, or write 0x before a bit pattern",
-                    text);
-    }
-
-    char *end;
-    errno = 0;
-    user_value v = {.bits = read_rounded(text, FE_TONEAREST, &end)};
-    bool overflows = errno == ERANGE && (v.bits << 1) == element_format_of(SB_F64).infinity << 1;
-    bool is_c_float = strcasecmp(end, "f") == 0 && strpbrk(text, ".eEpP") != NULL;
-    if (end == text || (*end != '\0' && !is_c_float) || strchr(text, '(') != NULL) {
-        return note(p, "'%.40s' is not a decimal number, a hex float or a bit pattern", text);
-    }
-    if (overflows) {
-        return note(p, "'%.40s' is beyond the largest f64: write inf, or 0x before a bit pattern",
-                    text);
-    }
-    uint64_t below = read_rounded(text, FE_DOWNWARD, NULL);
-    v.odd_bits = (below & 1) != 0 ? below : read_rounded(text, FE_UPWARD, NULL);
-    if (is_c_float) {
-        v.bits = v.odd_bits = element_convert(SB_F32, value_bits(&v, SB_F32), SB_F64);
+    if (v.pattern_size != 0) {
+        if (p->list->pattern_size != 0 && p->list->pattern_size != v.pattern_size) {
+            return refuse(p, text, "has another width than an earlier bit pattern");
+        }
+        p->list->pattern_size = v.pattern_size;
     }
     return append(p, v);
 }
 
+static bool is_ambiguous(const parser *p, const char *text)
+{
+    return p->format.comma == COMMA_UNSTATED && !p->in_list && strchr(text, ',') != NULL &&
+           (has_decimal_comma(text) || is_grouped(text, ',') || is_grouped(text, '.'));
+}
+
 static bool read_word(const parser *p, char *word)
 {
-    if (p->comma == COMMA_DECIMAL) {
+    if (p->format.comma == COMMA_DECIMAL) {
         if (strchr(word, '.') != NULL && strpbrk(word, "xX") == NULL) {
-            return note(p, "'%.40s' has a point, though the decimal mark is a comma", word);
+            return refuse(p, word, "has a point, though the decimal mark is a comma");
         }
         if (has_decimal_comma(word)) {
             *strchr(word, ',') = '.';
         }
         return *word == '\0' || read_value(p, word);
     }
-    if (p->comma == COMMA_UNSTATED && !p->in_list && strchr(word, ',') != NULL &&
-        (has_decimal_comma(word) || is_grouped(word, ',') || is_grouped(word, '.'))) {
-        return note(p,
-                    "'%.40s' may be one number or several: pass --comma decimal or --comma "
-                    "separator, and do not group thousands",
-                    word);
+    if (is_ambiguous(p, word)) {
+        return refuse(p, word, AMBIGUOUS_COMMA);
     }
     for (char *piece; (piece = text_cut(&word, ",")) != NULL;) {
         piece = trim(piece, WRAPPING);
@@ -195,8 +155,7 @@ static bool read_cell(const parser *p, char *cell)
 {
     cell = trim(cell, WRAPPING);
     if (!p->in_list && is_grouped(cell, ' ')) {
-        return note(p, "'%.40s' may be one number or several: drop the spaces, or add semicolons",
-                    cell);
+        return refuse(p, cell, "may be one number or several: drop the spaces, or add semicolons");
     }
     for (char *word; (word = text_cut(&cell, " ")) != NULL;) {
         size_t length = strlen(word);
@@ -210,10 +169,55 @@ static bool read_cell(const parser *p, char *cell)
     return true;
 }
 
-/* Words, none of which begins like a number. */
+static bool read_cells(const parser *p, char *line)
+{
+    for (char *cell; (cell = text_cut(&line, "\t;|\"")) != NULL;) {
+        if (!read_cell(p, cell)) {
+            return false;
+        }
+        if (line != NULL && *line == ',') {
+            line++; /* after a closing quote, it cannot be a decimal mark */
+        }
+    }
+    return true;
+}
+
+/* The line's columns end at the first of these that it has outside quotes. */
+static char find_delimiter(const parser *p, const char *line)
+{
+    for (const char *d = p->format.comma == COMMA_DECIMAL ? "\t;|" : "\t;|,"; *d != '\0'; d++) {
+        if (line[text_span_unquoted(line, *d)] != '\0') {
+            return *d;
+        }
+    }
+    return ' ';
+}
+
+/* Narrows the line to the chosen column. */
+static bool choose_column(const parser *p, char **line)
+{
+    char *at = trim(*line, " ");
+    char delimiter = find_delimiter(p, at);
+    if (delimiter == ',' && is_ambiguous(p, at)) {
+        return refuse(p, at, AMBIGUOUS_COMMA);
+    }
+    for (size_t column = 1; column < p->format.column; column++) {
+        at += text_span_unquoted(at, delimiter);
+        if (*at == '\0') {
+            return refuse(p, *line, "has too few columns");
+        }
+        at += 1 + strspn(at + 1, " ");
+    }
+    at[text_span_unquoted(at, delimiter)] = '\0';
+    *line = at;
+    return true;
+}
+
+/* Words, none of which begins like a number or stands for a missing one. */
 static bool is_heading(const char *line)
 {
     static const char BETWEEN[] = " \t,;|\"'[]{}()=:+-.?$";
+    static const char *const missing[] = {"n/a", "na", "null", "none"};
     bool has_word = false;
     while (*(line += strspn(line, BETWEEN)) != '\0') {
         size_t length = strcspn(line, BETWEEN);
@@ -222,53 +226,69 @@ static bool is_heading(const char *line)
         if (isdigit((unsigned char)*line) || end == line + length) {
             return false;
         }
+        for (size_t i = 0; i < sizeof missing / sizeof *missing; i++) {
+            if (length == strlen(missing[i]) && strncasecmp(line, missing[i], length) == 0) {
+                return false;
+            }
+        }
         has_word = true;
         line += length;
     }
     return has_word;
 }
 
+/* "#N/A", "#DIV/0!", "#NAME?" and their kin, which would pass for comments. */
+static bool is_spreadsheet_error(const char *text)
+{
+    size_t length = strspn(text, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    return strncmp(text, "#N/A", 4) == 0 ||
+           (length > 3 && (text[length] == '!' || text[length] == '?'));
+}
+
 static bool read_lines(parser *p, char *text)
 {
     size_t before = p->list->count;
     const char *heading = NULL;
+    bool has_bracket = false;
     for (char *line; (line = text_cut(&text, "\n")) != NULL;) {
         p->line++;
-        char *comment = strchr(line, '#');
-        if (comment != NULL && (strncmp(comment, "#N", 2) == 0 || strpbrk(comment, "!?") != NULL) &&
-            strspn(comment + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/") >= 3) {
-            return note(p, "'%.40s' is a spreadsheet's error, not a value", comment);
+        char *comment = line + strcspn(line, "#");
+        if (is_spreadsheet_error(comment)) {
+            return refuse(p, comment, "is a spreadsheet's error, not a value");
         }
-        line[strcspn(line, "#")] = '\0';
-        if (p->list->count == before && is_heading(line)) {
-            (void)note(p, "skipped '%.40s'%s as a heading", line,
-                       heading != NULL ? " and the lines above it" : "");
+        *comment = '\0';
+        if (line[strspn(line, " \t,;|")] == '\0' || strncmp(line, "```", 3) == 0) {
+            continue;
+        }
+        bool is_first = p->list->count == before;
+        if (p->format.column != 0 && !(is_first && is_heading(line)) && !choose_column(p, &line)) {
+            return false;
+        }
+        if (is_first && is_heading(line)) {
+            (void)refuse(p, line,
+                         heading == NULL ? "is skipped as a heading"
+                                         : "and the lines above it are skipped as a heading");
             heading = line;
             continue;
         }
-        p->in_list = p->in_list || strpbrk(line, "[{") != NULL;
-        for (char *cell; (cell = text_cut(&line, "\t;|")) != NULL;) {
-            if (!read_cell(p, cell)) {
-                return false;
-            }
+        has_bracket = has_bracket || strpbrk(line, "[{") != NULL;
+        p->in_list = has_bracket && strchr(line, '"') == NULL;
+        if (!read_cells(p, line)) {
+            return false;
         }
     }
     if (p->list->count > before) {
         return true;
     }
     p->line = p->remark->line;
-    return heading == NULL ? note(p, "no values")
-                           : note(p,
-                                  "'%.40s' is not a decimal number, a hex float or a bit "
-                                  "pattern",
-                                  heading);
+    return heading == NULL ? note(p, "no values") : refuse(p, heading, VALUE_NOT_A_NUMBER);
 }
 
-bool values_parse(value_list *list, const void *bytes, size_t size, comma_rule comma,
+bool values_parse(value_list *list, const void *bytes, size_t size, values_format format,
                   values_remark *remark)
 {
     *remark = (values_remark){0};
-    parser p = {.list = list, .comma = comma, .remark = remark};
+    parser p = {.list = list, .format = format, .remark = remark};
     if (size > VALUES_MAX_BYTES) {
         return note(&p, "larger than %d MiB", VALUES_MAX_BYTES >> 20);
     }
@@ -290,11 +310,6 @@ bool values_parse(value_list *list, const void *bytes, size_t size, comma_rule c
 bool values_fit(const value_list *list, sb_type type)
 {
     return list->pattern_size == 0 || list->pattern_size == sb_type_size(type);
-}
-
-uint64_t value_bits(const user_value *v, sb_type type)
-{
-    return v->is_pattern || type == SB_F64 ? v->bits : element_convert(SB_F64, v->odd_bits, type);
 }
 
 void values_free(value_list *list)

@@ -2,23 +2,20 @@
 #ifndef SAMEBITS_COMMAND_VALUES_H
 #define SAMEBITS_COMMAND_VALUES_H
 
+#include "value.h"
+
 #include <samebits/sweep.h>
 
 #include <stdbool.h>
 
-enum {
-    VALUES_MAX_BYTES = 32 << 20,
-    VALUES_MAX_COUNT = SB_SWEEP_MAX_VALUES,
-    VALUE_MAX_CHARACTERS = 2000 /* any double, written out in full, fits */
-};
+enum { VALUES_MAX_BYTES = 32 << 20, VALUES_MAX_COUNT = SB_SWEEP_MAX_VALUES };
 
 typedef enum comma_rule { COMMA_UNSTATED, COMMA_SEPARATOR, COMMA_DECIMAL } comma_rule;
 
-typedef struct user_value {
-    uint64_t bits;     /* the pattern, or the nearest f64 */
-    uint64_t odd_bits; /* the f64 by round-to-odd, from which a narrower type rounds only once */
-    bool is_pattern;
-} user_value;
+typedef struct values_format {
+    comma_rule comma;
+    size_t column; /* from 1; 0 takes every column */
+} values_format;
 
 /* Starts as {0}. */
 typedef struct value_list {
@@ -36,12 +33,11 @@ typedef struct values_remark {
 /* Appends the values in the bytes, reading and printing nothing. On failure the list keeps its
  * values and the remark gives the cause. On success the remark is empty, unless lines of words
  * above the first value were skipped as a heading. */
-bool values_parse(value_list *list, const void *bytes, size_t size, comma_rule comma,
+bool values_parse(value_list *list, const void *bytes, size_t size, values_format format,
                   values_remark *remark);
 
 /* A bit pattern stands only for a type of its own width. */
 bool values_fit(const value_list *list, sb_type type);
-uint64_t value_bits(const user_value *v, sb_type type);
 
 void values_free(value_list *list);
 
