@@ -1,7 +1,9 @@
 /* exp_fast, and sigmoid_fast and tanh_fast, which build on it.
  *
- * x = k ln 2 + r for an integer k, and exp(r) = 1 + r + r^2 P(r). There is no table. The bounds
- * below use u = 2^-53, and add the worst case of every rounding. */
+ * x = k ln 2 + r for an integer k, and exp(r) = 1 + r + r^2 P(r). There is no table.
+ *
+ * With the worst case of every rounding, the errors add up to 1.3 ULP for exp, 3.4 for sigmoid and
+ * 3.2 for tanh. docs/f64.md has the largest that were found. */
 #ifndef SBI_F64_EXP_FAST_H
 #define SBI_F64_EXP_FAST_H
 
@@ -16,8 +18,8 @@ SBI_INLINE vf64 exp_fast_power(vf64 shifted_k)
     return float_of_bits(shift_left(bits_of(shifted_k), 52));
 }
 
-/* Returns expm1(r), within 0.95 u: 0.36 from rounding r, 0.25 from the last step, and 0.34 from
- * r^2 P(r). */
+/* Returns expm1(r), within 1.01 u for u = 2^-53: 0.36 from rounding r, 0.25 from the last step, 0.16
+ * from evaluating r^2 P(r), and 0.24 from P itself (Sollya). For a negative r, within 0.8 u. */
 SBI_INLINE vf64 exp_fast_reduce(vf64 x, vf64 *shifted_k)
 {
     *shifted_k = mul_add(x, EXP_INV_LN2, EXP_FAST_SHIFT);
@@ -33,11 +35,16 @@ SBI_INLINE vf64 exp_fast_f64(vf64 x)
         vf64 p = exp_fast_reduce(x, &shifted_k);
         return mul(add(p, 1.0), exp_fast_power(shifted_k));
     }
-    /* 2^k in two factors, both normal. Lanes that round to 0 skip the slow underflow. */
+    /* 2^k in two factors, both normal. A subnormal result is rounded by an addition instead, as in
+     * round_scaled_estimate, since a product that underflows is slow. */
+    const double least_normal = DBL_MIN * 0x1p64;
     vf64 p = exp_fast_reduce(clamp_f64(x, EXP_ZERO_LIMIT, 710), &shifted_k);
-    vf64 first = mul(add(p, 1.0), exp_fast_power(sub(shifted_k, copy_sign(splat(64.0), x))));
-    vf64 second = choose(lt_signed(bits_of(x), 0), splat(0x1p-64), 0x1p64);
-    return one_nan(mul(first, drop(le(x, EXP_ZERO_LIMIT), second)));
+    m64 negative = lt(x, 0.0);
+    vf64 y = mul(add(p, 1.0), exp_fast_power(add(shifted_k, choose(negative, splat(64.0), -64.0))));
+    m64 subnormal = lt(y, least_normal);
+    vu64 small = sub(bits_of(add(y, least_normal)), bits_of(splat(least_normal)));
+    y = mul(drop(subnormal, y), choose(negative, splat(0x1p-64), 0x1p64));
+    return one_nan(bit_or(y, keep(subnormal, float_of_bits(small))));
 }
 
 /* With t = exp(-|x|), sigmoid is 1 / (1 + t) for a positive x, and t / (1 + t) for a negative. */

@@ -1,7 +1,10 @@
 /* log_fast(x) = e ln 2 + log(1 + f), where x = 2^e (1 + f) as in log_core.h.
  *
  * With s = f / (2 + f), log(1 + f) = 2 atanh(s) = 2s + s^3 P(s^2), and 2s = f - s f. So the exact f
- * leads, and the error of s reaches only a term a fifth of its size. */
+ * leads, and the error of s reaches only a term a fifth of its size.
+ *
+ * The roundings are worst at x near sqrt(1/2), where they add up to 1.8 ULP: 0.84 from log(1 + f),
+ * 0.42 from ln 2 and 0.5 from the last step. docs/f64.md has the largest error that was found. */
 #ifndef SBI_F64_LOG_FAST_H
 #define SBI_F64_LOG_FAST_H
 

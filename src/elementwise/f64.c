@@ -1,5 +1,5 @@
 /* Lane unit: the correctly rounded f64 functions. */
-#define LANES_DEPTH 1
+#define LANES_DEPTH 2
 #include "src/elementwise/driver.h"
 
 #include "kernels/f64/exp.h"

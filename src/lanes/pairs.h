@@ -30,8 +30,6 @@ SBI_INLINE vf64 gather_pair(const double *table, vu64 row, vf64 *second)
 {
     uint64_t offsets[MAX_LANES] SBI_ALIGNED;
     store(offsets, add(row, row));
-    /* Reading the offsets back from memory is quicker than extracting them from registers. */
-    __asm__("" : "+m"(offsets));
     return build<double>([&](auto i) SBI_LAMBDA {
         Tag<double> d;
         auto even = load_alternate_rows(d, table, offsets + i * hn::Lanes(d));
