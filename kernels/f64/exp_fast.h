@@ -18,8 +18,9 @@ SBI_INLINE vf64 exp_fast_power(vf64 shifted_k)
     return float_of_bits(shift_left(bits_of(shifted_k), 52));
 }
 
-/* Returns expm1(r), within 1.01 u for u = 2^-53: 0.36 from rounding r, 0.25 from the last step, 0.16
- * from evaluating r^2 P(r), and 0.24 from P itself (Sollya). For a negative r, within 0.8 u. */
+/* Returns expm1(r), within 1.01 u for u = 2^-53: 0.36 from rounding r, 0.25 from the last step,
+ * 0.16 from evaluating r^2 P(r), and 0.24 from P itself (Sollya). For a negative r, within 0.8 u.
+ */
 SBI_INLINE vf64 exp_fast_reduce(vf64 x, vf64 *shifted_k)
 {
     *shifted_k = mul_add(x, EXP_INV_LN2, EXP_FAST_SHIFT);

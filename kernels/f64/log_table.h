@@ -9,8 +9,8 @@ static const double LOG_LN2 = 0x1.62e42fefa39efp-1;
 static const double LOG_LN2_HIGH = 0x1.62e42fefa3800p-1;
 static const double LOG_LN2_LOW = 0x1.ef35793c76730p-45;
 
-/* A row holds 512 c + high, and low, with -log(c) = high + low. 512 c is an integer, and
- * high, like LOG_LN2_HIGH, is a multiple of 2^-42. */
+/* A row holds 512 c + high, and low, with -log(c) = high + low. 512 c is an
+ * integer, and high, like LOG_LN2_HIGH, is a multiple of 2^-42. */
 /* clang-format off */
 static const double LOG_TABLE[2 * 256] SBI_ALIGNED = {
       0x1.68d4019f1eb0ep+9, -0x1.e9e439f105039p-45,   0x1.67d45c84814fep+9,  0x1.8d6bdc9c7c238p-44,

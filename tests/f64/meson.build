@@ -18,6 +18,7 @@ test(
 )
 
 prove_f64 = executable('prove-f64', 'prove.c', link_with: f64_check, dependencies: f64_deps)
+test('f64_near_ties', prove_f64, args: ['--cases', files('near_ties.tsv')])
 foreach name : ['sqrt', 'rsqrt', 'exp', 'expm1', 'log', 'log1p', 'sigmoid', 'tanh']
   test('prove_' + name + '_f64', prove_f64, args: [name, '100000000'], suite: 'long', timeout: 3600)
 endforeach

@@ -6,8 +6,6 @@
 #include <float.h>
 #include <math.h>
 
-#define FOR_EACH_SUBJECT(s) for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++)
-
 static void assert_batch_passes(const subject *s, size_t n, const double *x)
 {
     tally t = {0};
@@ -17,8 +15,7 @@ static void assert_batch_passes(const subject *s, size_t n, const double *x)
 
 Test(f64, seeded_inputs_keep_the_promise_on_every_target)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
         tally t = {0};
         check_seeded(s, 200000, &t);
         cr_assert_eq(t.faults, 0, "%s", s->name);
@@ -28,8 +25,7 @@ Test(f64, seeded_inputs_keep_the_promise_on_every_target)
 Test(f64, every_double_beside_an_edge_keeps_the_promise)
 {
     enum { WIDTH = 1024 };
-    FOR_EACH_SUBJECT(s)
-    {
+    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
         for (size_t edge = 0; edge < SUBJECT_EDGES; edge++) {
             double x[WIDTH];
             for (size_t i = 0; i < WIDTH; i++)
@@ -56,8 +52,7 @@ static double share_of_bound(const subject *s, double x, estimate e)
 
 Test(f64, the_first_stage_stays_within_its_error_bound)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
         rng r = {1};
         double worst = 0;
         for (int i = 0; s->first_stage != NULL && i < 30000; i++) {
@@ -77,8 +72,7 @@ Test(f64, the_first_stage_stays_within_its_error_bound)
 Test(f64, the_first_stage_decides_nearly_every_everyday_input)
 {
     enum { COUNT = 200000 };
-    FOR_EACH_SUBJECT(s)
-    {
+    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
         rng r = {2};
         int undecided = 0;
         for (int i = 0; i < COUNT; i++)
@@ -104,8 +98,7 @@ static void assert_hard_inputs_pass(const subject *s, double low, double high, s
 
 Test(f64, the_last_stage_decides_what_the_first_cannot)
 {
-    FOR_EACH_SUBJECT(s)
-    {
+    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
         if (s->first_stage != NULL) {
             assert_hard_inputs_pass(s, 0, 0, 100);
             assert_hard_inputs_pass(s, s->low, s->high, 20);

@@ -75,8 +75,8 @@ def print_log() -> None:
     print_constant("LOG_LN2", +mp.ln2)
     print_constant("LOG_LN2_HIGH", ln2_high)
     print_constant("LOG_LN2_LOW", mp.ln2 - ln2_high)
-    print("\n/* A row holds 512 c + high, and low, with -log(c) = high + low. 512 c is an integer, and")
-    print(" * high, like LOG_LN2_HIGH, is a multiple of 2^-42. */", end="")
+    print("\n/* A row holds 512 c + high, and low, with -log(c) = high + low. 512 c is an")
+    print(" * integer, and high, like LOG_LN2_HIGH, is a multiple of 2^-42. */", end="")
     print_rows("LOG_TABLE", [log_row(j) for j in range(ROWS)])
 
 
