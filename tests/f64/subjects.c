@@ -18,7 +18,8 @@ static bool run_stage(double (*stage)(double, double *, double *), double x, est
     double low;
     double error;
     double high = stage(x, &low, &error);
-    *e = (estimate){high, low - error, low + error, 0};
+    *e = (estimate){high, low - error, low + error, 0, false};
+    round_estimate(high, low, error, &e->undecided);
     return true;
 }
 
@@ -29,7 +30,9 @@ static bool run_scaled_stage(double (*stage)(double, double *, double *, uint64_
     double error;
     uint64_t power;
     double high = stage(x, &low, &error, &power);
-    *e = (estimate){high, low - error, low + error, (int)((int64_t)(power - F64_ONE_BITS) >> 52)};
+    int exponent = (int)((int64_t)(power - F64_ONE_BITS) >> 52);
+    *e = (estimate){high, low - error, low + error, exponent, false};
+    round_scaled_estimate(high, low, error, power, &e->undecided);
     return true;
 }
 
@@ -187,7 +190,7 @@ double subject_input(const subject *s, rng *r)
 bool subject_is_undecided(const subject *s, double x)
 {
     estimate e;
-    return s->first_stage != NULL && s->first_stage(x, &e) && e.high + e.below < e.high + e.above;
+    return s->first_stage != NULL && s->first_stage(x, &e) && e.undecided;
 }
 
 const subject *subject_read_case(FILE *file, uint64_t *input, uint64_t *result)

@@ -14,6 +14,7 @@ typedef struct estimate {
     double below;
     double above;
     int exponent;
+    bool undecided; /* by the kernel's rounding test */
 } estimate;
 
 enum { SUBJECT_EDGES = 4 };
@@ -40,7 +41,7 @@ const subject *subject_find(const char *name);
 /* A seeded input: everyday, near 0, 1 or an edge, of few bits, special, or any pattern. */
 double subject_input(const subject *s, rng *r);
 
-/* Whether the first stage's bounds straddle a rounding boundary of normal doubles. */
+/* Whether x goes to the last stage. */
 bool subject_is_undecided(const subject *s, double x);
 
 /* Reads the next row "FUNCTION f64 INPUT RESULT", the last two being hex bit patterns, and skips

@@ -82,7 +82,7 @@ Test(f64, the_first_stage_decides_nearly_every_everyday_input)
 }
 
 /* Searches for inputs that the first stage cannot decide. They take the even positions, so that
- * each has ordinary neighbours. */
+ * each has ordinary neighbours. An empty range stands for the seeded mix. */
 static void assert_hard_inputs_pass(const subject *s, double low, double high, size_t count)
 {
     double x[CHECK_BATCH];
@@ -106,28 +106,10 @@ Test(f64, the_last_stage_decides_what_the_first_cannot)
     }
 }
 
-/* The second rounding, to a subnormal's fewer bits, meets its own near-ties. Each input here is the
- * nearest of many to a midpoint, found with long double. */
-Test(f64, results_near_a_subnormal_midpoint_round_once)
+Test(f64, the_last_stage_decides_subnormal_results)
 {
-    enum { COUNT = 24, TRIES = 40000 };
-    const char *const names[] = {"exp", "sigmoid"};
-    double x[COUNT];
-    rng r = {4};
-    for (size_t i = 0; i < COUNT; i++) {
-        long double nearest = 1;
-        for (int attempt = 0; attempt < TRIES; attempt++) {
-            double candidate = -708.4 - (double)(i * (rng_next(&r) >> 11)) * 0x1p-54;
-            long double steps = expl(candidate) * 0x1p1000L * 0x1p74L;
-            long double distance = fabsl(steps - floorl(steps) - 0.5L);
-            if (distance < nearest) {
-                nearest = distance;
-                x[i] = candidate;
-            }
-        }
-    }
-    for (size_t i = 0; i < SBI_COUNT(names); i++)
-        assert_batch_passes(subject_find(names[i]), COUNT, x);
+    assert_hard_inputs_pass(subject_find("exp"), -711, -708.4, 20);
+    assert_hard_inputs_pass(subject_find("sigmoid"), -711, -708.4, 20);
 }
 
 Test(f64, the_last_stage_is_right_by_itself)
