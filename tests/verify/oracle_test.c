@@ -63,6 +63,24 @@ Test(oracle, ties_go_to_even_and_near_ties_do_not)
     assert_oracle("sigmoid", SB_F32, 0x1.8p-22, 0, 0x1.000002p-1);
 }
 
+Test(oracle, the_continued_fraction_for_erfc_agrees_with_mpfr)
+{
+    MPFR_DECL_INIT(x, 53);
+    MPFR_DECL_INIT(ours, 128);
+    MPFR_DECL_INIT(theirs, 200);
+    rng r = {2};
+    for (int i = 0; i < 200; i++) {
+        oracle_set(x, SB_F64, input_uniform(&r, SB_F64, 3, i % 2 ? 12 : 32));
+        oracle_value(oracle_find("erfc"), ours, x, NULL);
+        mpfr_erfc(theirs, x, MPFR_RNDN);
+        mpfr_div(theirs, theirs, ours, MPFR_RNDN);
+        mpfr_sub_ui(theirs, theirs, 1, MPFR_RNDN);
+        double shortfall = mpfr_get_d(theirs, MPFR_RNDN);
+        if (!(shortfall >= 0 && shortfall < 0x1p-126))
+            cr_assert_fail("erfc(%a) is short by %a", mpfr_get_d(x, MPFR_RNDN), shortfall);
+    }
+}
+
 Test(oracle, rounding_agrees_with_integer_code_in_every_type)
 {
     MPFR_DECL_INIT(x, 53);

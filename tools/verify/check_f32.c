@@ -138,7 +138,7 @@ static double error_of_interest(const checker *c)
 
 void check_fast_f32(checker *c, const block *b)
 {
-    function_shape shape = shape_of(c->plan->kernel->function);
+    function_shape shape = c->plan->shape;
     if (shape.odd && b->a.u32[0] < SIGN)
         check_odd(c, b);
 

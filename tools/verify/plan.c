@@ -19,7 +19,10 @@ static uint64_t divide_up(uint64_t a, uint64_t b)
 
 plan plan_for(const sb_kernel *kernel, uint32_t step)
 {
-    plan p = {.kernel = kernel, .function = oracle_find(kernel->function), .step = step};
+    plan p = {.kernel = kernel,
+              .function = oracle_find(kernel->function),
+              .shape = shape_of(kernel->function),
+              .step = step};
     if (kernel->arity == 1 && kernel->input_type == SB_F32) {
         p.kind = PLAN_F32;
         p.count = divide_up(UINT64_C(1) << 32, step);

@@ -2,8 +2,7 @@
 #ifndef VERIFY_PLAN_H
 #define VERIFY_PLAN_H
 
-#include "cases.h"
-#include "oracle.h"
+#include "judge.h"
 
 enum {
     BLOCK = 1024,
@@ -19,6 +18,7 @@ typedef enum plan_kind {
 typedef struct plan {
     const sb_kernel *kernel;
     const oracle_function *function;
+    function_shape shape;
     plan_kind kind;
     uint32_t step;
     uint64_t constructed;

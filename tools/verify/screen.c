@@ -27,6 +27,7 @@ typedef struct run {
     uint64_t first;
     uint64_t size;
     double coefficients[NODES];
+    bool straight; /* most runs need only the first two coefficients */
     double margin;
 } run;
 
@@ -90,11 +91,16 @@ static uint64_t chebyshev_offset(const run *r, int k)
     return (uint64_t)lround(half_width(r) * (1 - cos(k * acos(-1) / (2 * NODES))));
 }
 
-static inline double horner(const double coefficients[NODES], double u)
+static inline double horner(const double *coefficients, int count, double u)
 {
-    double sum = coefficients[NODES - 1];
-    for (int k = NODES - 2; k >= 0; k--)
+    double sum = coefficients[count - 1];
+    for (int k = count - 2; k >= 0; k--) {
+#ifdef FP_FAST_FMA
+        sum = fma(sum, u, coefficients[k]);
+#else
         sum = sum * u + coefficients[k];
+#endif
+    }
     return sum;
 }
 
@@ -127,6 +133,7 @@ static bool is_outside_domain(const screen *s, const run *r)
 static bool fit(const screen *s, run *r)
 {
     memset(r->coefficients, 0, sizeof r->coefficients);
+    r->straight = true;
     if (r->size <= (uint64_t)ORACLE_RUN * s->plan->step) {
         r->margin = INFINITY;
         return true;
@@ -138,15 +145,20 @@ static bool fit(const screen *s, run *r)
     }
     interpolate(s, r);
     double terms = 0;
-    for (int k = NODES - 1; k >= 0; k--)
-        terms = terms * half_width(r) + fabs(r->coefficients[k]);
+    double curvature = 0;
+    for (int k = 0; k < NODES; k++) {
+        double term = fabs(r->coefficients[k]) * pow(half_width(r), k);
+        terms += term;
+        curvature += k >= 2 ? term : 0;
+    }
+    r->straight = curvature <= 0x1p-52 * terms;
 
     double worst = 0;
     for (int k = 0; k <= 2 * NODES; k += 2) {
         uint64_t offset = chebyshev_offset(r, k);
         long double truth = sample(s, r->first + offset);
-        double error =
-            (double)fabsl(truth - horner(r->coefficients, (double)offset - half_width(r)));
+        double error = (double)fabsl(truth - horner(r->coefficients, r->straight ? 2 : NODES,
+                                                    (double)offset - half_width(r)));
         if (!(error <= TOLERANCE * fabsl(truth) && terms <= MAX_SWING * fabsl(truth)))
             return false;
         worst = fmax(worst, error);
@@ -175,6 +187,16 @@ static void find_run(screen *s, uint64_t pattern)
     } while (!fit(s, r));
 }
 
+/* Inlined with a constant count, so that the loop vectorises. */
+static inline void evaluate(const run *r, int count, double origin, double step, int first, int end,
+                            enclosures *out)
+{
+    for (int i = first; i < end; i++) {
+        out->value[i] = horner(r->coefficients, count, origin + i * step);
+        out->margin[i] = r->margin;
+    }
+}
+
 static void enclose_by_polynomials(screen *s, const block *b, enclosures *out)
 {
     uint32_t step = s->plan->step;
@@ -186,10 +208,10 @@ static void enclose_by_polynomials(screen *s, const block *b, enclosures *out)
         uint64_t left = (r.first + r.size - pattern + step - 1) / step;
         int end = left < b->n - (size_t)done ? done + (int)left : (int)b->n;
         double origin = (double)(pattern - r.first) - half_width(&r) - (double)done * step;
-        for (int i = done; i < end; i++) {
-            out->value[i] = horner(r.coefficients, origin + (double)i * step);
-            out->margin[i] = r.margin;
-        }
+        if (r.straight)
+            evaluate(&r, 2, origin, step, done, end, out);
+        else
+            evaluate(&r, NODES, origin, step, done, end, out);
         done = end;
     }
 }

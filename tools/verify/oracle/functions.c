@@ -60,6 +60,56 @@ static void silu(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
     apply_gate(y, x, side);
 }
 
+/* Laplace's continued fraction: erfc(t) = exp(-t^2) / (sqrt(pi) D(1)) for t > 0, where
+ * D(k) = t + (k / 2) / D(k + 1). Any D lies between t and infinity, so any depth gives a bound. */
+static void erfc_by_fraction(mpfr_ptr y, mpfr_srcptr t, mpfr_rnd_t side)
+{
+    double bits = (double)mpfr_get_prec(y);
+    double ratio = bits / mpfr_get_d(t, MPFR_RNDN);
+    unsigned long depth = 2 * (unsigned long)(bits / 10 + ratio * ratio / 32);
+    mpfr_t d;
+    mpfr_init2(d, mpfr_get_prec(y));
+    if (side == MPFR_RNDU)
+        mpfr_set(d, t, MPFR_RNDD);
+    else
+        mpfr_set_inf(d, 1);
+    for (unsigned long k = depth; k > 0; k--) {
+        mpfr_rnd_t direction = k % 2 ? opposite(side) : side;
+        mpfr_ui_div(d, k, d, direction);
+        mpfr_div_2ui(d, d, 1, direction);
+        mpfr_add(d, d, t, direction);
+    }
+    mpfr_const_pi(y, opposite(side));
+    mpfr_sqrt(y, y, opposite(side));
+    mpfr_mul(d, d, y, opposite(side));
+    mpfr_sqr(y, t, opposite(side));
+    mpfr_neg(y, y, MPFR_RNDN);
+    mpfr_exp(y, y, side);
+    mpfr_div(y, y, d, side);
+    mpfr_clear(d);
+}
+
+/* t = erfc(t). MPFR's own is up to 50 times slower between 4 and 32. */
+static void apply_erfc(mpfr_ptr t, mpfr_rnd_t side)
+{
+    if (mpfr_nan_p(t) || mpfr_cmp_ui(t, 4) < 0 || mpfr_cmp_ui(t, 32) > 0) {
+        mpfr_erfc(t, t, side);
+        return;
+    }
+    mpfr_t argument;
+    mpfr_init2(argument, mpfr_get_prec(t));
+    mpfr_swap(argument, t);
+    erfc_by_fraction(t, argument, side);
+    mpfr_clear(argument);
+}
+
+static void complementary_erf(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
+{
+    (void)unused;
+    mpfr_set(y, x, opposite(side));
+    apply_erfc(y, side);
+}
+
 /* x * erfc(-x / sqrt 2) / 2. On either side of 0, the result grows with |x| / sqrt 2. */
 static void gelu(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
 {
@@ -67,7 +117,7 @@ static void gelu(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
     mpfr_sqrt_ui(y, 2, opposite(side));
     mpfr_div(y, x, y, side_for_sign(x, side));
     mpfr_neg(y, y, MPFR_RNDN);
-    mpfr_erfc(y, y, side_for_sign(x, side));
+    apply_erfc(y, side_for_sign(x, side));
     mpfr_div_2ui(y, y, 1, side_for_sign(x, side));
     apply_gate(y, x, side);
 }
@@ -176,11 +226,11 @@ static const oracle_function FUNCTIONS[] = {
     {"acosh", .unary = mpfr_acosh},
     {"atanh", .unary = mpfr_atanh},
     {"erf", .unary = mpfr_erf},
-    {"erfc", .unary = mpfr_erfc},
     {"pow", .binary = mpfr_pow},
     {"atan2", .binary = mpfr_atan2},
     {"hypot", .binary = mpfr_hypot},
     {"sigmoid", .bound = sigmoid},
+    {"erfc", .bound = complementary_erf},
     {"silu", .bound = silu},
     {"gelu", .bound = gelu},
     {"gelu_tanh", .bound = gelu_tanh},
