@@ -54,4 +54,13 @@ SBI_INLINE vf32 sign_f32(vf32 x)
     return bit_and(x, -0.0F);
 }
 
+/* y where low < x < high. At those ends, the values given; outside them, NaN. */
+SBI_INLINE vf32 with_ends(vf32 y, vf32 x, float low, float at_low, float high, float at_high)
+{
+    m32 inside = both(gt(x, low), lt(x, high));
+    if (SBI_LIKELY(all(inside)))
+        return y;
+    return choose(inside, y, choose(eq(x, low), at_low, choose(eq(x, high), at_high, nan_f32())));
+}
+
 #endif

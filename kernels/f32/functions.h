@@ -29,10 +29,10 @@
 #include "kernels/f32/mish.h"
 #include "kernels/f32/pow.h"
 #include "kernels/f32/sigmoid.h"
+#include "kernels/f32/sin.h"
 #include "kernels/f32/softplus.h"
 #include "kernels/f32/sqrt.h"
 #include "kernels/f32/tanh.h"
-#include "kernels/f32/trigonometric.h"
 #endif
 
 #endif

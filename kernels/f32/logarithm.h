@@ -48,13 +48,4 @@ SBI_INLINE vf64 log1p_lanes(vf64 x)
     return mul(log2_of_parts(divide(sub(x, sub(p, 1.0)), add(x, add(p, 1.0))), minus_k), LN2);
 }
 
-/* y where low < x < high. At those ends, the values given; outside them, NaN. */
-SBI_INLINE vf32 with_ends(vf32 y, vf32 x, float low, float at_low, float high, float at_high)
-{
-    m32 inside = both(gt(x, low), lt(x, high));
-    if (SBI_LIKELY(all(inside)))
-        return y;
-    return choose(inside, y, choose(eq(x, low), at_low, choose(eq(x, high), at_high, nan_f32())));
-}
-
 #endif

@@ -1,4 +1,4 @@
-/* sin, cos and tan, correctly rounded, in vector lanes for arguments of any size.
+/* sin, cos and tan in f64 lanes, for float arguments of any size.
  *
  * x / pi = k + r, with k an integer and |r| <= 1/2, so sin(x) = (-1)^k sin(pi r); cos(x) takes k
  * from the half-integers. 1/pi is a pair of doubles, and the first product is not rounded before k
@@ -9,7 +9,7 @@
 #ifndef SBI_KERNELS_F32_TRIGONOMETRIC_H
 #define SBI_KERNELS_F32_TRIGONOMETRIC_H
 
-#include "kernels/f32/rounding.h"
+#include "kernels/common.h"
 
 /* sin(pi r) / r in r^2, within 2^-43.8. */
 static const double SINPI[] = {0x1.921fb54442b5dp1,   -0x1.4abbce6247dfcp2, 0x1.466bc66dc2dc4p1,
@@ -66,53 +66,10 @@ SBI_INLINE vf64 trigonometric_of_huge(trigonometric f, vf32 x)
                                gather(INVERSE_PI_LOW, run));
 }
 
-/* A subnormal result is x itself, far from any boundary. */
-SBI_INLINE vf32 rounded_trigonometric(trigonometric f, vf32 x, double (*precise)(double))
+/* Whether some lane is finite and beyond the limit. */
+SBI_INLINE bool any_finite_beyond(vf32 x, float limit)
 {
-    const float huge = 0x1p33F;
-    bool all_small = all_within(x, huge);
-    vf64 y;
-    if (SBI_LIKELY(all_small) || !any(both(gt(absolute(x), huge), lt(absolute(x), INFINITY))))
-        y = trigonometric_lanes(f, widen(x), splat(INVERSE_PI_HIGH[0]), splat(INVERSE_PI_LOW[0]));
-    else
-        y = trigonometric_of_huge(f, x);
-    return one_nan(round_normal(y, TRIGONOMETRIC_ERROR, x, precise));
-}
-
-static double sin_precise(double x)
-{
-    double y = Sleef_sin_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_sin(sbi_wide_of(x)));
-}
-
-SBI_INLINE vf32 sin_f32(vf32 x)
-{
-    return rounded_trigonometric(SINE, x, sin_precise);
-}
-
-static double cos_precise(double x)
-{
-    double y = Sleef_cos_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_cos(sbi_wide_of(x)));
-}
-
-SBI_INLINE vf32 cos_f32(vf32 x)
-{
-    return rounded_trigonometric(COSINE, x, cos_precise);
-}
-
-static double tan_precise(double x)
-{
-    double y = Sleef_tan_u10(x);
-    if (sbi_settles(y, 1))
-        return y;
-    return sbi_wide_to_odd(
-        sbi_wide_div(sbi_wide_sin(sbi_wide_of(x)), sbi_wide_cos(sbi_wide_of(x))));
-}
-
-SBI_INLINE vf32 tan_f32(vf32 x)
-{
-    return rounded_trigonometric(TANGENT, x, tan_precise);
+    return any(both(gt(absolute(x), limit), lt(absolute(x), INFINITY)));
 }
 
 #endif

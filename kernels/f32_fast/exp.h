@@ -1,10 +1,11 @@
-/* exp(x), fast.
+/* exp(x), fast, and the reduction that the other fast kernels share.
  *
- * x = k ln 2 + r, with k an integer and |r| <= ln 2 / 2, so exp(x) = 2^k (1 + q(r)).
+ * x = k ln 2 + r, with k an integer and |r| <= ln 2 / 2, so exp(x) = 2^k e^r.
  *
- * In this and every fast kernel, a lane must get the same bits on the main path as on the path that
- * a neighbour's special value forces. Here both scale the same 1 + q exactly, while it stays
- * normal. The polynomials come from tools/coefficients/f32_fast.sollya.
+ * In every fast kernel, a lane must get the same bits on the main path as on the path that a
+ * neighbour's special value forces. Both evaluate the same polynomial and scale it by powers of
+ * two, which is exact while the result is normal. Coefficients: tools/coefficients/f32_fast.sollya.
+ * Error bounds: functions.h, measured on all inputs by `./dev verify`.
  */
 #ifndef SBI_KERNELS_F32_FAST_EXP_H
 #define SBI_KERNELS_F32_FAST_EXP_H
@@ -15,11 +16,13 @@ static const float LOG2_E_F32 = 0x1.715476p0F;
 static const float LN2_HIGH = 0x1.62e43p-1F;
 static const float LN2_LOW = -0x1.05c61p-29F;
 
-/* (e^r - 1) / r */
+/* (e^r - 1) / r; and a degree longer, for kernels that round a few more times afterwards. */
 static const float EXP_FAST[] = {0x1.fffff6p-1F, 0x1.fffdc6p-2F, 0x1.555a8p-3F, 0x1.573a22p-5F,
                                  0x1.0f9fb4p-7F};
+static const float EXP_FAST_LONG[] = {0x1p0F,         0x1.fffff8p-2F, 0x1.55548cp-3F,
+                                      0x1.555b82p-5F, 0x1.123cf8p-7F, 0x1.686a48p-10F};
 
-/* Adding this leaves the biased exponent of 2^k in the low bits. */
+/* Adding this rounds to an integer k, and leaves the biased exponent of 2^k in the low bits. */
 static const float EXPONENT_SHIFT = 0x1.8p23F + 127;
 
 /* Returns r for the argument sign * x, and sets *z to k + EXPONENT_SHIFT. */
@@ -37,11 +40,11 @@ SBI_INLINE vf32 power_of(vf32 z)
     return float_of_bits(shift_left(bits_of(z), 23));
 }
 
-/* y * 2^k, rounded once, for |k| < 190 and y within 2^+-40. */
+/* y * 2^k, rounded once, for |k| <= 190 and y within a factor 2^40 of 1. */
 SBI_INLINE vf32 scale_far(vf32 y, vf32 z)
 {
-    vf32 step = copy_sign(64.0F, sub(z, EXPONENT_SHIFT));
-    return mul(mul(y, power_of(sub(z, step))), power_of(add(step, EXPONENT_SHIFT)));
+    vf32 near = clamp_f32(z, EXPONENT_SHIFT - 64, EXPONENT_SHIFT + 64);
+    return mul(mul(y, power_of(near)), power_of(add(sub(z, near), EXPONENT_SHIFT)));
 }
 
 SBI_INLINE vf32 exp_fast_f32(vf32 x)
@@ -51,8 +54,10 @@ SBI_INLINE vf32 exp_fast_f32(vf32 x)
         vf32 r = reduce_by_ln2(x, 1, &z);
         return mul(mul_add(r, POLYNOMIAL_F32(r, EXP_FAST), 1.0F), power_of(z));
     }
-    vf32 r = reduce_by_ln2(clamp_f32(x, -110, 110), 1, &z);
-    return one_nan(scale_far(mul_add(r, POLYNOMIAL_F32(r, EXP_FAST), 1.0F), z));
+    /* Lanes that vanish are set aside, since a product that underflows is slow. */
+    m32 vanishes = lt(x, -104.0F);
+    vf32 r = reduce_by_ln2(drop(vanishes, lesser(89.0F, x)), 1, &z);
+    return one_nan(drop(vanishes, scale_far(mul_add(r, POLYNOMIAL_F32(r, EXP_FAST), 1.0F), z)));
 }
 
 #endif

@@ -1,6 +1,6 @@
 """The constant arrays of kernels/f32 and kernels/f32_fast: checks them, or writes them with --write.
 
-The correctly rounded kernels are fitted here; the fast ones by f32_fast.sollya.
+Ratios, weighted fits and doubles are fitted here; the other floats by f32_fast.sollya.
 """
 
 import argparse
@@ -27,6 +27,11 @@ def log2_of_ratio(s: mpf) -> mpf:
     return 2 * mp.atanh(s) / mp.ln2
 
 
+def mills(t: mpf) -> mpf:
+    return mp.ncdf(-t) * mp.exp(t * t / 2)
+
+
+SQRT_2PI_F32 = float.fromhex("0x1.40d932p1")
 LOG_RANGE = 0.02944  # (3 - 2 sqrt 2)^2, rounded up
 
 # name: function, interval, degree, and the denominator's degree
@@ -42,14 +47,17 @@ FITS: dict[str, tuple[Function, float, float, int, int]] = {
     "ASIN": (odd(mp.asin), 0, 0.25, 8, 0),
     "TANH": (odd(mp.tanh), 0, 9.125**2, 5, 6),
     "ERF": (odd(mp.erf), 0, 3.9375**2, 7, 8),
-    "MILLS": (lambda t: mp.ncdf(-t) * mp.exp(t * t / 2), 0, 15, 6, 7),
-    "GELU_FAST_RATIO": (
-        lambda t: mp.sqrt(2 * mp.pi) - (mp.exp(-t * t / 2) / mp.ncdf(-t) - 2) / t,
-        0,
-        14.5,
-        3,
-        4,
-    ),
+    "MILLS": (mills, 0, 15, 6, 7),
+    "LOG_FAST": (lambda f: (mp.log1p(f) - f) / f**2, -1 / 3, 1 / 3, 6, 0),
+    "ERF_FAST": (lambda a: -mp.log(mp.erfc(a)) / a - 1, 0, 4, 7, 0),
+    "GELU_FAST_RATIO": (lambda t: (t * SQRT_2PI_F32 + 2 - 1 / mills(t)) / t, 0, 14.5, 3, 4),
+}
+
+# Where what counts is not the fit's own relative error: the change in it that is all of the result.
+UNITS: dict[str, Function] = {
+    "LOG_FAST": lambda f: 2 ** mp.ceil(mp.log(abs(mp.log1p(f)), 2)) / f**2,  # in ULP
+    "ERF_FAST": lambda a: mp.erf(a) / (a * mp.erfc(a)),
+    "GELU_FAST_RATIO": lambda t: 1 / (t * mills(t)),
 }
 
 
@@ -57,7 +65,7 @@ def fitted(wanted: Callable[[str], bool]) -> Iterator[Array]:
     for name, fit in FITS.items():
         if not wanted(name):
             continue
-        best = minimax(*fit)
+        best = minimax(*fit, UNITS.get(name))
         print(f"{name}: relative error 2^{float(mp.log(best.error, 2)):.1f}")
         if len(best.denominator) == 1:
             yield name, [float(c) for c in best.numerator]

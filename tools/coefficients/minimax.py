@@ -8,6 +8,7 @@ from mpmath import mp, mpf
 mp.prec = 200
 
 Function = Callable[[mpf], mpf]
+Point = tuple[mpf, mpf, mpf]  # x, f(x), and the unit of error there
 GRID_POINTS = 600
 
 
@@ -24,17 +25,17 @@ def _value(coefficients: list[mpf], x: mpf) -> mpf:
     return mp.polyval(coefficients[::-1], x)
 
 
-def _levelled(points: list[tuple[mpf, mpf]], m: int, n: int) -> tuple[list[mpf], list[mpf]]:
-    """The ratio of degrees m and n whose relative error alternates, at one size, on the points."""
+def _levelled(points: list[Point], m: int, n: int) -> tuple[list[mpf], list[mpf]]:
+    """The ratio of degrees m and n whose error alternates, at one size, on the points."""
     q = [mpf(1)]
     for _ in range(8 if n else 1):  # the error term is linear once it takes q from the last pass
         rows = [
             [x**j for j in range(m + 1)]
             + [-y * x**j for j in range(1, n + 1)]
-            + [(-1) ** i * y * _value(q, x)]
-            for i, (x, y) in enumerate(points)
+            + [(-1) ** i * unit * _value(q, x)]
+            for i, (x, y, unit) in enumerate(points)
         ]
-        solution = list(mp.lu_solve(mp.matrix(rows), mp.matrix([y for _, y in points])))
+        solution = list(mp.lu_solve(mp.matrix(rows), mp.matrix([y for _, y, _ in points])))
         p, q = solution[: m + 1], [mpf(1), *solution[m + 1 : -1]]
     return p, q
 
@@ -50,17 +51,18 @@ def _peaks(errors: list[mpf]) -> list[int]:
     return peaks
 
 
-def minimax(f: Function, low: float, high: float, m: int, n: int = 0) -> Fit:
+def minimax(f: Function, low: float, high: float, m: int, n: int, unit: Function | None = None) -> Fit:
     """The best fit to f on [low, high], of degree m over degree n, rounded to doubles.
 
+    The error is relative to f, or to `unit` if that is given.
     The denominator's leading coefficient is 1. f is not called at the very ends.
     """
     angles = [mp.pi * (i + 0.5) / GRID_POINTS for i in range(GRID_POINTS)]
     xs = [low + (mpf(high) - low) * (1 - mp.cos(angle)) / 2 for angle in angles]
-    grid = [(x, f(x)) for x in xs]
+    grid = [(x, f(x), (unit or f)(x)) for x in xs]
 
     def errors_of(p: list[mpf], q: list[mpf]) -> list[mpf]:
-        return [_value(p, x) / _value(q, x) / y - 1 for x, y in grid]
+        return [(_value(p, x) / _value(q, x) - y) / size for x, y, size in grid]
 
     count = m + n + 2
     chosen = [(GRID_POINTS - 1) * i // (count - 1) for i in range(count)]

@@ -1,0 +1,56 @@
+/* sin, cos and tan, correctly rounded. The method is in trigonometric.h. */
+#ifndef SBI_KERNELS_F32_SIN_H
+#define SBI_KERNELS_F32_SIN_H
+
+#include "kernels/f32/rounding.h"
+#include "kernels/f32/trigonometric.h"
+
+/* A subnormal result is x itself, far from any boundary. */
+SBI_INLINE vf32 rounded_trigonometric(trigonometric f, vf32 x, double (*precise)(double))
+{
+    const float huge = 0x1p33F;
+    vf64 y;
+    if (SBI_LIKELY(all_within(x, huge)) || !any_finite_beyond(x, huge))
+        y = trigonometric_lanes(f, widen(x), splat(INVERSE_PI_HIGH[0]), splat(INVERSE_PI_LOW[0]));
+    else
+        y = trigonometric_of_huge(f, x);
+    return one_nan(round_normal(y, TRIGONOMETRIC_ERROR, x, precise));
+}
+
+static double sin_precise(double x)
+{
+    double y = Sleef_sin_u10(x);
+    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_sin(sbi_wide_of(x)));
+}
+
+SBI_INLINE vf32 sin_f32(vf32 x)
+{
+    return rounded_trigonometric(SINE, x, sin_precise);
+}
+
+static double cos_precise(double x)
+{
+    double y = Sleef_cos_u10(x);
+    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_cos(sbi_wide_of(x)));
+}
+
+SBI_INLINE vf32 cos_f32(vf32 x)
+{
+    return rounded_trigonometric(COSINE, x, cos_precise);
+}
+
+static double tan_precise(double x)
+{
+    double y = Sleef_tan_u10(x);
+    if (sbi_settles(y, 1))
+        return y;
+    return sbi_wide_to_odd(
+        sbi_wide_div(sbi_wide_sin(sbi_wide_of(x)), sbi_wide_cos(sbi_wide_of(x))));
+}
+
+SBI_INLINE vf32 tan_f32(vf32 x)
+{
+    return rounded_trigonometric(TANGENT, x, tan_precise);
+}
+
+#endif
