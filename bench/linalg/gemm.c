@@ -1,0 +1,249 @@
+/* Matrix products beside OpenBLAS. Arguments pick tables: square, rows, layers, shapes, threads,
+ * growth. */
+#include "bench.h"
+#include "inputs.h"
+
+#include <cblas.h>
+#include <samebits.h>
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct {
+    sb_type type;
+    size_t m, n, k;
+    bool transposed_a;
+    bool transposed_b;
+    double target; /* least ratio of rates, or 0 */
+} shape;
+
+typedef struct {
+    shape s;
+    int lda, ldb;
+    void *a, *b, *c;
+} product;
+
+static void *filled(sb_type type, size_t n, unsigned slot)
+{
+    enum { PERIOD = 65521 };
+    size_t size = sb_type_size(type);
+    char *array = bench_alloc(n * size, slot);
+    input_fill(&(rng){slot}, type, INPUT_UNIT, n < PERIOD ? n : PERIOD, array);
+    for (size_t i = PERIOD; i < n; i += PERIOD)
+        memcpy(array + i * size, array, (n - i < PERIOD ? n - i : PERIOD) * size);
+    return array;
+}
+
+static product product_new(shape s)
+{
+    return (product){s,
+                     (int)(s.transposed_a ? s.m : s.k),
+                     (int)(s.transposed_b ? s.k : s.n),
+                     filled(s.type, s.m * s.k, 0),
+                     filled(s.type, s.k * s.n, 1),
+                     filled(s.type, s.m * s.n, 2)};
+}
+
+static void product_free(product *p)
+{
+    bench_free(p->a);
+    bench_free(p->b);
+    bench_free(p->c);
+}
+
+static void run_ours(void *context)
+{
+    const product *p = context;
+    sb_transpose ta = p->s.transposed_a ? SB_TRANSPOSE : SB_NO_TRANSPOSE;
+    sb_transpose tb = p->s.transposed_b ? SB_TRANSPOSE : SB_NO_TRANSPOSE;
+    ptrdiff_t ldc = (ptrdiff_t)p->s.n;
+    sb_status status = p->s.type == SB_F32 ? sb_gemm_f32(ta, tb, p->s.m, p->s.n, p->s.k, 1, p->a,
+                                                         p->lda, p->b, p->ldb, 0, p->c, ldc)
+                                           : sb_gemm_f64(ta, tb, p->s.m, p->s.n, p->s.k, 1, p->a,
+                                                         p->lda, p->b, p->ldb, 0, p->c, ldc);
+    if (status != SB_OK) {
+        (void)fprintf(stderr, "%s\n", sb_last_error());
+        exit(EXIT_FAILURE);
+    }
+}
+
+/* One f32 row goes to sgemv, which is OpenBLAS's quickest way. */
+static void run_openblas(void *context)
+{
+    const product *p = context;
+    enum CBLAS_TRANSPOSE ta = p->s.transposed_a ? CblasTrans : CblasNoTrans;
+    enum CBLAS_TRANSPOSE tb = p->s.transposed_b ? CblasTrans : CblasNoTrans;
+    int m = (int)p->s.m;
+    int n = (int)p->s.n;
+    int k = (int)p->s.k;
+    if (p->s.type == SB_F64)
+        cblas_dgemm(CblasRowMajor, ta, tb, m, n, k, 1, p->a, p->lda, p->b, p->ldb, 0, p->c, n);
+    else if (m > 1)
+        cblas_sgemm(CblasRowMajor, ta, tb, m, n, k, 1, p->a, p->lda, p->b, p->ldb, 0, p->c, n);
+    else if (p->s.transposed_b)
+        cblas_sgemv(CblasRowMajor, CblasNoTrans, n, k, 1, p->b, p->ldb, p->a, 1, 0, p->c, 1);
+    else
+        cblas_sgemv(CblasRowMajor, CblasTrans, k, n, 1, p->b, p->ldb, p->a, 1, 0, p->c, 1);
+}
+
+#define SHAPE_COLUMNS "type|m x n x k|A stored|B stored|"
+
+static void add_shape(bench_table *table, shape s)
+{
+    bench_cell(table, "%s", sb_type_name(s.type));
+    bench_cell(table, "%zu x %zu x %zu", s.m, s.n, s.k);
+    bench_cell(table, "%s", s.transposed_a ? "k by m" : "m by k");
+    bench_cell(table, "%s", s.transposed_b ? "n by k" : "k by n");
+}
+
+static double gflops(shape s, double ns)
+{
+    return 2.0 * (double)(s.m * s.n * s.k) / ns;
+}
+
+/* Times two cases on a fresh product of this shape, and adds its row. */
+static void add_race(bench_table *table, shape s, bench_case first, bench_case second)
+{
+    product p = product_new(s);
+    bench_case cases[] = {first, second};
+    cases[0].context = cases[1].context = &p;
+    bench_time(2, cases, s.m * s.n * s.k > 500000000 ? 1.0 : 0.15);
+    add_shape(table, s);
+    bench_cell(table, "%.1f", gflops(s, cases[0].ns));
+    bench_cell(table, "%.1f", gflops(s, cases[1].ns));
+    bench_at_least(table, cases[1].ns / cases[0].ns, s.target);
+    product_free(&p);
+}
+
+static void race_openblas(const char *title, const shape *shapes)
+{
+    bench_table *table =
+        bench_table_open(SHAPE_COLUMNS "samebits|OpenBLAS|" BENCH_VERDICT_COLUMNS,
+                         "%s: GFLOP/s on one thread, %s against OpenBLAS's %s kernels", title,
+                         sb_target(), openblas_get_corename());
+    for (const shape *s = shapes; s->m > 0; s++)
+        add_race(table, *s, (bench_case){.run = run_ours}, (bench_case){.run = run_openblas});
+    bench_table_close(table);
+}
+
+static void use_one_thread(void *unused)
+{
+    (void)unused;
+    (void)sb_set_threads(1);
+}
+
+static void use_two_threads(void *unused)
+{
+    (void)unused;
+    (void)sb_set_threads(2);
+}
+
+static void race_threads(const shape *shapes)
+{
+    bench_table *table = bench_table_open(SHAPE_COLUMNS "two threads|one|" BENCH_VERDICT_COLUMNS,
+                                          "Threads: GFLOP/s on %s", sb_target());
+    for (const shape *s = shapes; s->m > 0; s++)
+        add_race(table, *s, (bench_case){.run = run_ours, .prepare = use_two_threads},
+                 (bench_case){.run = run_ours, .prepare = use_one_thread});
+    bench_table_close(table);
+    use_one_thread(NULL);
+}
+
+/* OpenBLAS takes a CPU that is newer than itself for an old one, and chooses as it loads. So when
+ * its kernels are narrower than the target's, the program starts again with better ones named. */
+static void insist_on_best_kernels(char **argv)
+{
+    const char *core = openblas_get_corename();
+    bool has_512 = strstr("SkylakeX Cooperlake SapphireRapids", core) != NULL;
+    bool has_256 = strstr("Haswell Zen", core) != NULL;
+    const char *wanted = strcmp(sb_target(), "avx512") == 0 && !has_512 ? "SkylakeX"
+                         : strcmp(sb_target(), "avx2") == 0 && !has_256 ? "Haswell"
+                                                                        : NULL;
+    if (wanted != NULL && getenv("OPENBLAS_CORETYPE") == NULL &&
+        setenv("OPENBLAS_CORETYPE", wanted, 1) == 0)
+        execvp(argv[0], argv);
+}
+
+/* clang-format off */
+static const shape SQUARE[] = {
+    {SB_F32, 256, 256, 256, false, false, 0.85},
+    {SB_F32, 1024, 1024, 1024, false, false, 0.953},
+    {SB_F32, 2048, 2048, 2048, false, false, 0.85},
+    {SB_F64, 256, 256, 256, false, false, 0.85},
+    {SB_F64, 1024, 1024, 1024, false, false, 0.85},
+    {0},
+};
+static const shape FEW_ROWS[] = {
+    {SB_F32, 1, 3072, 768, false, false, 0.8},
+    {SB_F32, 4, 3072, 768, false, false, 0.8},
+    {SB_F32, 16, 3072, 768, false, false, 0.8},
+    {SB_F32, 1, 3072, 768, false, true, 0.55},
+    {SB_F32, 4, 3072, 768, false, true, 0.55},
+    {SB_F32, 16, 3072, 768, false, true, 0.55},
+    {0},
+};
+static const shape LAYERS[] = {
+    {SB_F32, 1, 768, 3072, false, false, 0},
+    {SB_F32, 8, 768, 3072, false, false, 0},
+    {SB_F32, 32, 2304, 768, false, false, 0},
+    {SB_F32, 128, 768, 3072, false, false, 0},
+    {SB_F32, 1024, 2304, 768, false, false, 0},
+    {SB_F32, 1, 50257, 768, false, true, 0},
+    {SB_F32, 8, 50257, 768, false, true, 0},
+    {SB_F32, 1, 4096, 1024, false, true, 0},
+    {SB_F32, 32, 1536, 384, false, true, 0},
+    {SB_F32, 128, 3072, 768, false, true, 0},
+    {0},
+};
+static const shape OTHER_SHAPES[] = {
+    {SB_F32, 4, 4, 4, false, false, 0},
+    {SB_F32, 32, 32, 32, false, false, 0},
+    {SB_F32, 64, 512, 64, false, true, 0},
+    {SB_F32, 64, 64, 512, false, false, 0},
+    {SB_F32, 1, 128, 64, false, true, 0},
+    {SB_F32, 16, 1024, 256, false, true, 0},
+    {SB_F32, 100, 100, 100, false, false, 0},
+    {SB_F32, 1000, 10, 500, false, false, 0},
+    {SB_F32, 768, 768, 512, true, false, 0},
+    {SB_F32, 1024, 1024, 16, false, false, 0},
+    {0},
+};
+static const shape SHARED[] = {
+    {SB_F32, 1024, 1024, 1024, false, false, 1.7},
+    {SB_F32, 2048, 2048, 2048, false, false, 1.7},
+    {SB_F32, 128, 128, 128, false, false, 0},
+    {SB_F32, 1, 768, 768, false, false, 0},
+    {SB_F32, 1, 3072, 768, false, false, 0},
+    {SB_F32, 1, 3072, 768, false, true, 0},
+    {0},
+};
+/* Ten times the work of the cases with targets. */
+static const shape GROWTH[] = {
+    {SB_F32, 10240, 1024, 1024, false, false, 0},
+    {SB_F32, 1024, 10240, 1024, false, false, 0},
+    {SB_F32, 1024, 1024, 10240, false, false, 0},
+    {SB_F32, 4, 30720, 768, false, false, 0},
+    {0},
+};
+/* clang-format on */
+
+int main(int argc, char **argv)
+{
+    insist_on_best_kernels(argv);
+    openblas_set_num_threads(1);
+    use_one_thread(NULL);
+    if (bench_wanted(argc, argv, "square"))
+        race_openblas("Square products", SQUARE);
+    if (bench_wanted(argc, argv, "rows"))
+        race_openblas("Few rows", FEW_ROWS);
+    if (bench_wanted(argc, argv, "layers"))
+        race_openblas("Layers of language models", LAYERS);
+    if (bench_wanted(argc, argv, "shapes"))
+        race_openblas("Other shapes", OTHER_SHAPES);
+    if (bench_wanted(argc, argv, "growth"))
+        race_openblas("Ten times the work", GROWTH);
+    if (bench_wanted(argc, argv, "threads"))
+        race_threads(SHARED);
+    return 0;
+}

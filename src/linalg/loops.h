@@ -1,0 +1,42 @@
+/* What the lane units give the blocking code. A panel is `lanes` neighbouring columns of B or Y,
+ * and a strip is up to SBI_TILE_ROWS neighbouring rows of A or Y. They cross in a tile. */
+#ifndef SBI_LINALG_LOOPS_H
+#define SBI_LINALG_LOOPS_H
+
+#include <stdbool.h>
+
+#include "src/linalg/internal.h"
+
+enum { SBI_TILE_ROWS = 6, SBI_TRANSPOSING_ROWS = 4, SBI_MAX_PANEL = 64 };
+
+/* Some steps of the chains of one strip. A and B have the arithmetic's type. */
+typedef struct {
+    size_t rows;
+    size_t columns;
+    size_t steps;
+    const void *a; /* with a column stride of 1 */
+    ptrdiff_t a_stride;
+    sbi_matrix b;  /* readable in whole panels, with its panel stride set */
+    void *carried; /* the chains between calls, tile after tile */
+    bool resume;   /* whether they have begun */
+
+    /* If these are the last steps: the product, and where the strip starts in its Y. */
+    const sbi_product *finish;
+    size_t row;
+    size_t column;
+} sbi_strip;
+
+typedef struct {
+    size_t (*lanes)(void);
+
+    /* Converts x to the arithmetic's type. Element (i, j) goes to
+     * to[i * row_step + j / lanes * panel_step + j % lanes], and zeros fill the last panel. */
+    void (*pack)(const sbi_matrix *x, size_t rows, size_t columns, void *to, size_t row_step,
+                 size_t panel_step);
+
+    /* B has a column stride of 1. Or it has a row stride of 1 and is transposed on the way, which
+     * needs a multiple of 4 steps and at most SBI_TRANSPOSING_ROWS rows. */
+    void (*multiply)(const sbi_strip *strip);
+} sbi_gemm_loops;
+
+#endif

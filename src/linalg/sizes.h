@@ -1,0 +1,53 @@
+/* Cutting sizes and products into pieces. */
+#ifndef SBI_LINALG_SIZES_H
+#define SBI_LINALG_SIZES_H
+
+#include "src/linalg/internal.h"
+
+static inline size_t sbi_least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t sbi_magnitude(ptrdiff_t stride)
+{
+    return stride < 0 ? -(size_t)stride : (size_t)stride;
+}
+
+/* How many pieces of this size cover the total. */
+static inline size_t sbi_pieces(size_t total, size_t piece)
+{
+    return (total + piece - 1) / piece;
+}
+
+static inline size_t sbi_round_up(size_t n, size_t unit)
+{
+    return sbi_pieces(n, unit) * unit;
+}
+
+/* The least multiple of `unit` that covers the total in as few pieces as `limit` allows. It is at
+ * least one unit. */
+static inline size_t sbi_even_piece(size_t total, size_t limit, size_t unit)
+{
+    if (total <= unit || limit <= unit)
+        return unit;
+    size_t units = sbi_pieces(total, unit);
+    return sbi_pieces(units, sbi_pieces(units, limit / unit)) * unit;
+}
+
+/* The product that gives m rows and n columns of Y, from (row, column) on. B is not packed. */
+static inline sbi_product sbi_part_of_product(const sbi_product *whole, size_t row, size_t m,
+                                              size_t column, size_t n)
+{
+    sbi_product part = *whole;
+    part.m = m;
+    part.n = n;
+    part.a = sbi_submatrix(part.a, row, 0);
+    part.b = sbi_submatrix(part.b, 0, column);
+    part.y = sbi_submatrix(part.y, row, column);
+    if (part.c.data != NULL)
+        part.c = sbi_submatrix(part.c, row, column);
+    return part;
+}
+
+#endif
