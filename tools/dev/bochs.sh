@@ -56,18 +56,24 @@ in_guest() {
         END { exit !passed }'
 }
 
+# Bochs 2.7 takes a gather whose index is in register 16 to 31 for an illegal instruction, so this
+# build keeps gcc out of those registers. In all else it is the release build.
+configure_for_bochs() {
+    CC=gcc CXX=g++ configure avx512 -Dtargets=avx512 "-Dcpp_args=$(echo -ffixed-xmm{16..31})"
+}
+
 verify_avx512() {
     local commands
     [[ $(uname -m) == x86_64 ]] || die "this step needs an x86-64 host"
     has_command apt-get || die "this step takes its guest from Debian's or Ubuntu's packages"
-    need_tests bochs bochs-term bochsbios vgabios xorriso
-    configure_release
-    build_suite release emulated "$COMMAND"
+    need_library python3 bochs bochs-term bochsbios vgabios xorriso
+    configure_for_bochs
+    build_suite avx512 emulated "$COMMAND"
     unpack_guest_system
 
-    commands=$(ask_meson commands release emulated | cut -f 2)
-    printf '%s\n' "$WORK/release/$COMMAND "{"info --json",fingerprint} ${commands:+"$commands"} |
+    commands=$(ask_meson commands avx512 emulated | cut -f 2)
+    printf '%s\n' "$WORK/avx512/$COMMAND "{"info --json",fingerprint} ${commands:+"$commands"} |
         make_guest_image
     boot_guest
-    emulate release avx512 in_guest
+    emulate avx512 avx512 in_guest
 }

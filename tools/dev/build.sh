@@ -7,7 +7,8 @@ readonly COMMAND=tools/command/samebits
 configure() {
     local directory=$WORK/$1 again=()
     local options=(--prefix "$WORK/$1/installed" --libdir lib "-Dwerror=${SAMEBITS_WERROR:-false}")
-    options+=("-Dtargets=${SAMEBITS_TARGETS:-auto}" "${@:2}")
+    [[ $* == *-Dtargets=* ]] || options+=("-Dtargets=${SAMEBITS_TARGETS:-auto}")
+    options+=("${@:2}")
     [[ $(cat "$directory/.options" 2>/dev/null) != "${options[*]}" ]] || return 0
 
     say "configuring $directory"

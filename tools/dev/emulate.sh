@@ -21,13 +21,14 @@ emulate() {
 }
 
 configure_arm64() {
-    local sysroot=$1
+    local sysroot=$1 ccache=
     if [[ ! -d $sysroot ]]; then
         private_apt arm64 apt-get update -qq || true # a source may lack this architecture
         unpack_packages arm64 "$sysroot" libhwy-dev libsleef-dev libsleef3
     fi
-    printf "[constants]\nsysroot = '%s'\n" "$sysroot" >"$WORK/arm64-sysroot.ini"
-    configure arm64 -Dtargets=neon,sve --cross-file "$WORK/arm64-sysroot.ini" \
+    ! has_command ccache || ccache="'ccache'"
+    printf "[constants]\nsysroot = '%s'\nccache = [%s]\n" "$sysroot" "$ccache" >"$WORK/arm64.ini"
+    configure arm64 -Dtargets=neon,sve --cross-file "$WORK/arm64.ini" \
         --cross-file tools/cross/aarch64.ini
 }
 
