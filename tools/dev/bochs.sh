@@ -56,14 +56,15 @@ in_guest() {
         END { exit !passed }'
 }
 
-# Bochs 2.7 takes a gather whose index is in register 16 to 31 for an illegal instruction, so this
-# build keeps gcc out of those registers. In all else it is the release build.
+# The release build, but for two faults of Bochs 2.7. It takes a gather whose index is in register
+# 16 to 31 for an illegal instruction, so gcc stays out of those. The header describes the other.
 configure_for_bochs() {
-    CC=gcc CXX=g++ configure avx512 -Dtargets=avx512 "-Dcpp_args=$(echo -ffixed-xmm{16..31})"
+    CC=gcc CXX=g++ configure avx512 -Dtargets=avx512 \
+        "-Dcpp_args=$(echo -ffixed-xmm{16..31}) -include '$ROOT/tools/cross/bochs_halves.h'"
 }
 
 verify_avx512() {
-    local commands
+    local fingerprint=$WORK/avx512/$COMMAND commands
     [[ $(uname -m) == x86_64 ]] || die "this step needs an x86-64 host"
     has_command apt-get || die "this step takes its guest from Debian's or Ubuntu's packages"
     need_library python3 bochs bochs-term bochsbios vgabios xorriso
@@ -72,8 +73,7 @@ verify_avx512() {
     unpack_guest_system
 
     commands=$(ask_meson commands avx512 emulated | cut -f 2)
-    printf '%s\n' "$WORK/avx512/$COMMAND "{"info --json",fingerprint} ${commands:+"$commands"} |
-        make_guest_image
+    printf '%s\n' "${fingerprint@Q} fingerprint" ${commands:+"$commands"} | make_guest_image
     boot_guest
     emulate avx512 avx512 in_guest
 }

@@ -2,18 +2,10 @@
 # Targets that this CPU lacks, under emulation. Criterion does not work there, so what runs is the
 # fingerprint and the plain programs of the Meson suite "emulated".
 
-# reports_target TARGET COMMAND...: guards against an emulator that runs some other code.
-reports_target() {
-    local info
-    info=$("${@:2}" info --json)
-    python3 -c 'import json, sys; print(json.load(sys.stdin)["target"])' <<<"$info" | grep -x "$1"
-}
-
 # emulate NAME TARGET EMULATOR...
 emulate() {
     local name=$1 target=$2 emulator=("${@:3}") label="$2 on ${*:3:3}" commands test command
-    check "$label: target" reports_target "$target" "${emulator[@]}" "$WORK/$name/$COMMAND"
-    check "$label: fingerprint" same_fingerprint "${emulator[@]}" "$WORK/$name/$COMMAND" fingerprint
+    check "$label: fingerprint" same_fingerprint "$target" "${emulator[@]}" "$WORK/$name/$COMMAND"
     commands=$(ask_meson commands "$name" emulated)
     while IFS=$'\t' read -r test command; do
         [[ -z $test ]] || check "$label: $test" eval "${emulator[*]@Q} $command </dev/null"

@@ -15,16 +15,14 @@ run_meson_tests() {
     ((status == 0)) || grep -qE '^[0-9]+ [1-9]' <<<"$results"
 }
 
-# The part of `samebits fingerprint` that is the same everywhere.
-hashes_only() {
-    grep -E '[0-9a-f]{16}' | grep -v '^#'
-}
-
-# same_fingerprint COMMAND...: whether its output has the committed hashes.
+# same_fingerprint TARGET COMMAND...: `COMMAND fingerprint` gives the committed hashes, and says that
+# it ran on a target that matches the pattern. An emulator may well run some other one.
 same_fingerprint() {
     local output
-    output=$("$@")
-    diff -u --label tests/fingerprint.txt --label "this run" "$FINGERPRINT" - <<<"$(hashes_only <<<"$output")" ||
+    output=$("${@:2}" fingerprint 2>&1) || die "the fingerprint did not finish: $output"
+    grep -x "samebits: fingerprint on $1" <<<"$output" || die "not on $1: ${output%%$'\n'*}"
+    grep -v '^samebits: fingerprint on ' <<<"$output" |
+        diff -U0 --label tests/fingerprint.txt --label "this run" "$FINGERPRINT" - ||
         die "results differ; only if kernels were added, run ./dev fingerprint"
 }
 
@@ -32,7 +30,8 @@ same_fingerprint() {
 test_build() {
     build "$1"
     run_meson_tests "$1" --no-suite long "${@:2}"
-    check "$1: fingerprint" same_fingerprint "$WORK/$1/$COMMAND" fingerprint
+    check "$1: fingerprint" same_fingerprint '.*' "$WORK/$1/$COMMAND"
+    check "$1: scalar fingerprint" same_fingerprint scalar env SAMEBITS_TARGET=scalar "$WORK/$1/$COMMAND"
 }
 
 configure_release() {
@@ -75,7 +74,7 @@ dev_fingerprint() {
     need_library
     configure release
     build release "$COMMAND"
-    hashes=$("$WORK/release/$COMMAND" fingerprint | hashes_only)
+    hashes=$("$WORK/release/$COMMAND" fingerprint)
     diff -U0 "$FINGERPRINT" - <<<"$hashes" || true
     echo "$hashes" >"$FINGERPRINT"
     say "wrote $FINGERPRINT; a line that changed means that users' results change too"

@@ -44,7 +44,7 @@ verify_compilers() {
     test_build native --no-suite exhaustive
     CC=gcc CXX=g++ configure debug --buildtype debug "-Dtargets=$(common_target)"
     build debug "$COMMAND"
-    check "debug: fingerprint" same_fingerprint "$WORK/debug/$COMMAND" fingerprint
+    check "debug: fingerprint" same_fingerprint '.*' "$WORK/debug/$COMMAND"
 }
 
 built_with_new_versions() {
