@@ -57,16 +57,16 @@ SBI_INLINE vf64 expm1_lanes(vf64 x)
 }
 
 /* 2^(x * scale) = *power * top / *bottom, where top is returned. It takes half the operations of
- * the polynomial, for callers that must divide anyway. With tanh(r ln 2 / 2) = odd / even,
- * 2^r = (even + odd) / (even - odd). */
+ * the polynomial, for callers that must divide anyway. With tanh(r ln 2 / 2) = r odd / even,
+ * 2^r = (even + r odd) / (even - r odd). */
 SBI_INLINE vf64 exp2_as_ratio(vf64 x, double scale, vf64 *power, vf64 *bottom)
 {
     vf64 r = split_exponent(x, scale, power);
     vf64 r2 = mul(r, r);
-    vf64 odd = mul(r, POLYNOMIAL_F64(r2, EXP2_RATIO_TOP));
+    vf64 odd = POLYNOMIAL_F64(r2, EXP2_RATIO_TOP);
     vf64 even = POLYNOMIAL_F64(r2, EXP2_RATIO_BOTTOM);
-    *bottom = sub(even, odd);
-    return add(even, odd);
+    *bottom = neg_mul_add(r, odd, even);
+    return mul_add(r, odd, even);
 }
 
 /* 2^(x * scale), correctly rounded, for a scale of at least 1. */

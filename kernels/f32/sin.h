@@ -9,11 +9,11 @@
 SBI_INLINE vf32 rounded_trigonometric(trigonometric f, vf32 x, double (*precise)(double))
 {
     const float huge = 0x1p33F;
-    vf64 y;
-    if (SBI_LIKELY(all_within(x, huge)) || !any_finite_beyond(x, huge))
-        y = trigonometric_lanes(f, widen(x), splat(INVERSE_PI_HIGH[0]), splat(INVERSE_PI_LOW[0]));
-    else
-        y = trigonometric_of_huge(f, x);
+    if (SBI_LIKELY(all_within(x, huge)))
+        return round_normal(trigonometric_of_ordinary(f, x), TRIGONOMETRIC_ERROR, x, precise);
+
+    vf64 y =
+        any_finite_beyond(x, huge) ? trigonometric_of_huge(f, x) : trigonometric_of_ordinary(f, x);
     return one_nan(round_normal(y, TRIGONOMETRIC_ERROR, x, precise));
 }
 

@@ -58,6 +58,12 @@ SBI_INLINE vf64 trigonometric_lanes(trigonometric f, vf64 x, vf64 high, vf64 low
     return sine_or_cosine(f == COSINE, x, high, low);
 }
 
+/* For |x| <= 2^33. Infinities give NaN. */
+SBI_INLINE vf64 trigonometric_of_ordinary(trigonometric f, vf32 x)
+{
+    return trigonometric_lanes(f, widen(x), splat(INVERSE_PI_HIGH[0]), splat(INVERSE_PI_LOW[0]));
+}
+
 /* For any x. Infinities give NaN. */
 SBI_INLINE vf64 trigonometric_of_huge(trigonometric f, vf32 x)
 {
