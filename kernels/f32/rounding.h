@@ -16,14 +16,9 @@
 #include "src/elementwise/refine.h"
 #include "src/wide/wide.h"
 
-/* The float that lies, with the true value, between `low` and `high`; a and b are the arguments. */
-SBI_INLINE vf32 round_between(vf64 low, vf64 high, vf32 a, vf32 b, const sbi_precise *precise)
+/* y, with the precise stage's result for the arguments a and b wherever `other` differs from it. */
+SBI_INLINE vf32 refined(vf32 y, vf32 other, vf32 a, vf32 b, const sbi_precise *precise)
 {
-    vf32 y = narrow(low);
-    vf32 other = narrow(high);
-    if (SBI_LIKELY(all(eq(bits_of(y), bits_of(other)))))
-        return y;
-
     float lanes[4][MAX_LANES];
     store(lanes[0], a);
     store(lanes[1], b);
@@ -31,6 +26,14 @@ SBI_INLINE vf32 round_between(vf64 low, vf64 high, vf32 a, vf32 b, const sbi_pre
     store(lanes[3], y);
     sbi_refine(precise, SB_F32, LANES, lanes[0], lanes[1], lanes[2], lanes[3]);
     return load(lanes[3]);
+}
+
+/* Rounds a true value that lies between `low` and `high`. */
+SBI_INLINE vf32 round_between(vf64 low, vf64 high, vf32 a, vf32 b, const sbi_precise *precise)
+{
+    vf32 y = narrow(low);
+    vf32 other = narrow(high);
+    return SBI_LIKELY(all(eq(bits_of(y), bits_of(other)))) ? y : refined(y, other, a, b, precise);
 }
 
 /* Rounds y, whose relative error is below `error`, wherever it lies. */

@@ -6,16 +6,17 @@
 #ifndef SBI_HALVES_H
 #define SBI_HALVES_H
 
+#include "kernels/common.h"
 #include "src/elementwise/map.h"
 #include "src/elementwise/refine.h"
 #include "src/lanes/lanes.h"
 
 enum { HALF_CHUNK_VECTORS = 16 };
 
-SBI_INLINE void widen_halves(sb_type type, size_t n, const uint16_t *from, float *to)
+SBI_INLINE vf32 load_half(sb_type type, const void *halves, size_t i)
 {
-    for (size_t i = 0; i < n; i += LANES)
-        store(to + i, type == SB_F16 ? load_f16(from + i) : load_bf16(from + i));
+    const uint16_t *p = (const uint16_t *)halves + i;
+    return type == SB_F16 ? load_f16(p) : load_bf16(p);
 }
 
 /* A superset of the boundaries, cheap to find. For f16 it takes in the subnormal ones, at the price
@@ -36,57 +37,64 @@ SBI_INLINE void store_off_boundary(sb_type type, uint16_t *to, vf32 y)
         store_u16(to, shift_right(add(bits_of(y), 0x8000), 16));
 }
 
-/* Rounds the floats just below and just above y; they differ if a boundary lies between. */
-SBI_INLINE void store_near_boundary(sb_type type, uint16_t *to, vf32 y, const sbi_precise *precise,
-                                    const float *a, const float *b)
+/* Rounds the result y for the arguments a and b. Where it may be a boundary, the floats just below
+ * and just above it are rounded: they differ if it is. */
+SBI_INLINE void store_half(sb_type type, uint16_t *to, vf32 y, vf32 a, vf32 b,
+                           const sbi_precise *precise)
 {
+    if (SBI_LIKELY(!may_be_half_boundary(type, y))) {
+        store_off_boundary(type, to, y);
+        return;
+    }
     uint16_t other[MAX_LANES];
     if (type == SB_F16) {
-        store_f16(to, mul(y, 1 + 0x1p-23F));
-        store_f16(other, mul(y, 1 - 0x1p-23F));
+        /* Subnormal floats vanish anyway, and are slow to multiply. */
+        vf32 normal = choose(lt(absolute(y), FLT_MIN), sign_f32(y), y);
+        store_f16(to, mul(normal, 1 + 0x1p-23F));
+        store_f16(other, mul(normal, 1 - 0x1p-23F));
     } else {
         store_off_boundary(type, to, y);
         store_u16(other, shift_right(add(bits_of(y), 0x7fff), 16));
     }
-    if (SBI_UNLIKELY(!all(eq(load_u16(to), load_u16(other)))))
-        sbi_refine(precise, type, LANES, a, b, other, to);
+    if (!all(eq(load_u16(to), load_u16(other)))) {
+        float arguments[2][MAX_LANES];
+        store(arguments[0], a);
+        store(arguments[1], b);
+        sbi_refine(precise, type, LANES, arguments[0], arguments[1], other, to);
+    }
 }
 
-SBI_INLINE void map_halves(sb_type type, size_t n, const uint16_t *a, const uint16_t *b,
-                           uint16_t *y, sbi_loop *f32_vectors, const sbi_precise *precise)
+/* Widens a chunk, runs the f32 loop on it, and rounds again; so the kernel is compiled only once.
+ */
+SBI_INLINE void map_halves(sb_type type, size_t n, const void *a, const void *b, uint16_t *y,
+                           sbi_loop *f32_vectors, const sbi_precise *precise)
 {
-    float wide_a[HALF_CHUNK_VECTORS * MAX_LANES] SBI_ALIGNED;
-    float wide_b[HALF_CHUNK_VECTORS * MAX_LANES] SBI_ALIGNED;
-    float wide_y[HALF_CHUNK_VECTORS * MAX_LANES] SBI_ALIGNED;
+    float wide[3][HALF_CHUNK_VECTORS * MAX_LANES] SBI_ALIGNED;
+    float *wide_a = wide[0], *wide_b = wide[b != NULL], *wide_y = wide[2];
     size_t chunk = HALF_CHUNK_VECTORS * LANES;
     for (size_t first = 0; first < n; first += chunk) {
         size_t count = n - first < chunk ? n - first : chunk;
-        widen_halves(type, count, a + first, wide_a);
-        if (b != NULL)
-            widen_halves(type, count, b + first, wide_b);
+        for (size_t i = 0; i < count; i += LANES)
+            store(wide_a + i, load_half(type, a, first + i));
+        for (size_t i = 0; b != NULL && i < count; i += LANES)
+            store(wide_b + i, load_half(type, b, first + i));
         f32_vectors(count, wide_a, wide_b, wide_y);
-        for (size_t i = 0; i < count; i += LANES) {
-            vf32 result = load(wide_y + i);
-            if (SBI_UNLIKELY(may_be_half_boundary(type, result)))
-                store_near_boundary(type, y + first + i, result, precise, wide_a + i, wide_b + i);
-            else
-                store_off_boundary(type, y + first + i, result);
-        }
+        for (size_t i = 0; i < count; i += LANES)
+            store_half(type, y + first + i, load(wide_y + i), load(wide_a + i), load(wide_b + i),
+                       precise);
     }
 }
 
 static SBI_NOINLINE void map_f16(size_t n, const void *a, const void *b, void *y,
                                  sbi_loop *f32_vectors, const sbi_precise *precise)
 {
-    map_halves(SB_F16, n, (const uint16_t *)a, (const uint16_t *)b, (uint16_t *)y, f32_vectors,
-               precise);
+    map_halves(SB_F16, n, a, b, (uint16_t *)y, f32_vectors, precise);
 }
 
 static SBI_NOINLINE void map_bf16(size_t n, const void *a, const void *b, void *y,
                                   sbi_loop *f32_vectors, const sbi_precise *precise)
 {
-    map_halves(SB_BF16, n, (const uint16_t *)a, (const uint16_t *)b, (uint16_t *)y, f32_vectors,
-               precise);
+    map_halves(SB_BF16, n, a, b, (uint16_t *)y, f32_vectors, precise);
 }
 
 #endif

@@ -24,7 +24,7 @@
 #define FAST_F64(f, ulp) KERNEL(f##_fast_f64, f, SB_FAST, f64, f64, 1, ulp)
 #define CONVERSION(from, to) KERNEL(from##_to_##to, convert, SB_CORRECTLY_ROUNDED, from, to, 1, 0.5)
 #define ALL_KERNELS                                                                                \
-    SBI_F32_FUNCTIONS(ROUNDED_F32)                                                                 \
+    SBI_F32_FUNCTIONS(ROUNDED_F32, ROUNDED_F32)                                                    \
     SBI_F32_FAST_FUNCTIONS(FAST_F32)                                                               \
     SBI_F64_FUNCTIONS(ROUNDED_F64)                                                                 \
     SBI_F64_FAST_FUNCTIONS(FAST_F64)                                                               \

@@ -108,10 +108,20 @@ SBI_INLINE vu32 load_u16(const uint16_t *p)
 
 SBI_INLINE void store_u16(uint16_t *p, vu32 v)
 {
+#if HWY_TARGET == HWY_AVX2 && LANES_DEPTH % 2 == 0
+    /* One pack and one permute serve two registers. */
+    HWY_UNROLL(2)
+    for (size_t i = 0; i < LANES_DEPTH; i += 2) {
+        __m256i packed = _mm256_packus_epi32(v.parts[i].raw, v.parts[i + 1].raw);
+        _mm256_storeu_si256(reinterpret_cast<__m256i *>(p + 8 * i),
+                            _mm256_permute4x64_epi64(packed, _MM_SHUFFLE(3, 1, 2, 0)));
+    }
+#else
     hn::Rebind<uint16_t, Tag<uint32_t>> d;
     for_each_part<uint32_t>([&](auto i) SBI_LAMBDA {
         hn::StoreU(hn::DemoteTo(d, as_signed(part<uint32_t>(v, i))), d, p + i * hn::Lanes(d));
     });
+#endif
 }
 
 SBI_INLINE vf32 load_f16(const uint16_t *p)
