@@ -46,7 +46,6 @@ dev_bench() {
     local path paths found=false
     need_benchmarks
     configure bench
-    build bench build.ninja
     paths=$(benchmark_paths)
     for path in $paths; do
         if [[ ${1:-} == --list ]]; then

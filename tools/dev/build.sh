@@ -3,23 +3,33 @@
 
 readonly COMMAND=tools/command/samebits
 
-# configure NAME [OPTION...]: sets the directory up, or again if its options have changed.
-configure() {
-    local directory=$WORK/$1 again=()
-    local options=(--prefix "$WORK/$1/installed" --libdir lib "-Dwerror=${SAMEBITS_WERROR:-false}")
-    [[ $* == *-Dtargets=* ]] || options+=("-Dtargets=${SAMEBITS_TARGETS:-auto}")
-    options+=("${@:2}")
-    [[ $(cat "$directory/.options" 2>/dev/null) != "${options[*]}" ]] || return 0
+# update_directory DIRECTORY OPTION...
+update_directory() {
+    local option settings=()
+    if [[ ! -f $1/build.ninja ]]; then
+        meson setup --prefix "$1/installed" --libdir lib "${@:2}" "$1"
+    elif [[ $(cat "$1/.options") != "${*:2}" ]]; then
+        # Meson 1.0's `setup --reconfigure` would ignore new values, and `configure` takes only -D.
+        for option in "${@:2}"; do
+            [[ $option != -D* ]] || settings+=("$option")
+        done
+        meson configure "${settings[@]}" "$1"
+    fi
+    ninja -C "$1" build.ninja
+    echo "${*:2}" >"$1/.options"
+}
 
-    say "configuring $directory"
-    [[ ! -f $directory/build.ninja ]] || again=(--reconfigure)
+# configure NAME [OPTION...]: sets the directory up, or brings it up to date.
+configure() {
+    local directory=$WORK/$1 options=("-Dwerror=${SAMEBITS_WERROR:-false}")
+    [[ $* == *-Dtargets=* ]] || options+=("-Dtargets=${SAMEBITS_TARGETS:-auto}")
     mkdir -p "$directory"
-    if ! meson setup "${again[@]}" "${options[@]}" "$directory" >"$directory/setup.log" 2>&1; then
+    isolate update_directory "$directory" "${options[@]}" "${@:2}" >"$directory/setup.log" 2>&1
+    if ((STATUS != 0)); then
         cat "$directory/setup.log" >&2
         return 1
     fi
-    grep -h WARNING "$directory/setup.log" >&2 || true
-    echo "${options[*]}" >"$directory/.options"
+    grep WARNING "$directory/setup.log" >&2 || true
 }
 
 # build NAME [TARGET...]. Progress shows in a terminal; a log gets only warnings and errors.
@@ -40,7 +50,6 @@ ask_meson() {
 # build_suite NAME SUITE [TARGET...]: only what that suite of tests needs, and these targets.
 build_suite() {
     local listing targets
-    build "$1" build.ninja
     listing=$(ask_meson targets "$1" "$2")
     read -ra targets <<<"$listing ${*:3}"
     ((${#targets[@]} == 0)) || build "$1" "${targets[@]}"

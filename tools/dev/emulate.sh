@@ -4,7 +4,7 @@
 
 # emulate NAME TARGET EMULATOR...
 emulate() {
-    local name=$1 target=$2 emulator=("${@:3}") label="$2 on ${*:3:3}" commands test command
+    local name=$1 target=$2 emulator=("${@:3}") label="$2 (${*:3:3})" commands test command
     check "$label: fingerprint" same_fingerprint "$target" "${emulator[@]}" "$WORK/$name/$COMMAND"
     commands=$(ask_meson commands "$name" emulated)
     while IFS=$'\t' read -r test command; do

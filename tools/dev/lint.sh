@@ -38,7 +38,6 @@ lint_tidy() {
     local files
     need_benchmarks clang clang-tidy libcriterion-dev
     CC=clang CXX=clang++ configure lint -Dtests=enabled "-Dtargets=$(common_target)"
-    build lint build.ninja
     files=$(ask_meson lint-database lint)
     grep -E "${SAMEBITS_TIDY_ONLY:-.}" <<<"$files" |
         xargs -P "$(nproc)" -n 1 "$(clang_tool clang-tidy)" --quiet --config-file=.clang-tidy \

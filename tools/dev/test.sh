@@ -54,7 +54,7 @@ test_one() {
     case $1 in
     library) test_build release ;;
     install) with_installation tests/install/run.sh ;;
-    docs) with_installation python3 tests/docs/run_snippets.py README.md docs/*.md ;;
+    docs) project_files '*.md' | with_installation xargs python3 tests/docs/run_snippets.py ;;
     *) build release && run_meson_tests release "$1" ;;
     esac
 }
