@@ -12,7 +12,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static const long double SCREEN_ERROR = 8 * LDBL_EPSILON; /* glibc lists at most 4 ULP for these */
 enum { AUDIT_STEP = 64, FAULTS_SHOWN = 10 };
 
 static void report(const sb_kernel *kernel, size_t i, double x, double y, verdict found, tally *t)

@@ -4,7 +4,12 @@
 
 #include "subjects.h"
 
+#include <float.h>
+
 enum { CHECK_BATCH = 4096 };
+
+/* The relative error allowed to subject.approximate. */
+static const long double SCREEN_ERROR = 8 * LDBL_EPSILON;
 
 typedef struct tally {
     uint64_t inputs;

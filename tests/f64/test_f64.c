@@ -35,6 +35,24 @@ Test(f64, every_double_beside_an_edge_keeps_the_promise)
     }
 }
 
+Test(f64, long_double_is_as_close_as_the_screen_assumes)
+{
+    MPFR_DECL_INIT(input, DBL_MANT_DIG);
+    MPFR_DECL_INIT(exact, 128);
+    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
+        rng r = {6};
+        for (int i = 0; i < 10000; i++) {
+            double x = subject_input(s, &r);
+            mpfr_set_d(input, x, MPFR_RNDN);
+            oracle_value(oracle_find(s->name), exact, input, NULL);
+            long double want = mpfr_get_ld(exact, MPFR_RNDN);
+            bool in_range = (double)want != 0 && isfinite((double)want);
+            if (in_range && !(fabsl(s->approximate(x) / want - 1) <= SCREEN_ERROR / 2))
+                cr_assert_fail("%s(%a) is %La, not %La", s->name, x, s->approximate(x), want);
+        }
+    }
+}
+
 /* How far the true value is from the middle of the estimate's interval; 1 is at its end. */
 static double share_of_bound(const subject *s, double x, estimate e)
 {
