@@ -152,7 +152,7 @@ static void apply_option(request *r, const char *command, argument a)
         }
         r->lengths[r->length_count++] = read_whole(a, 1, BENCH_MAX_LENGTH);
     } else if (is(a.name, "--threads")) {
-        r->threads = read_whole(a, 1, 64);
+        r->threads = read_whole(a, 1, SB_MAX_THREADS);
     } else if (is(a.name, "--seed")) {
         r->seed = read_whole(a, 0, UINT64_MAX);
     } else if (is(a.name, "--skip")) {

@@ -38,7 +38,6 @@ command_library = static_library(
   'sweep.c',
   'twins.c',
   family_sources,
-  c_args: fs.exists('../../include/samebits/threads.h') ? ['-DHAVE_THREADS'] : [],
   link_with: samebits_sweep_static,
   dependencies: [command_deps, values_parser_dep],
 )
@@ -49,6 +48,7 @@ samebits_command = executable(
   'samebits',
   'main.c',
   dependencies: command_dep,
-  link_language: 'c',
+  # Clang's sanitizers need their C++ runtime for the library's SIMD objects.
+  link_language: get_option('b_sanitize') == 'none' ? 'c' : 'cpp',
   install: true,
 )

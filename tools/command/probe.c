@@ -191,13 +191,9 @@ void probe_run(probe *p, const array_kernel *kernel, probe_callback *callback, u
     p->threads = threads;
     p->hash = HASH_START;
     p->record_bytes = p->record_calls = 0;
-#ifdef HAVE_THREADS
-    sb_set_threads(threads);
-#endif
+    (void)sb_set_threads(threads);
     callback(p, kernel);
-#ifdef HAVE_THREADS
-    sb_set_threads(1);
-#endif
+    (void)sb_set_threads(1);
     p->has_first_record = p->first_record != NULL;
     probe_release(p);
 }

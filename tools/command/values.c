@@ -307,11 +307,6 @@ bool values_parse(value_list *list, const void *bytes, size_t size, values_forma
     return ok;
 }
 
-bool values_fit(const value_list *list, sb_type type)
-{
-    return list->pattern_size == 0 || list->pattern_size == sb_type_size(type);
-}
-
 void values_free(value_list *list)
 {
     free(list->items);

@@ -37,7 +37,10 @@ bool values_parse(value_list *list, const void *bytes, size_t size, values_forma
                   values_remark *remark);
 
 /* A bit pattern stands only for a type of its own width. */
-bool values_fit(const value_list *list, sb_type type);
+static inline bool values_fit(const value_list *list, sb_type type)
+{
+    return list->pattern_size == 0 || list->pattern_size == sb_type_size(type);
+}
 
 void values_free(value_list *list);
 

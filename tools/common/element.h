@@ -93,7 +93,7 @@ static inline uint64_t element_round(sb_type type, bool negative, uint64_t magni
     int dropped = leading - format.fraction_bits - exponent;
     uint64_t significand = 0;
     if (dropped <= 0) {
-        significand = magnitude << -dropped;
+        significand = magnitude << (-dropped & 63); /* it is at most 52, which analysers miss */
     } else if (dropped < 64) {
         uint64_t odd = (magnitude >> dropped) & 1;
         significand = (magnitude + (UINT64_C(1) << (dropped - 1)) - 1 + odd) >> dropped;

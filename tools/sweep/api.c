@@ -20,18 +20,17 @@ static sb_sweep_report no_memory = {
  * those that a newer caller has must be zero. */
 static void read_struct(outcome *o, const char *name, void *to, size_t known, const void *from)
 {
+    static const char zeros[4096];
     size_t size;
     memcpy(&size, from, sizeof size);
-    if (size < sizeof size || size > 4096 || size % sizeof size != 0) {
+    if (size < sizeof size || size > sizeof zeros || size % sizeof size != 0) {
         sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "%s.size is %zu, not the size of the struct", name,
                        size);
         return;
     }
     memcpy(to, from, size < known ? size : known);
-    for (size_t i = known; i < size; i++) {
-        if (((const unsigned char *)from)[i] != 0) {
-            sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "%s sets a member that this release lacks", name);
-        }
+    if (size > known && memcmp((const char *)from + known, zeros, size - known) != 0) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "%s sets a member that this release lacks", name);
     }
 }
 

@@ -44,7 +44,7 @@ static void write_layout(const harness *h, char *text, size_t capacity)
         if ((array == B && h->subject.arity == 1) || (array == Y && t->output != Y)) {
             continue;
         }
-        int name = (h->subject.arity == 1 ? "x y" : "aby")[array];
+        char name = (h->subject.arity == 1 ? "x y" : "aby")[array];
         if (t->check == SB_SWEEP_OFFSET) {
             sbi_sweep_append(text, capacity, ", %c at offset %zu", name, t->offset[array]);
         } else if (t->check == SB_SWEEP_STRIDE) {

@@ -5,8 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Every byte within MARGIN of an array, and between its elements, holds a marker. */
-enum { MARGIN = 256, MARKER = 0xa5, OTHER_MARKER = 0x5a };
+/* Every byte within MARGIN of an array, and between its elements, holds a marker. Inputs
+ * have their own, or a kernel that copies one element too many would pass. */
+enum { MARGIN = 256, MARKER = 0xa5, OTHER_MARKER = 0x5a, INPUT_MARKER = 0xb6 };
 
 static size_t page_bytes(void)
 {
@@ -29,7 +30,7 @@ bool sbi_sweep_arenas_open(harness *h)
             return false;
         }
     }
-    h->got = calloc(h->options.max_length, sizeof(uint64_t));
+    h->got = malloc(h->arena_bytes);
     return h->got != NULL;
 }
 
@@ -113,7 +114,8 @@ static void call_subject(const harness *h, const trial *t, const view *a, const 
 {
     const sb_sweep_subject *s = &h->subject;
     if (t->check == SB_SWEEP_STRIDE) {
-        s->strided(s->context, t->n, a->first, a->stride, b->first, b->stride, y->first, y->stride);
+        s->strided(s->context, t->n, a->first, a->stride, s->arity == 2 ? b->first : NULL,
+                   b->stride, y->first, y->stride);
         return;
     }
     rng cuts = {t->chunk_seed};
@@ -131,32 +133,35 @@ static const unsigned char *window(const harness *h, const trial *t, int array)
     return t->pool->column[array] + (t->start * h->size[array]);
 }
 
-/* Leaves the results in h->got. The inputs get another marker than the output, or a kernel that
- * copies one element too many would pass. */
+static view place_input(const harness *h, const trial *t, int array)
+{
+    view v = place(h, t, array, INPUT_MARKER);
+    scatter(&v, window(h, t, array));
+    return v;
+}
+
+static void check_input(const harness *h, const trial *t, int array, const view *v)
+{
+    if (array != t->output && array < h->subject.arity &&
+        (take(v, h->got, INPUT_MARKER) != NULL ||
+         memcmp(h->got, window(h, t, array), v->n * v->size) != 0)) {
+        sbi_sweep_fail(h->outcome, SB_SWEEP_STRAY_WRITE, "wrote to its input, or beside it");
+    }
+}
+
+/* Leaves the results in h->got. */
 static void execute(harness *h, const trial *t, int marker)
 {
-    view views[ARRAYS] = {{0}};
-    for (int array = A; array < h->subject.arity; array++) {
-        views[array] = place(h, t, array, MARKER + 1);
-        scatter(&views[array], window(h, t, array));
-    }
-    if (t->output == Y) {
-        views[Y] = place(h, t, Y, marker);
-    }
-    const view *y = &views[t->output];
-    call_subject(h, t, &views[A], &views[B], y);
-
-    for (int array = A; array < h->subject.arity; array++) {
-        const view *v = &views[array];
-        if (v != y && (take(v, h->got, MARKER + 1) != NULL ||
-                       memcmp(h->got, window(h, t, array), v->n * v->size) != 0)) {
-            sbi_sweep_fail(h->outcome, SB_SWEEP_STRAY_WRITE, "wrote to its input, or beside it");
-        }
-    }
-    const unsigned char *stray = take(y, h->got, t->output == Y ? marker : MARKER + 1);
+    view a = place_input(h, t, A);
+    view b = h->subject.arity == 2 ? place_input(h, t, B) : a;
+    view y = t->output == Y ? place(h, t, Y, marker) : t->output == A ? a : b;
+    call_subject(h, t, &a, &b, &y);
+    check_input(h, t, A, &a);
+    check_input(h, t, B, &b);
+    const unsigned char *stray = take(&y, h->got, t->output == Y ? marker : INPUT_MARKER);
     if (stray != NULL) {
-        ptrdiff_t size = (ptrdiff_t)y->size;
-        ptrdiff_t byte = stray - y->first;
+        ptrdiff_t size = (ptrdiff_t)y.size;
+        ptrdiff_t byte = stray - y.first;
         sbi_sweep_fail(h->outcome, SB_SWEEP_STRAY_WRITE, "wrote outside its output, at y[%td]",
                        (byte < 0 ? byte - size + 1 : byte) / size);
     }
