@@ -41,7 +41,8 @@ def script_for(block: Block, scratch: Path) -> str | None:
         named = re.match(r"/\* ([\w-]+\.c)\b", block.code)
         source = named[1] if named else "example.c"
         (scratch / source).write_text(block.code)
-        flags = "-std=c11 -Wall -Wextra -Werror $(pkg-config --cflags --libs samebits) -lm"
+        package = "samebits-sweep" if "<samebits/sweep.h>" in block.code else "samebits"
+        flags = f"-std=c11 -Wall -Wextra -Werror $(pkg-config --cflags --libs {package}) -lm"
         return f"cc {source} {flags} -o snippet && ./snippet"
     if block.language == "console":
         lines = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", block.code)

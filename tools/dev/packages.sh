@@ -70,7 +70,7 @@ need_library() {
 }
 
 need_tests() {
-    need_library libcriterion-dev libmpfr-dev python3 "$@"
+    need_library libcriterion-dev libmpfr-dev librandom123-dev python3 "$@"
 }
 
 conda_client() {
