@@ -52,7 +52,7 @@ SB_API sb_status sb_accumulator_merge(sb_accumulator *accumulator, const sb_accu
 SB_API sb_status sb_accumulator_result(const sb_accumulator *accumulator, sb_reduction operation,
                                        double correction, sb_type result_type, void *result);
 
-/* No saved form of this release is longer. One holds only the digits in use: about 16 bytes for a
+/* No saved form of this release is longer. One holds only the digits in use: about 20 bytes for a
  * sum of a few f32 values. */
 enum { SB_ACCUMULATOR_MAX_SAVED = 1100 };
 

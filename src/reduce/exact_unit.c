@@ -1,0 +1,132 @@
+/* Lane unit: exact sums.
+ *
+ * A batch of terms is written out as doubles. Each pass then slices some 40 leading bits off all of
+ * them, on a grid where the slices add up exactly, and gives the long accumulator that one total.
+ * Most data are gone after a pass or two. Terms that span too many go to it one by one. */
+#define LANES_DEPTH 2
+#include "kernels/reduce/estimate.h"
+
+#include "src/lanes/across.h"
+#include "src/reduce/loops.h"
+#include "src/reduce/read.h"
+
+enum { BATCH = SBI_EXACT_BATCH, BITS_PER_PASS = 42 };
+
+/* Below this, the error of a product may not be a double. */
+static const double LEAST_SPLIT_PRODUCT = 0x1p-960;
+static const double LARGEST_TOTAL = 0x1p1020;
+
+/* The most passes that are quicker than adding terms one by one. */
+SBI_INLINE int passes_worth_making(void)
+{
+    return 2 + (int)LANES * 3 / 4;
+}
+
+SBI_INLINE int exponent_of(double x)
+{
+    return (int)(sbi_bits_of_f64(x) >> (DBL_MANT_DIG - 1));
+}
+
+SBI_INLINE void widen_typed(sb_type type, size_t n, const char *x, double *values)
+{
+    size_t size = (size_t)sbi_element_size(type);
+    size_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        store(values + i, read_wide(type, x + i * size, false, 0));
+    if (i < n)
+        store(values + i, read_wide(type, x + i * size, true, n - i));
+}
+
+static void widen_row(sb_type type, size_t n, const void *x, double *values)
+{
+    if (type == SB_F64)
+        widen_typed(SB_F64, n, (const char *)x, values);
+    else if (type == SB_F32)
+        widen_typed(SB_F32, n, (const char *)x, values);
+    else
+        widen_typed(type, n, (const char *)x, values);
+}
+
+/* Adds n terms, which are padded with zeros to whole vectors, and overwrites them. */
+static void add_terms(sbi_exact *sum, size_t n, double *terms)
+{
+    vf64 magnitudes = splat(0.0);
+    vf64 least = splat((double)INFINITY);
+    for (size_t i = 0; i < n; i += LANES) {
+        magnitudes = add(magnitudes, absolute(load(terms + i)));
+        least = least_nonzero_f64(load(terms + i), least);
+    }
+    double magnitude = lane_total(magnitudes);
+    int span = exponent_of(magnitude) - exponent_of(least_lane(least)) + DBL_MANT_DIG;
+    if (!(magnitude < LARGEST_TOTAL) || span > BITS_PER_PASS * passes_worth_making()) {
+        sbi_exact_add_values(sum, n, terms);
+        return;
+    }
+    while (magnitude > 0) {
+        vf64 pivot = pivot_for(magnitude);
+        vf64 slices = splat(0.0);
+        magnitudes = splat(0.0);
+        for (size_t i = 0; i < n; i += LANES) {
+            vf64 slice = on_grid(load(terms + i), pivot);
+            vf64 rest = sub(load(terms + i), slice);
+            store(terms + i, rest);
+            slices = mul_add(slice, 1.0, slices);
+            magnitudes = mul_add(absolute(rest), 1.0, magnitudes);
+        }
+        magnitude = lane_total(magnitudes);
+        sbi_exact_add(sum, lane_total(slices));
+    }
+}
+
+/* Whether every product of doubles is the sum of two doubles. */
+static bool products_split(size_t n, const double *x, const double *y)
+{
+    for (size_t i = 0; i < n; i += LANES) {
+        vf64 size = absolute(mul(load(x + i), load(y + i)));
+        m64 zero = either(eq(load(x + i), 0.0), eq(load(y + i), 0.0));
+        if (!all(both(lt(size, LARGEST_TOTAL), either(zero, ge(size, LEAST_SPLIT_PRODUCT)))))
+            return false;
+    }
+    return true;
+}
+
+/* Overwrites both arrays. Products of types other than f64 are exact. */
+static void add_products(sbi_exact *sum, sb_type type, size_t n, double *x, const double *y,
+                         double *errors)
+{
+    if (type == SB_F64 && !products_split(n, x, y)) {
+        sbi_exact_add_products(sum, n, x, y);
+        return;
+    }
+    for (size_t i = 0; i < n; i += LANES) {
+        vf64 a = load(x + i);
+        vf64 b = load(y + i);
+        vf64 product = mul(a, b);
+        store(x + i, product);
+        if (type == SB_F64)
+            store(errors + i, mul_sub(a, b, product));
+    }
+    add_terms(sum, n, x);
+    if (type == SB_F64)
+        add_terms(sum, n, errors);
+}
+
+static void add_row(sbi_exact *sum, sb_type type, sbi_terms terms, size_t n, const void *x,
+                    const void *y)
+{
+    double first[BATCH] SBI_ALIGNED;
+    double second[BATCH] SBI_ALIGNED;
+    size_t size = (size_t)sbi_element_size(type);
+    for (size_t i = 0; i < n && sum->infinities != SBI_NOT_A_NUMBER; i += BATCH) {
+        size_t count = sbi_least(BATCH, n - i);
+        widen_row(type, count, (const char *)x + i * size, first);
+        if (terms == SBI_PRODUCTS)
+            widen_row(type, count, (const char *)y + i * size, second);
+        if (terms == SBI_VALUES)
+            add_terms(sum, count, first);
+        else
+            add_products(sum, type, count, first, terms == SBI_PRODUCTS ? second : first, second);
+    }
+}
+
+SBI_DEFINE const sbi_exact_loops SBI_PER_VARIANT(sbi_exact_rows) = {add_row, widen_row};

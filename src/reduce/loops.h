@@ -1,0 +1,52 @@
+/* What the lane units offer the drivers. Rows and columns are blocks from sbi_visit_blocks(). */
+#ifndef SBI_REDUCE_LOOPS_H
+#define SBI_REDUCE_LOOPS_H
+
+#include "src/core/target.h"
+#include "src/reduce/exact.h"
+#include "src/reduce/goal.h"
+#include "src/reduce/lines.h"
+
+/* One set for f64 (sbi_wide_sums), and one for the other types (sbi_narrow_sums). */
+typedef struct {
+    sbi_estimate (*row)(sb_type type, sbi_terms terms, size_t n, const void *x, const void *y);
+
+    /* Adds to the totals from `first` on, which is a multiple of LANES, or replaces them. May write
+     * up to the next multiple. */
+    void (*columns)(sbi_terms terms, const sbi_lines *block, bool replace, sbi_estimates *totals,
+                    size_t first);
+} sbi_sum_loops;
+
+/* Both give NaN for a result that the estimates leave open. Only a variance reads `squares`. */
+typedef struct {
+    double (*one)(const sbi_goal *goal, const sbi_estimate *sum, const sbi_estimate *squares);
+
+    /* Returns whether all n are decided. `results` has room for SBI_TILE. */
+    bool (*tile)(const sbi_goal *goal, size_t n, const sbi_estimates *sums,
+                 const sbi_estimates *squares, double *results);
+} sbi_decision_loops;
+
+/* For a row of any length. */
+typedef struct {
+    void (*add)(sbi_exact *sum, sb_type type, sbi_terms terms, size_t n, const void *x,
+                const void *y);
+
+    /* `values` has room for n rounded up to a multiple of LANES. */
+    void (*widen)(sb_type type, size_t n, const void *x, double *values);
+} sbi_exact_loops;
+
+/* The best element of each line so far: its rank (see kernels/reduce/rank.h) and index. */
+typedef struct {
+    uint64_t ranks[SBI_TILE] SBI_ALIGNED;
+    uint64_t indices[SBI_TILE];
+} sbi_leaders;
+
+/* Each challenges the leaders from `first` on with a block whose indices start at `start`. */
+typedef void sbi_extreme_loop(bool least, const sbi_lines *block, size_t start,
+                              sbi_leaders *leaders, size_t first);
+typedef struct {
+    sbi_extreme_loop *row;
+    sbi_extreme_loop *columns;
+} sbi_extreme_loops;
+
+#endif

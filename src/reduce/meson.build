@@ -1,0 +1,15 @@
+library_sources += files(
+  'accumulator.c',
+  'exact.c',
+  'exact_result.c',
+  'extremes.c',
+  'lines.c',
+  'reduce.c',
+  'saved.c',
+  'scan.c',
+  'sums.c',
+  'view.c',
+)
+foreach unit : ['decision', 'exact', 'extreme', 'narrow', 'wide']
+  lane_units += 'src/reduce' / unit + '_unit.c'
+endforeach

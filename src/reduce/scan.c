@@ -1,0 +1,107 @@
+/* The driver of cumulative sums.
+ *
+ * A running estimate gives each prefix. It usually stays exact; when it does not, or leaves a
+ * rounding open, a long accumulator takes that block too, and the estimate restarts from it. Each
+ * block is copied before its results are stored, so the scan works in place. */
+#define LANES_DEPTH 1
+#include "kernels/reduce/estimate.h"
+
+#include "src/reduce/drivers.h"
+
+SBI_VARIANT_TABLE(const sbi_decision_loops, sbi_decisions);
+SBI_VARIANT_TABLE(const sbi_exact_loops, sbi_exact_rows);
+
+/* The sum so far is in `exact` unless the estimate has no error. */
+typedef struct {
+    sbi_estimate estimate;
+    sbi_exact exact;
+} running_sum;
+
+typedef struct {
+    size_t variant;
+    sbi_goal goal;
+    const sbi_results *results;
+    running_sum sums[SBI_SCAN_TILE];
+} scan;
+
+static double nearest_double(const sbi_exact *sum)
+{
+    sbi_goal goal = sbi_goal_of(SB_SUM, SB_F64, 0, 0);
+    return sbi_exact_result(&goal, sum, NULL);
+}
+
+static sbi_estimate estimate_of(const sbi_exact *sum)
+{
+    sbi_exact rest;
+    sbi_exact_clear(&rest);
+    sbi_exact_merge(&rest, sum);
+    double hi = nearest_double(&rest);
+    sbi_exact_add(&rest, -hi);
+    double lo = nearest_double(&rest);
+    sbi_exact_add(&rest, -lo);
+    return (sbi_estimate){hi, lo, fabs(nearest_double(&rest))};
+}
+
+/* Takes the sum through n values exactly, and fills in the results that are still NaN. */
+static void settle(const scan *s, running_sum *sum, size_t n, const double *values, double *results)
+{
+    if (sum->estimate.error == 0) {
+        sbi_exact_clear(&sum->exact);
+        sbi_exact_add(&sum->exact, sum->estimate.hi);
+        sbi_exact_add(&sum->exact, sum->estimate.lo);
+    }
+    size_t done = 0;
+    for (size_t i = 0; i < n; i++) {
+        if (!isnan(results[i]) && i + 1 < n)
+            continue;
+        if (done < i)
+            (sbi_exact_rows[s->variant]->add)(&sum->exact, SB_F64, SBI_VALUES, i - done,
+                                              values + done, NULL);
+        sbi_exact_add(&sum->exact, values[i]);
+        results[i] = sbi_exact_result(&s->goal, &sum->exact, NULL);
+        done = i + 1;
+    }
+    sum->estimate = estimate_of(&sum->exact);
+}
+
+static void scan_block(const scan *s, running_sum *sum, const sbi_lines *block, char *to)
+{
+    double values[SBI_TILE] SBI_ALIGNED;
+    double results[SBI_TILE] SBI_ALIGNED;
+    sbi_estimates prefixes;
+    (sbi_exact_rows[s->variant]->widen)(block->type, block->n, block->x.at, values);
+    sbi_estimate e = sum->estimate;
+    for (size_t i = 0; i < block->n; i++) {
+        add_number(&e.hi, &e.lo, &e.error, values[i]);
+        prefixes.hi[i] = e.hi;
+        prefixes.lo[i] = e.lo;
+        prefixes.error[i] = e.error;
+    }
+    if (sbi_decisions[s->variant]->tile(&s->goal, block->n, &prefixes, NULL, results) &&
+        e.error == 0)
+        sum->estimate = e;
+    else
+        settle(s, sum, block->n, values, results);
+    sbi_store_results(block->n, results, s->results->type, to, s->results->along);
+}
+
+static void scan_row(void *context, const sbi_lines *row, size_t start, size_t j)
+{
+    scan *s = context;
+    char *line = s->results->at + (ptrdiff_t)j * s->results->across;
+    for (size_t i = 0; i < row->n; i += SBI_TILE) {
+        sbi_lines block = sbi_block(row, i, SBI_TILE, 0, 1);
+        scan_block(s, &s->sums[j], &block, line + (ptrdiff_t)(start + i) * s->results->along);
+    }
+}
+
+void sbi_scan_tile(const sbi_lines *lines, const sbi_results *results)
+{
+    scan s;
+    s.variant = sbi_variant();
+    s.goal = sbi_goal_of(SB_SUM, (int)results->type, 0, 0);
+    s.results = results;
+    for (size_t j = 0; j < lines->width; j++)
+        s.sums[j].estimate = (sbi_estimate){0, 0, 0};
+    sbi_visit_blocks(lines, scan_row, NULL, &s);
+}
