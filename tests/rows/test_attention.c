@@ -1,0 +1,328 @@
+/* Attention against its model, and against itself with a cache, padding and threads. */
+#include "arrays.h"
+#include "model.h"
+
+enum { Q, K, V, Y, ARRAYS };
+enum { MASK = 1, BIAS = 2, BROADCAST = 4, BY_TOKEN = 8, POISON = 16, WILD = 32 };
+
+/* Each array ends at a guard page. */
+typedef struct {
+    sb_type type;
+    sb_attention_options o;
+    float scale;
+    void *data[ARRAYS];
+    sb_token_strides strides[ARRAYS];
+    guarded memory[ARRAYS + 2];
+    sb_status status;
+} call;
+
+static void run(void *context)
+{
+    call *c = context;
+    c->status =
+        sb_attention(c->type, &c->o, c->scale, c->data[Q], &c->strides[Q], c->data[K],
+                     &c->strides[K], c->data[V], &c->strides[V], c->data[Y], &c->strides[Y]);
+}
+
+static size_t token_index(const call *c, int array, size_t b, size_t h, size_t t)
+{
+    sb_token_strides s = c->strides[array];
+    return b * (size_t)s.batch + h * (size_t)s.head + t * (size_t)s.token;
+}
+
+static size_t mask_index(sb_mask_strides s, size_t b, size_t h, size_t i, size_t j)
+{
+    return b * (size_t)s.batch + h * (size_t)s.head + i * (size_t)s.query + j * (size_t)s.key;
+}
+
+static size_t outputs(const call *c)
+{
+    return c->o.batch * c->o.heads * c->o.queries * c->o.value_size;
+}
+
+static void *allocate(call *c, int slot, size_t bytes)
+{
+    c->memory[slot] = guarded_new(bytes + 1);
+    return guarded_at(c->memory[slot], GUARDED_END, bytes);
+}
+
+/* With POISON, a key that no query sees, and its value, hold NaN or an infinity. */
+static bool is_padding(size_t b, size_t j, size_t keys)
+{
+    return j < 3 + 17 * b || j + 2 >= keys || j % 11 == 7;
+}
+
+static void add_masks(call *c, rng *r, int flags)
+{
+    sb_attention_options *o = &c->o;
+    size_t heads = flags & BROADCAST ? 1 : o->heads;
+    size_t queries = flags & BROADCAST ? 1 : o->queries;
+    size_t n = o->batch * heads * queries * o->keys;
+    sb_mask_strides s = {(ptrdiff_t)(heads * queries * o->keys), (ptrdiff_t)(queries * o->keys),
+                         (ptrdiff_t)o->keys, 1};
+    if (flags & BROADCAST)
+        s.head = s.query = 0;
+    else if (flags & BY_TOKEN)
+        s = (sb_mask_strides){s.batch, s.head, 1, (ptrdiff_t)queries};
+    o->mask_strides = o->bias_strides = s;
+    o->bias_type = o->keys % 2 == 0 ? SB_F32 : c->type;
+    uint8_t *mask = allocate(c, ARRAYS, n);
+    void *bias = allocate(c, ARRAYS + 1, n * sb_type_size(o->bias_type));
+    input_fill(r, o->bias_type, flags & WILD ? INPUT_ANY : INPUT_UNIT, n, bias);
+    for (size_t e = 0; e < n; e++) {
+        size_t j = e % o->keys;
+        size_t i = e / o->keys % queries;
+        size_t b = e / o->keys / queries / heads;
+        size_t at = mask_index(s, b, e / o->keys / queries % heads, i, j);
+        bool masked = is_padding(b, j, o->keys) || i % 9 == 4 || rng_below(r, 8) == 0;
+        bool by_bias = !(flags & MASK) || (flags & BIAS && rng_below(r, 2) == 0);
+        mask[at] = masked && !by_bias ? 0 : (uint8_t)(1 + e % 255);
+        if (masked && by_bias)
+            set_value(o->bias_type, bias, at, -INFINITY);
+        else if (j % 13 == 5)
+            set_value(o->bias_type, bias, at, masked ? NAN : most_negative(o->bias_type));
+    }
+    o->mask = flags & MASK ? mask : NULL;
+    o->bias = flags & BIAS ? bias : NULL;
+}
+
+static call new_call(sb_type type, sb_attention_options o, int flags)
+{
+    call c = {.type = type, .o = o, .scale = 0.3F};
+    c.o.size = sizeof o;
+    rng r = {o.keys * 64 + (size_t)flags};
+    for (int a = Q; a < ARRAYS; a++) {
+        size_t heads = a == K || a == V ? o.kv_heads : o.heads;
+        size_t tokens = a == K || a == V ? o.keys : o.queries;
+        size_t features = a <= K ? o.head_size : o.value_size;
+        size_t n = o.batch * heads * tokens * features;
+        c.strides[a] =
+            (sb_token_strides){(ptrdiff_t)(heads * tokens * features),
+                               (ptrdiff_t)(flags & BY_TOKEN ? features : tokens * features),
+                               (ptrdiff_t)(flags & BY_TOKEN ? heads * features : features)};
+        c.data[a] = allocate(&c, a, n * sb_type_size(type));
+        input_fill(&r, type, a == K ? INPUT_ORDINARY : INPUT_UNIT, n, c.data[a]);
+        for (size_t e = 0; e < n; e++) {
+            size_t t = e / features % tokens;
+            size_t b = e / features / tokens / heads;
+            size_t at = token_index(&c, a, b, e / features / tokens % heads, t) + e % features;
+            if (flags & POISON && (a == K || a == V) && is_padding(b, t, tokens))
+                set_value(type, c.data[a], at, e % 3 == 0 ? INFINITY : NAN);
+            else if (flags & WILD && rng_below(&r, 20) == 0)
+                element_store(sb_type_size(type), c.data[a], at, input_any(&r, type));
+        }
+    }
+    add_masks(&c, &r, flags);
+    return c;
+}
+
+static void free_call(const call *c)
+{
+    for (size_t i = 0; i < ARRAYS + 2; i++)
+        guarded_free(c->memory[i]);
+}
+
+static void read_token(const call *c, int array, size_t index, double *to)
+{
+    for (size_t f = 0; f < (array <= K ? c->o.head_size : c->o.value_size); f++)
+        to[f] = value_at(c->type, c->data[array], index + f);
+}
+
+static void model_query(const call *c, size_t b, size_t h, size_t i, void *expected)
+{
+    const sb_attention_options *o = &c->o;
+    double *q =
+        new_array(o->head_size + o->value_size + o->keys * (o->head_size + o->value_size + 1));
+    double *y = q + o->head_size;
+    double *k = y + o->value_size;
+    double *v = k + o->keys * o->head_size;
+    double *bias = v + o->keys * o->value_size;
+    size_t kv_head = h / (o->heads / o->kv_heads);
+    size_t seen = 0;
+    for (size_t j = 0; j < o->keys; j++) {
+        bias[seen] = o->bias != NULL
+                         ? value_at(o->bias_type, o->bias, mask_index(o->bias_strides, b, h, i, j))
+                         : 0;
+        if ((o->causal == SB_CAUSAL_START && j > i) ||
+            (o->causal == SB_CAUSAL_END && j + o->queries > i + o->keys) ||
+            (o->mask != NULL && o->mask[mask_index(o->mask_strides, b, h, i, j)] == 0) ||
+            bias[seen] == -INFINITY)
+            continue;
+        read_token(c, K, token_index(c, K, b, kv_head, j), k + seen * o->head_size);
+        read_token(c, V, token_index(c, V, b, kv_head, j), v + seen * o->value_size);
+        seen++;
+    }
+    read_token(c, Q, token_index(c, Q, b, h, i), q);
+    model_attention(seen, o->head_size, o->value_size, c->scale, q, k, v,
+                    o->bias != NULL ? bias : NULL, y);
+    for (size_t f = 0; f < o->value_size; f++)
+        set_value(c->type, expected, token_index(c, Y, b, h, i) + f, y[f]);
+    free(q);
+}
+
+static void *modelled(const call *c)
+{
+    void *expected = new_array(outputs(c));
+    for (size_t b = 0; b < c->o.batch; b++)
+        for (size_t h = 0; h < c->o.heads; h++)
+            for (size_t i = 0; i < c->o.queries; i++)
+                model_query(c, b, h, i, expected);
+    return expected;
+}
+
+static void expect(call *c, const void *expected, int flags)
+{
+    memset(c->data[Y], 0xa5, outputs(c) * sb_type_size(c->type));
+    run(c);
+    assert_bits(SB_F32, c->status, SB_OK, "status: %s", sb_last_error());
+    assert_same_bits(c->type, outputs(c), c->data[Y], expected,
+                     "attention, %zu queries, %zu keys, causal %d, flags %d", c->o.queries,
+                     c->o.keys, (int)c->o.causal, flags);
+}
+
+static sb_attention_options shape(size_t batch, size_t heads, size_t kv_heads, size_t queries,
+                                  size_t keys, size_t head_size, size_t value_size,
+                                  sb_causal causal)
+{
+    return (sb_attention_options){.size = sizeof(sb_attention_options),
+                                  .batch = batch,
+                                  .heads = heads,
+                                  .kv_heads = kv_heads,
+                                  .queries = queries,
+                                  .keys = keys,
+                                  .head_size = head_size,
+                                  .value_size = value_size,
+                                  .causal = causal};
+}
+
+static void check_against_model(sb_type type, sb_attention_options o, int flags)
+{
+    call c = new_call(type, o, flags);
+    void *expected = modelled(&c);
+    for (size_t t = 0; use_target(t); t++)
+        expect(&c, expected, flags);
+    free(expected);
+    free_call(&c);
+}
+
+static const int FLAGS[] = {0,
+                            BY_TOKEN | WILD,
+                            MASK | POISON,
+                            BIAS | POISON | BY_TOKEN,
+                            MASK | BROADCAST | POISON,
+                            BIAS | BROADCAST,
+                            MASK | BIAS | POISON | BY_TOKEN,
+                            MASK | BIAS | WILD};
+
+Test(attention, has_the_bits_of_its_model_even_if_masked_keys_hold_nan)
+{
+    size_t turn = 0;
+    for (size_t f = 0; f < sizeof FLAGS / sizeof *FLAGS; f++) {
+        for (sb_causal causal = SB_CAUSAL_NONE; causal <= SB_CAUSAL_END; causal++, turn++) {
+            sb_type type = (sb_type)((turn + f) % 3);
+            check_against_model(type, shape(2, 4, 2, 1, 41, 17, 5, causal), FLAGS[f]);
+            check_against_model(type, shape(1, 2, 2, 11, 6, 3, 19, causal), FLAGS[f]);
+            check_against_model(type, shape(2, 3, 1, 35, 40 + f % 2, 3, 2, causal), FLAGS[f]);
+        }
+    }
+    check_against_model(SB_F32, shape(1, 1, 1, 100, 110, 18, 35, SB_CAUSAL_END), MASK | POISON);
+    check_against_model(SB_F32, shape(1, 2, 1, 2, 1100, 4, 17, SB_CAUSAL_END), 0);
+}
+
+Test(attention, takes_no_keys_and_no_features)
+{
+    check_against_model(SB_F32, shape(2, 2, 1, 60, 0, 4, 3, SB_CAUSAL_END), MASK | BIAS);
+    check_against_model(SB_BF16, shape(2, 2, 1, 60, 9, 0, 3, SB_CAUSAL_START), 0);
+    sb_attention_options o = shape(2, 2, 1, 0, 9, 4, 3, SB_CAUSAL_NONE);
+    cr_assert_eq(sb_attention_f32(&o, 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL), SB_OK);
+}
+
+Test(attention, the_callers_floating_point_mode_changes_nothing)
+{
+    call c = new_call(SB_F32, shape(1, 2, 1, 9, 30, 5, 7, SB_CAUSAL_END), MASK | BIAS | WILD);
+    void *expected = modelled(&c);
+    assert_same_in_every_mode("attention", run, &c, SB_F32, outputs(&c), c.data[Y], expected);
+    free(expected);
+    free_call(&c);
+}
+
+/* Decodes token by token, each against the cache so far. */
+static void *decoded(const call *c)
+{
+    float *y = new_array(outputs(c));
+    for (size_t i = 0; i < c->o.queries; i++) {
+        call one = *c;
+        one.o.queries = 1;
+        one.o.keys = i + 1;
+        one.data[Q] = (float *)c->data[Q] + token_index(c, Q, 0, 0, i);
+        one.data[Y] = y + token_index(c, Y, 0, 0, i);
+        run(&one);
+    }
+    return y;
+}
+
+Test(attention, one_query_against_a_cache_has_its_bits_in_the_full_pass_on_any_threads)
+{
+    static const size_t counts[] = {1, 2, 3, 64};
+    for (int flags = 0; flags <= (MASK | BROADCAST | POISON); flags += MASK | BROADCAST | POISON) {
+        call c = new_call(SB_F32, shape(2, 4, 2, 290, 290, 24, 40, SB_CAUSAL_END), flags);
+        void *expected = decoded(&c);
+        for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+            cr_assert_eq(sb_set_threads(counts[i]), SB_OK);
+            expect(&c, expected, flags);
+        }
+        free(expected);
+        free_call(&c);
+    }
+}
+
+Test(attention, null_strides_mean_contiguous)
+{
+    call c = new_call(SB_F32, shape(2, 4, 2, 3, 5, 6, 7, SB_CAUSAL_NONE), 0);
+    void *expected = modelled(&c);
+    cr_assert_eq(sb_attention_f32(&c.o, c.scale, c.data[Q], NULL, c.data[K], NULL, c.data[V], NULL,
+                                  c.data[Y], NULL),
+                 SB_OK);
+    assert_same_bits(SB_F32, outputs(&c), c.data[Y], expected, "attention");
+    free(expected);
+    free_call(&c);
+}
+
+static void refuse(call *c, const call *good, const char *cause)
+{
+    run(c);
+    assert_refused(c->status, cause);
+    *c = *good;
+}
+
+Test(attention, bad_calls_name_the_cause_and_leave_the_output_alone)
+{
+    call good = new_call(SB_F32, shape(2, 4, 2, 3, 6, 4, 4, SB_CAUSAL_NONE), MASK | BIAS);
+    float before[2 * 4 * 3 * 4];
+    memcpy(before, good.data[Y], sizeof before);
+    call c = good;
+    c.type = SB_F64;
+    refuse(&c, &good, "sb_attention: the type");
+    c.o.size = 0;
+    refuse(&c, &good, "options.size");
+    c.o.kv_heads = 3;
+    refuse(&c, &good, "does not divide");
+    c.o.kv_heads = 0;
+    refuse(&c, &good, "does not divide");
+    c.o.causal = (sb_causal)3;
+    refuse(&c, &good, "sb_causal");
+    c.o.bias_type = SB_F16;
+    refuse(&c, &good, "bias_type");
+    c.data[V] = NULL;
+    refuse(&c, &good, "v is null");
+    c.strides[Y].head = 4;
+    refuse(&c, &good, "overlap");
+    c.o.keys = SIZE_MAX / 2;
+    refuse(&c, &good, "overflows");
+    c.strides[K].token = PTRDIFF_MAX / 4;
+    refuse(&c, &good, "k overflows");
+    c.o.mask_strides.query = PTRDIFF_MIN;
+    refuse(&c, &good, "mask overflows");
+    assert_same_bits(SB_F32, outputs(&good), good.data[Y], before, "the output of refused calls");
+    free_call(&good);
+}
