@@ -1,0 +1,201 @@
+"""The row recipes and attention beside PyTorch: `./dev bench rows [speed|attention|error]`."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+from ctypes import c_float, c_int, c_size_t, c_ssize_t, c_void_p
+
+import torch
+from benchlib import VERDICT_COLUMNS, at_most, load_library, print_table, time_interleaved
+from torch import Tensor
+from torch.nn import functional
+
+LIBRARY = load_library()
+TYPES = {torch.float16: 0, torch.bfloat16: 1, torch.float32: 2, torch.float64: 3}
+RECIPES = ("softmax", "log_softmax", "logsumexp", "layer_norm", "rms_norm")
+EPS = c_float(1e-5).value
+CAUSAL_END = 2
+Call = Callable[[], Tensor]
+
+
+class NormOptions(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("eps", c_float),
+        ("parameter_type", c_int),
+        *((name, c_void_p) for name in ("scale", "shift", "mean", "rstd")),
+    )
+
+
+class AttentionOptions(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("counts", c_size_t * 7),
+        ("causal", c_int),
+        ("mask", c_void_p),
+        ("mask_strides", c_ssize_t * 4),
+        ("bias", c_void_p),
+        ("bias_strides", c_ssize_t * 4),
+        ("bias_type", c_int),
+    )
+
+
+def pointer(x: Tensor) -> c_void_p:
+    return c_void_p(x.data_ptr())
+
+
+def bound(name: str, y: Tensor, *arguments: object) -> Call:
+    function = getattr(LIBRARY, f"sb_{name}")
+
+    def call() -> Tensor:
+        if function(*arguments) != 0:
+            raise RuntimeError(f"sb_{name} failed")
+        return y
+
+    return call
+
+
+def our_rows(name: str, x: Tensor, scale: Tensor, shift: Tensor) -> Call:
+    y = x.new_empty(len(x)) if name == "logsumexp" else torch.empty_like(x)
+    inputs: list[object] = [TYPES[x.dtype], *map(c_size_t, x.shape), pointer(x)]
+    inputs += map(c_ssize_t, x.stride())
+    if name.endswith("norm"):
+        options = NormOptions(ctypes.sizeof(NormOptions), EPS, TYPES[x.dtype], pointer(scale))
+        options.shift = pointer(shift) if name == "layer_norm" else None
+        inputs.append(ctypes.byref(options))
+    return bound(name, y, *inputs, pointer(y), *map(c_ssize_t, y.stride()))
+
+
+def their_rows(name: str, x: Tensor, scale: Tensor, shift: Tensor) -> Call:
+    if name == "layer_norm":
+        return lambda: torch.layer_norm(x, scale.shape, scale, shift, EPS)
+    if name == "rms_norm":
+        return lambda: torch.rms_norm(x, scale.shape, scale, EPS)
+    function = getattr(torch, name)
+    return lambda: function(x, 1)
+
+
+def our_attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None) -> Call:
+    """Causal if there is no mask."""
+    y = torch.empty_like(q)
+    batch, heads, queries, size = q.shape
+    options = AttentionOptions(
+        ctypes.sizeof(AttentionOptions), (batch, heads, k.shape[1], queries, k.shape[2], size, size)
+    )
+    if mask is None:
+        options.causal = CAUSAL_END
+    else:
+        kind = "mask" if mask.dtype == torch.bool else "bias"
+        setattr(options, kind, pointer(mask))
+        setattr(options, f"{kind}_strides", mask.expand(batch, heads, queries, -1).stride())
+        options.bias_type = TYPES[q.dtype]
+    arrays = [argument for x in (q, k, v, y) for argument in (pointer(x), None)]
+    return bound(
+        "attention", y, TYPES[q.dtype], ctypes.byref(options), c_float(size**-0.5), *arrays
+    )
+
+
+def their_attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None) -> Call:
+    causal = mask is None and q.shape[2] > 1
+    return lambda: functional.scaled_dot_product_attention(
+        q, k, v, mask, is_causal=causal, enable_gqa=q.shape[1] != k.shape[1]
+    )
+
+
+def timed(label: str, ours: Call, theirs: Call, unit: float, limit: float | None) -> list[str]:
+    times = time_interleaved([ours, theirs], 0.25)
+    ratio = times[0] / times[1]
+    verdict = [f"{ratio:.2f}", "", ""] if limit is None else at_most(ratio, limit)
+    return [label, *(f"{time / unit:.2f}" for time in times), *verdict]
+
+
+def speed() -> None:
+    x = torch.randn(64, 1024)
+    half_masked = x.masked_fill(torch.arange(1024) >= 512, -torch.inf)
+    scattered = x.masked_fill(torch.rand(x.shape) < 0.5, torch.finfo(x.dtype).min)
+    cases = [(name, "64 x 1,024", x) for name in RECIPES]
+    cases += [
+        ("softmax", "second half -inf", half_masked),
+        ("softmax", "random half -FLT_MAX", scattered),
+        ("softmax", "f64", x.double()),
+        ("softmax", "bf16", x.bfloat16()),
+        ("layer_norm", "bf16", x.bfloat16()),
+    ]
+    for rows, n in ((4096, 10), (1024, 64), (8, 50257), (640, 10240)):
+        batch = torch.randn(rows, n)
+        cases += [(name, f"{rows:,} x {n:,}", batch) for name in ("softmax", "layer_norm")]
+    table = []
+    for name, label, data in cases:
+        arguments = (name, data, *torch.randn(2, data.shape[1], dtype=data.dtype))
+        limit = 1 if data is x and name in ("softmax", "layer_norm") else None
+        calls = our_rows(*arguments), their_rows(*arguments)
+        table.append(timed(f"{name}, {label}", *calls, data.numel(), limit))
+    print_table("Rows, ns an element", ["case", "samebits", "PyTorch", *VERDICT_COLUMNS], table)
+
+
+def attention() -> None:
+    lower = torch.ones(512, 512, dtype=torch.bool).tril()
+    additive = torch.zeros(512, 512).masked_fill(~lower, torch.finfo(torch.float32).min)
+    table = []
+    for label, heads, kv_heads, queries, keys, mask, limit in (
+        ("12 heads, 512 tokens, causal", 12, 12, 512, 512, None, 1.5),
+        ("the same by a boolean mask", 12, 12, 512, 512, lower, None),
+        ("the same by a bias of -FLT_MAX", 12, 12, 512, 512, additive, None),
+        ("12 heads, 128 tokens, causal", 12, 12, 128, 128, None, None),
+        ("1 head, 5,120 tokens, causal", 1, 1, 5120, 5120, None, None),
+        ("12 heads, 1 query, 512 keys", 12, 12, 1, 512, None, None),
+        ("32 heads on 8, 1 query, 2,048 keys", 32, 8, 1, 2048, None, None),
+    ):
+        arguments = (torch.randn(1, heads, queries, 64), *torch.randn(2, 1, kv_heads, keys, 64))
+        q, k, v = arguments
+        calls = our_attention(q, k, v, mask), their_attention(q, k, v, mask)
+        table.append(timed(label, *calls, 1e6, limit))
+    columns = ["case", "samebits", "PyTorch", *VERDICT_COLUMNS]
+    print_table("Attention with heads of 64, ms", columns, table)
+
+
+def errors(label: str, ours: Call, theirs: Call, true: Tensor, floor: float) -> list[str]:
+    """In ULP of the true value, or of `floor` where that is larger."""
+    results = ours(), theirs()
+    kind = torch.finfo(results[0].dtype)
+    ulp = true.abs().clamp(min=max(floor, kind.tiny)).log2().floor().exp2() * kind.eps
+    distances = [(y.double() - true).abs() / ulp for y in results]
+    largest = [f"{float(d.max()):.4g}" for d in distances]
+    return [label, *largest, *(f"{float(d.square().mean().sqrt()):.3f}" for d in distances)]
+
+
+def error() -> None:
+    table = []
+    normal = torch.randn(2048, 1024)
+    cases = [(name, "", normal) for name in RECIPES]
+    cases += [(name, ", deviation 10", 10 * normal) for name in RECIPES[:3]]
+    cases += [("layer_norm", ", mean 100", normal + 100)]
+    cases += [(name, ", bf16", normal.bfloat16()) for name in RECIPES]
+    for name, label, x in cases:
+        scale, shift = torch.randn(2, 1024, dtype=x.dtype)
+        true = their_rows(name, x.double(), scale.double(), shift.double())()
+        calls = our_rows(name, x, scale, shift), their_rows(name, x, scale, shift)
+        table.append(errors(name + label, *calls, true, 1 if name == "layer_norm" else 0))
+    q, k, v = torch.randn(3, 1, 12, 512, 64)
+    true = their_attention(q.double(), k.double(), v.double(), None)()
+    calls = our_attention(q, k, v, None), their_attention(q, k, v, None)
+    table.append(errors("attention, causal", *calls, true, 1))
+    columns = ["case", "largest", "PyTorch's", "RMS", "PyTorch's"]
+    print_table("Error in ULP, against float64", columns, table)
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    LIBRARY.sb_set_threads(c_size_t(1))
+    print(
+        f"samebits on {LIBRARY.sb_target().decode()}, PyTorch {torch.__version__} on "
+        f"{torch.backends.cpu.get_cpu_capability()}, one thread\n"
+    )
+    reports = {report.__name__: report for report in (speed, attention, error)}
+    for name in sys.argv[1:] or reports:
+        torch.manual_seed(0)
+        reports[name]()
+
+
+if __name__ == "__main__":
+    main()
