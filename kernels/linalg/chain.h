@@ -8,7 +8,8 @@
 #ifndef SBI_KERNELS_LINALG_CHAIN_H
 #define SBI_KERNELS_LINALG_CHAIN_H
 
-#include "src/lanes/lanes.h"
+#include "src/lanes/columns.h"
+#include "src/linalg/loops.h"
 
 /* The chains of a tile, by pointer, since SVE vectors fit in no array. With a constant number of
  * rows they all stay in registers. */
@@ -31,6 +32,13 @@ SBI_INLINE void extend_chains(tile t, const real *a, ptrdiff_t a_stride, vreal b
 #pragma GCC unroll 6
     for (size_t i = 0; i < t.rows; i++)
         *t.row[i] = mul_add(b, a[(ptrdiff_t)i * a_stride], *t.row[i]);
+}
+
+/* Some steps of each chain, from a B whose columns are contiguous. */
+SBI_INLINE void extend_chains_transposing(tile t, size_t steps, const real *a, ptrdiff_t a_stride,
+                                          const real *b, ptrdiff_t b_stride)
+{
+    mul_add_columns(steps, b, b_stride, t.rows, a, a_stride, t.row);
 }
 
 SBI_INLINE void store_chains(tile t, real *carried)

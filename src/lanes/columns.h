@@ -1,36 +1,40 @@
-/* One more lane operation, which transposes as it loads, for floats and doubles:
+/* Two more lane operations, which transpose as they load. The unit that includes this defines
+ * `real` and `vreal`, as f32 or f64. Column j is the vector whose lane i is p[i * stride + j], and
+ * j runs from 0 to n - 1, where n is a multiple of 4.
  *
- *     load_columns(p, stride, &c0, &c1, &c2, &c3)      lane i of cj becomes p[i * stride + j]
+ *     copy_columns(n, p, stride, to, to_stride)
+ *         store(to + j * to_stride, column j)
+ *     mul_add_columns(n, p, stride, rows, x, x_stride, sums)
+ *         *sums[r] = mul_add(column j, x[r * x_stride + j], *sums[r])      for each r < rows
+ *
+ * A stride that is a power of two puts a whole column in one set of the cache, which cannot hold
+ * it. So neither operation has all the registers of a vector work on one column at a time.
  */
 #ifndef SBI_LANES_COLUMNS_H
 #define SBI_LANES_COLUMNS_H
 
 #include "src/lanes/lanes.h"
 
-#ifndef __cplusplus
+#if !defined(__cplusplus) || defined(__ARM_FEATURE_SVE)
 
-#define load_columns(p, stride, c0, c1, c2, c3)                                                    \
-    ((void)(stride), *(c0) = (p)[0], *(c1) = (p)[1], *(c2) = (p)[2], *(c3) = (p)[3])
-
-#elif HWY_TARGET == HWY_SVE
-
-namespace
+SBI_INLINE void copy_columns(size_t n, const real *p, ptrdiff_t stride, real *to, size_t to_stride)
 {
-
-template <class T, class V>
-SBI_INLINE void load_columns(const T *p, ptrdiff_t stride, V *c0, V *c1, V *c2, V *c3)
-{
-    T columns[4][MAX_LANES];
     for (size_t i = 0; i < LANES; i++)
-        for (size_t j = 0; j < 4; j++)
-            columns[j][i] = p[static_cast<ptrdiff_t>(i) * stride + j];
-    *c0 = load(columns[0]);
-    *c1 = load(columns[1]);
-    *c2 = load(columns[2]);
-    *c3 = load(columns[3]);
+        for (size_t j = 0; j < n; j++)
+            to[j * to_stride + i] = (p + j)[(ptrdiff_t)i * stride];
 }
 
-} // namespace
+SBI_INLINE void mul_add_columns(size_t n, const real *p, ptrdiff_t stride, size_t rows,
+                                const real *x, ptrdiff_t x_stride, vreal *const *sums)
+{
+    for (size_t j = 0; j < n; j++) {
+        real column[MAX_LANES];
+        copy_columns(1, p + j, stride, column, 0);
+#pragma GCC unroll 8
+        for (size_t r = 0; r < rows; r++)
+            *sums[r] = mul_add(load(column), (x + j)[(ptrdiff_t)r * x_stride], *sums[r]);
+    }
+}
 
 #else
 
@@ -64,27 +68,70 @@ SBI_INLINE void interleave(R a, R b, R *lower, R *upper)
         hn::BitCast(d, hn::InterleaveUpper(units, hn::BitCast(units, a), hn::BitCast(units, b)));
 }
 
+/* Four columns of the rows that part I of a vector covers. */
+template <class T, size_t I>
+SBI_INLINE void load_part_columns(Index<I> /*unused*/, const T *p, ptrdiff_t stride,
+                                  Register<T> (&columns)[4])
+{
+    const T *first = p + static_cast<ptrdiff_t>(I * part_lanes<T>()) * stride;
+    /* Else the compiler keeps a pointer for each row, and most of them on the stack. */
+    __asm__("" : "+r"(first));
+    auto rows = [&](ptrdiff_t row, ptrdiff_t column) SBI_LAMBDA {
+        constexpr ptrdiff_t ROWS_PER_BLOCK = 16 / sizeof(T);
+        return load_blocks(Tag<T>(), first + row * stride + column, ROWS_PER_BLOCK * stride);
+    };
+    if constexpr (sizeof(T) == 8) {
+        interleave<double>(rows(0, 0), rows(1, 0), &columns[0], &columns[1]);
+        interleave<double>(rows(0, 2), rows(1, 2), &columns[2], &columns[3]);
+    } else {
+        Register<T> top_left, top_right, bottom_left, bottom_right;
+        interleave<float>(rows(0, 0), rows(1, 0), &top_left, &top_right);
+        interleave<float>(rows(2, 0), rows(3, 0), &bottom_left, &bottom_right);
+        interleave<double>(top_left, bottom_left, &columns[0], &columns[1]);
+        interleave<double>(top_right, bottom_right, &columns[2], &columns[3]);
+    }
+}
+
 template <class T>
-SBI_INLINE void load_columns(const T *p, ptrdiff_t stride, Vector<T> *c0, Vector<T> *c1,
-                             Vector<T> *c2, Vector<T> *c3)
+SBI_INLINE void copy_columns(size_t n, const T *p, ptrdiff_t stride, T *to, size_t to_stride)
 {
     for_each_part<T>([&](auto i) SBI_LAMBDA {
-        const T *first = p + static_cast<ptrdiff_t>(i * part_lanes<T>()) * stride;
-        auto rows = [&](ptrdiff_t row, ptrdiff_t column) SBI_LAMBDA {
-            constexpr ptrdiff_t ROWS_PER_BLOCK = 16 / sizeof(T);
-            return load_blocks(Tag<T>(), first + row * stride + column, ROWS_PER_BLOCK * stride);
-        };
-        if constexpr (sizeof(T) == 8) {
-            interleave<double>(rows(0, 0), rows(1, 0), &c0->parts[i], &c1->parts[i]);
-            interleave<double>(rows(0, 2), rows(1, 2), &c2->parts[i], &c3->parts[i]);
-        } else {
-            Register<T> top_left, top_right, bottom_left, bottom_right;
-            interleave<float>(rows(0, 0), rows(1, 0), &top_left, &top_right);
-            interleave<float>(rows(2, 0), rows(3, 0), &bottom_left, &bottom_right);
-            interleave<double>(top_left, bottom_left, &c0->parts[i], &c1->parts[i]);
-            interleave<double>(top_right, bottom_right, &c2->parts[i], &c3->parts[i]);
+#pragma GCC unroll 4
+        for (size_t j = 0; j < n; j += 4) {
+            Register<T> columns[4];
+            load_part_columns(i, p + j, stride, columns);
+#pragma GCC unroll 4
+            for (size_t c = 0; c < 4; c++)
+                hn::StoreU(columns[c], Tag<T>(), to + (j + c) * to_stride + i * part_lanes<T>());
         }
     });
+}
+
+template <class T>
+SBI_INLINE void mul_add_columns(size_t n, const T *p, ptrdiff_t stride, size_t rows, const T *x,
+                                ptrdiff_t x_stride, Vector<T> *const *sums)
+{
+    /* Where they would crowd a set, each part runs this far behind the one before. */
+    constexpr size_t LAG_BYTES = 1024;
+    size_t lag = stride * sizeof(T) % (2 * LAG_BYTES) == 0 ? LAG_BYTES / sizeof(T) : 0;
+    for (size_t lead = 0; lead < n + (PARTS<T> - 1) * lag; lead += 4) {
+        for_each_part<T>([&](auto i) SBI_LAMBDA {
+            size_t j = lead - i * lag;
+            if (j >= n)
+                return;
+            Register<T> columns[4];
+            load_part_columns(i, p + j, stride, columns);
+#pragma GCC unroll 4
+            for (size_t c = 0; c < 4; c++) {
+#pragma GCC unroll 8
+                for (size_t r = 0; r < rows; r++) {
+                    auto factor =
+                        hn::Set(Tag<T>(), (x + j + c)[static_cast<ptrdiff_t>(r) * x_stride]);
+                    sums[r]->parts[i] = hn::MulAdd(columns[c], factor, sums[r]->parts[i]);
+                }
+            }
+        });
+    }
 }
 
 } // namespace

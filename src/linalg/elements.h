@@ -5,9 +5,17 @@
 #include "src/lanes/lanes.h"
 #include "src/linalg/loops.h"
 
+/* Elements in a cache line. */
+enum { LINE = 64 / sizeof(real) };
+
 static inline size_t at_most(size_t n, size_t limit)
 {
     return n < limit ? n : limit;
+}
+
+static inline bool has_plain_rows(const sbi_matrix *x)
+{
+    return x->type == REAL_TYPE && x->column_stride == 1;
 }
 
 typedef union {
@@ -58,6 +66,8 @@ SBI_INLINE vreal load_row(sbi_matrix x, size_t n)
 {
     if (n == LANES && x.column_stride == 1)
         return load_typed(x.type, x.data);
+    if (has_plain_rows(&x))
+        return load_first((const real *)x.data, n, (real)0);
     lane_buffer buffer SBI_ALIGNED;
     store(buffer.whole, splat((real)0));
     copy_elements(x.type, n, &buffer, 1, x.data, x.column_stride);
@@ -68,11 +78,13 @@ SBI_INLINE void store_row(sbi_matrix y, size_t n, vreal v)
 {
     if (n == LANES && y.column_stride == 1) {
         store_typed(y.type, (void *)y.data, v);
-        return;
+    } else if (has_plain_rows(&y)) {
+        store_first((real *)y.data, n, v);
+    } else {
+        lane_buffer buffer SBI_ALIGNED;
+        store_typed(y.type, &buffer, v);
+        copy_elements(y.type, n, (void *)y.data, y.column_stride, &buffer, 1);
     }
-    lane_buffer buffer SBI_ALIGNED;
-    store_typed(y.type, &buffer, v);
-    copy_elements(y.type, n, (void *)y.data, y.column_stride, &buffer, 1);
 }
 
 #endif

@@ -7,7 +7,12 @@
 
 #include "src/linalg/internal.h"
 
-enum { SBI_TILE_ROWS = 6, SBI_TRANSPOSING_ROWS = 4, SBI_MAX_PANEL = 64 };
+enum {
+    SBI_TILE_ROWS = 6,
+    SBI_TRANSPOSING_ROWS = 4,
+    SBI_SHALLOW_STEPS = 8, /* a number of steps that has a loop of its own */
+    SBI_MAX_PANEL = 64,    /* a multiple of every target's lanes */
+};
 
 /* Some steps of the chains of one strip. A and B have the arithmetic's type. */
 typedef struct {
@@ -19,6 +24,11 @@ typedef struct {
     sbi_matrix b;  /* readable in whole panels, with its panel stride set */
     void *carried; /* the chains between calls, tile after tile */
     bool resume;   /* whether they have begun */
+
+    /* Rows of B that come later, to fetch meanwhile, with the same columns. */
+    const void *ahead;
+    ptrdiff_t ahead_stride;
+    size_t ahead_rows;
 
     /* If these are the last steps: the product, and where the strip starts in its Y. */
     const sbi_product *finish;
@@ -38,5 +48,7 @@ typedef struct {
      * needs a multiple of 4 steps and at most SBI_TRANSPOSING_ROWS rows. */
     void (*multiply)(const sbi_strip *strip);
 } sbi_gemm_loops;
+
+SBI_EXTERN const sbi_gemm_loops *sbi_gemm_loops_of(size_t variant, sb_type type);
 
 #endif

@@ -1,2 +1,2 @@
-library_sources += files('blocks.c', 'gemm.c', 'share.c')
+library_sources += files('blocks.c', 'gemm.c', 'plan.c', 'share.c')
 lane_units += ['src/linalg/f32.c', 'src/linalg/f64.c']

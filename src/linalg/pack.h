@@ -8,7 +8,7 @@
 static void pack_rows(sbi_matrix x, size_t rows, size_t columns, real *to, size_t row_step,
                       size_t panel_step)
 {
-    size_t plain = x.type == REAL_TYPE && x.column_stride == 1 ? columns - columns % LANES : 0;
+    size_t plain = has_plain_rows(&x) ? columns - columns % LANES : 0;
     for (size_t i = 0; i < rows; i++) {
         sbi_matrix row = sbi_submatrix(x, i, 0);
         real *panel = to + i * row_step;
@@ -25,14 +25,10 @@ static void transpose_panel(const real *from, ptrdiff_t stride, size_t rows, rea
                             size_t row_step)
 {
     size_t i = 0;
-    for (; i + 4 <= rows; i += 4) {
-        vreal r0, r1, r2, r3;
-        load_columns(from + i, stride, &r0, &r1, &r2, &r3);
-        store(to + i * row_step, r0);
-        store(to + (i + 1) * row_step, r1);
-        store(to + (i + 2) * row_step, r2);
-        store(to + (i + 3) * row_step, r3);
-    }
+    for (; i + LINE <= rows; i += LINE)
+        copy_columns(LINE, from + i, stride, to + i * row_step, row_step);
+    for (; i + 4 <= rows; i += 4)
+        copy_columns(4, from + i, stride, to + i * row_step, row_step);
     for (; i < rows; i++)
         copy_elements(REAL_TYPE, LANES, to + i * row_step, 1, from + i, stride);
 }

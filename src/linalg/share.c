@@ -11,12 +11,15 @@
 #include "src/threads/threads.h"
 
 enum {
-    /* Multiply-adds that are worth a thread: some microseconds. Reading an element of B costs about
-     * as much as READ_COST of them. */
+    /* In multiply-adds: some microseconds, which are worth a thread; reading an element of B; and
+     * writing one of Y by itself. */
     THREAD_WORK = 1 << 19,
-    READ_COST = 4,
-    /* A piece with many rows is cut no narrower than this, since each piece reads all of A. */
+    READ_COST = 6,
+    SCATTER_COST = 32,
+
+    /* Each piece reads its rows of A and its columns of B, so neither should be very few. */
     NARROWEST_PIECE = 128,
+    MANY_ROWS = 48,
     PIECES_PER_THREAD = 4,
     STACK_SCRATCH = 32 << 10,
     ALIGNMENT = 64,
@@ -52,27 +55,30 @@ static void join_rows(sbi_product_batch *batch)
     batch->count = 1;
 }
 
-/* Vectors run along the rows of Y. Those should be long, and if they are, contiguous. */
-static bool is_better_transposed(const sbi_product *p)
+/* The time for each k, in multiply-adds. Panels are computed whole. */
+static size_t cost(const sbi_product *p, size_t lanes)
 {
-    enum { SHORT = 16 };
-    if (p->n < SHORT || p->m < SHORT)
-        return p->n < p->m;
-    return p->y.row_stride == 1 && p->y.column_stride != 1;
+    size_t scattering = p->y.column_stride == 1 ? 0 : SCATTER_COST * p->m * p->n / (p->k + 1);
+    return (p->m + READ_COST) * sbi_round_up(p->n, lanes) + scattering;
 }
 
 /* Y' = B' A' has the same chains, since each product in them commutes. */
-static void transpose(sbi_product_batch *batch)
+static void transpose_if_cheaper(sbi_product_batch *batch, size_t lanes)
 {
-    sbi_product_batch was = *batch;
-    batch->first.m = was.first.n;
-    batch->first.n = was.first.m;
-    batch->first.a = sbi_transposed(was.first.b);
-    batch->first.b = sbi_transposed(was.first.a);
-    batch->first.c = sbi_transposed(was.first.c);
-    batch->first.y = sbi_transposed(was.first.y);
-    batch->a_stride = was.b_stride;
-    batch->b_stride = was.a_stride;
+    const sbi_product *p = &batch->first;
+    sbi_product other = {p->n,
+                         p->m,
+                         p->k,
+                         p->alpha,
+                         p->beta,
+                         sbi_transposed(p->b),
+                         sbi_transposed(p->a),
+                         sbi_transposed(p->c),
+                         sbi_transposed(p->y)};
+    size_t present = cost(p, lanes);
+    if (cost(&other, lanes) < present - present / 16)
+        *batch = (sbi_product_batch){batch->count,    other,           batch->b_stride,
+                                     batch->a_stride, batch->c_stride, batch->y_stride};
 }
 
 static size_t saturating_product(size_t a, size_t b)
@@ -89,25 +95,20 @@ static size_t threads_worth_using(const sbi_product_batch *batch)
     return work < 2 * (size_t)THREAD_WORK ? 1 : sbi_least(work / THREAD_WORK, sbi_thread_count());
 }
 
-/* Cuts columns first, since pieces that lie side by side pack nothing of B twice. */
+/* Cuts columns before rows, since pieces that lie side by side pack nothing of B twice. A large
+ * product gets several pieces a thread, so that a slow thread holds the others up less. */
 static void cut(shared_batch *shared, size_t threads)
 {
     const sbi_product *p = &shared->batch.first;
     size_t count = shared->batch.count;
-    shared->piece_rows = p->m;
-    shared->piece_columns = p->n;
-    if (threads == 1 || count >= threads * PIECES_PER_THREAD)
-        return;
-    size_t wanted = count % threads == 0 ? 1 : threads;
-    size_t across = sbi_least(wanted, sbi_pieces(p->n, NARROWEST_PIECE));
-    while (wanted % across != 0 && p->m > SBI_TILE_ROWS)
+    size_t pieces = count % threads == 0 || count >= threads * PIECES_PER_THREAD ? 1 : threads;
+    size_t across = sbi_least(pieces, sbi_pieces(p->n, NARROWEST_PIECE));
+    while (p->m > SBI_TILE_ROWS && pieces % across != 0)
         across--;
-    if (p->m > SBI_TILE_ROWS * 8 && p->n >= across * PIECES_PER_THREAD * 2 * NARROWEST_PIECE)
-        shared->piece_columns = sbi_pieces(p->n, across * PIECES_PER_THREAD);
-    else
-        shared->piece_columns = sbi_pieces(p->n, across);
-    shared->piece_columns = sbi_round_up(shared->piece_columns, SBI_MAX_PANEL);
-    shared->piece_rows = sbi_round_up(sbi_pieces(p->m, wanted / across), SBI_TILE_ROWS);
+    shared->piece_rows = sbi_round_up(sbi_pieces(p->m, pieces / across), SBI_TILE_ROWS);
+    if (pieces > 1 && p->m > MANY_ROWS && p->n / across >= 2 * NARROWEST_PIECE * PIECES_PER_THREAD)
+        across *= PIECES_PER_THREAD;
+    shared->piece_columns = sbi_round_up(sbi_pieces(p->n, across), SBI_MAX_PANEL);
 }
 
 static void advance(sbi_matrix *x, size_t products, ptrdiff_t stride)
@@ -140,8 +141,8 @@ static bool multiply_on(size_t threads, shared_batch *shared)
 {
     const sbi_product *p = &shared->batch.first;
     cut(shared, threads);
-    shared->scratch_bytes =
-        sbi_gemm_scratch_bytes(p->y.type, shared->piece_rows, shared->piece_columns, p->k);
+    shared->scratch_bytes = sbi_gemm_scratch_bytes(p->y.type, sbi_least(p->m, shared->piece_rows),
+                                                   shared->piece_columns, p->k);
 
     /* Aligned by hand: glibc's aligned_alloc is slower, and reuses freed blocks badly. */
     char on_stack[STACK_SCRATCH];
@@ -159,12 +160,12 @@ static bool multiply_on(size_t threads, shared_batch *shared)
 
 bool sbi_multiply_batch(sbi_product_batch batch)
 {
+    size_t variant = sbi_variant();
     join_rows(&batch);
-    if (is_better_transposed(&batch.first))
-        transpose(&batch);
+    transpose_if_cheaper(&batch, sbi_gemm_loops_of(variant, batch.first.y.type)->lanes());
 
     int saved_errno = errno;
-    shared_batch shared = {.batch = batch, .variant = sbi_variant()};
+    shared_batch shared = {.batch = batch, .variant = variant};
     size_t threads = threads_worth_using(&batch);
     while (threads > 0 && !multiply_on(threads, &shared))
         threads /= 2;

@@ -35,6 +35,11 @@ static inline size_t sbi_even_piece(size_t total, size_t limit, size_t unit)
     return sbi_pieces(units, sbi_pieces(units, limit / unit)) * unit;
 }
 
+static inline sb_type sbi_arithmetic_of(sb_type type)
+{
+    return type == SB_F64 ? SB_F64 : SB_F32;
+}
+
 /* The product that gives m rows and n columns of Y, from (row, column) on. B is not packed. */
 static inline sbi_product sbi_part_of_product(const sbi_product *whole, size_t row, size_t m,
                                               size_t column, size_t n)
