@@ -4,6 +4,7 @@ test(
     'test_linalg',
     'model.c',
     'problem.c',
+    'test_api.c',
     'test_recipe.c',
     dependencies: [samebits_static_dep, test_support_dep],
   ),
