@@ -9,7 +9,6 @@ elementwise_tests = {
   'property': [],
   'regression': [],
   'target': [],
-  'threads': ['threads'],
   'huge': ['long'],
 }
 if get_option('b_sanitize') == 'none' and cc.has_function('__libc_malloc')
@@ -29,6 +28,18 @@ foreach name, suites : elementwise_tests
     timeout: 300,
   )
 endforeach
+
+test(
+  'elementwise_threads',
+  executable(
+    'threads_test',
+    'threads_test.c',
+    c_args: '-D_GNU_SOURCE',
+    dependencies: [plain_support_dep, samebits_dep, threads_dep],
+  ),
+  suite: ['elementwise', 'threads'],
+  timeout: 300,
+)
 
 test(
   'elementwise_digests',

@@ -1,16 +1,28 @@
-/* Calls from many threads and from forked children. */
-#include "support.h"
+/* Calls from many threads and from forked children. A plain program, since Criterion does not start
+ * under ThreadSanitizer. */
+#include "targets.h"
+#include "tools/common/element.h"
 
 #include <pthread.h>
+#include <samebits.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { THREADS = 4, LENGTH = 67, CHILDREN = 24, CHILD_SECONDS = 60 };
 
 static atomic_int waiting = THREADS;
-static atomic_int wrong;
 static atomic_bool stop;
+
+static void require(bool holds, const char *what)
+{
+    if (holds)
+        return;
+    (void)fprintf(stderr, "expected that %s\n", what);
+    _exit(EXIT_FAILURE);
+}
 
 /* PyTorch gives this input one result in a full vector, and another in the tail. */
 static void compute(void)
@@ -19,9 +31,13 @@ static void compute(void)
     for (int i = 0; i < LENGTH; i++)
         x[i] = 0.06770703196525574F;
     sb_sigmoid_f32(LENGTH, x, x);
-    for (int i = 0; i < LENGTH; i++)
-        if (f32_bits(x[i]) != 0x3f0454e3)
-            wrong++;
+    for (size_t i = 0; i < LENGTH; i++) {
+        unsigned got = (unsigned)element_load(sizeof *x, x, i);
+        if (got != 0x3f0454e3)
+            (void)fprintf(stderr, "sigmoid_f32(0x3d8aa9fc) on %s, position %zu: got 0x%08x\n",
+                          sb_target(), i, got);
+        require(got == 0x3f0454e3, "the result is 0x3f0454e3");
+    }
 }
 
 /* A barrier would wake the threads one by one. */
@@ -44,8 +60,7 @@ static void *compute_until_stopped(void *unused)
 static void start_threads(pthread_t threads[THREADS], void *(*work)(void *))
 {
     for (int i = 0; i < THREADS; i++)
-        if (pthread_create(&threads[i], NULL, work, NULL) != 0)
-            abort();
+        require(pthread_create(&threads[i], NULL, work, NULL) == 0, "a thread starts");
 }
 
 static void join_threads(const pthread_t threads[THREADS])
@@ -55,17 +70,16 @@ static void join_threads(const pthread_t threads[THREADS])
         pthread_join(threads[i], NULL);
 }
 
-static void assert_right_in_child(void (*work)(void))
+static bool succeeds_in_child(void (*work)(void))
 {
     pid_t child = fork();
     if (child == 0) {
         alarm(CHILD_SECONDS);
         work();
-        _exit(wrong != 0);
+        _exit(EXIT_SUCCESS);
     }
     int status = -1;
-    cr_assert(child > 0 && waitpid(child, &status, 0) == child);
-    cr_assert_eq(status, 0, "the child ended with status 0x%x", (unsigned)status);
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
 static void race(void)
@@ -76,23 +90,22 @@ static void race(void)
 }
 
 /* This process never calls the library, so each child makes a first call afresh. */
-Test(threads, a_race_on_the_first_call_gives_the_right_bits)
+static void a_race_on_the_first_call_gives_the_right_bits(void)
 {
     for (int i = 0; i < CHILDREN; i++)
-        assert_right_in_child(race);
+        require(succeeds_in_child(race), "the race ends well");
 }
 
-Test(threads, a_child_forked_amid_calls_can_compute)
+static void a_child_forked_amid_calls_can_compute(void)
 {
     pthread_t threads[THREADS];
     start_threads(threads, compute_until_stopped);
     for (int i = 0; i < CHILDREN; i++)
-        assert_right_in_child(compute);
+        require(succeeds_in_child(compute), "the child ends well");
     join_threads(threads);
-    cr_assert_eq(wrong, 0);
 }
 
-Test(threads, the_target_may_change_amid_calls)
+static void the_target_may_change_amid_calls(void)
 {
     pthread_t threads[THREADS];
     start_threads(threads, compute_until_stopped);
@@ -100,22 +113,39 @@ Test(threads, the_target_may_change_amid_calls)
         for (size_t t = 0; use_target(t); t++)
             compute();
     join_threads(threads);
-    cr_assert_eq(wrong, 0);
 }
 
 static void *fail_here(void *unused)
 {
-    if (*sb_last_error() != '\0' || sb_set_target("theirs") == SB_OK)
-        wrong++;
+    require(*sb_last_error() == '\0', "a new thread has no error");
+    require(sb_set_target("theirs") == SB_ERROR_TARGET, "a bad target is refused");
     return unused;
 }
 
-Test(threads, each_thread_has_its_own_last_error)
+static void each_thread_has_its_own_last_error(void)
 {
     pthread_t threads[THREADS];
-    cr_assert_eq(sb_set_target("mine"), SB_ERROR_TARGET);
+    require(sb_set_target("mine") == SB_ERROR_TARGET, "a bad target is refused");
     start_threads(threads, fail_here);
     join_threads(threads);
-    cr_assert_eq(wrong, 0);
-    cr_assert_not_null(strstr(sb_last_error(), "mine"));
+    require(strstr(sb_last_error(), "mine") != NULL, "this thread keeps its error");
+}
+
+/* Each test has a process of its own. */
+static int failures_of(const char *name, void (*test)(void))
+{
+    bool passed = succeeds_in_child(test);
+    (void)fprintf(stderr, "%s %s\n", passed ? "ok  " : "FAIL", name);
+    return !passed;
+}
+#define RUN(test) failures_of(#test, test)
+
+int main(void)
+{
+    int failures = 0;
+    failures += RUN(a_race_on_the_first_call_gives_the_right_bits);
+    failures += RUN(a_child_forked_amid_calls_can_compute);
+    failures += RUN(the_target_may_change_amid_calls);
+    failures += RUN(each_thread_has_its_own_last_error);
+    return failures != 0;
 }

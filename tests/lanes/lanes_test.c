@@ -123,6 +123,7 @@ static void check_against_twins(const subject *subjects, size_t count)
     for (int round = 0; round < ROUNDS && failures == 0; round++) {
         fill_operands(&r, round);
         for (size_t index = 0; index < twins->operation_count; index++) {
+            memset(&expected, MARKER, sizeof expected);
             twins->operations[index].run(&operands, &expected);
             for (size_t i = 0; i < count; i++)
                 if (subjects[i].suite != twins)

@@ -1,7 +1,10 @@
 /* Lane unit: every lane operation. The build sets LANES_DEPTH and LANE_SUITE, the object's name. */
 #include "tests/lanes/operations.h"
 
+#include "src/lanes/columns.h"
 #include "src/lanes/lanes.h"
+#include "src/lanes/pairs.h"
+#include "src/lanes/words.h"
 
 /* Operands 0, 1 and 2 of type t, and two masks of its width. */
 #define A(t) load(in->t[0] + i)
@@ -9,6 +12,23 @@
 #define C(t) load(in->t[2] + i)
 #define M(u) lt_signed(C(u), 0)
 #define N(u) lt_signed(B(u), 0)
+
+/* All three operands of type t as one array, for operations that read more than LANES elements. */
+#define ALL(t) ((const lane_##t *)in->t)
+
+typedef float lane_f32;
+typedef double lane_f64;
+typedef uint32_t lane_u32;
+typedef uint64_t lane_u64;
+
+/* The bits of M(u32), without the vocabulary. */
+static uint64_t sign_bits(const lane_operands *in, size_t i)
+{
+    uint64_t bits = 0;
+    for (size_t lane = 0; lane < LANES; lane++)
+        bits |= (uint64_t)(in->u32[2][i + lane] >> 31) << lane;
+    return bits;
+}
 
 /* X(name, result type, expression). Floats that must keep a NaN's bits go out as integers. */
 /* clang-format off */
@@ -86,11 +106,35 @@
     X(low_words, u32, low_words(A(u64)))                                                           \
     X(high_words, u32, high_words(A(u64)))                                                         \
     X(join_words, u64, join_words(A(u32), B(u32)))                                                 \
+    X(mul_low_words, u64, mul_low_words(A(u64), 0xd2511f53))                                       \
+    X(swap_words, u64, swap_words(A(u64)))                                                         \
+    X(merge_words, u64, merge_words(A(u64), B(u64)))                                               \
+    X(bits_of_mask, u32, splat((uint32_t)(bits_of_mask(M(u32)) == sign_bits(in, i))))              \
+    X(mask_of_bits, u32, keep(mask_of_bits(sign_bits(in, i) | ~ONE_u64 << (LANES - 1)), ONE_u32))  \
     X(load_u16, u32, load_u16(in->u16 + i))                                                        \
     X(load_f16, f32, load_f16(in->u16 + i))                                                        \
     X(load_bf16, f32, load_bf16(in->u16 + i))
 
-#define NARROW_STORES(X)                                                                           \
+/* Statements, for operations with several results or with stores of their own. */
+#define OF_PAIRS(X, t)                                                                             \
+    X(first_of_pairs_##t, t, v##t s; store(out->t + i, load_pairs(ALL(t) + 2 * i, &s)))            \
+    X(second_of_pairs_##t, t, v##t s; (void)load_pairs(ALL(t) + 2 * i, &s); store(out->t + i, s))  \
+    X(store_pairs_##t, t, if (2 * i < LANE_CASES) store_pairs(out->t + 2 * i, A(t), B(t)))
+
+#define OF_COLUMN(X, t, column, stride)                                                            \
+    X(column##_##t, t, v##t c0; v##t c1; v##t c2; v##t c3;                                         \
+      load_columns(ALL(t) + LANE_CASES + (ptrdiff_t)i * (stride), stride, &c0, &c1, &c2, &c3);     \
+      (void)c0; (void)c1; (void)c2; (void)c3; store(out->t + i, column))
+
+#define OF_COLUMNS(X, t)                                                                           \
+    OF_COLUMN(X, t, c0, 1) OF_COLUMN(X, t, c1, -1) OF_COLUMN(X, t, c2, 1) OF_COLUMN(X, t, c3, -1)
+
+#define ROW bit_and(A(u64), LANE_TABLE_SIZE - 1)
+#define STATEMENTS(X)                                                                              \
+    OF_PAIRS(X, f32) OF_PAIRS(X, f64) OF_PAIRS(X, u32) OF_PAIRS(X, u64)                            \
+    OF_COLUMNS(X, f32) OF_COLUMNS(X, f64)                                                          \
+    X(first_of_row, f64, vf64 s; store(out->f64 + i, gather_pair(ALL(f64), ROW, &s)))              \
+    X(second_of_row, f64, vf64 s; gather_pair(ALL(f64), ROW, &s); store(out->f64 + i, s))          \
     X(store_u16, u16, store_u16(out->u16 + i, shift_right(A(u32), 16)))                            \
     X(store_f16, u16, store_f16(out->u16 + i, one_nan(A(f32))))                                    \
     X(store_bf16, u16, store_bf16(out->u16 + i, one_nan(A(f32))))
@@ -103,19 +147,19 @@
     static void run_##name(const lane_operands *in, lane_results *out)                             \
     {                                                                                              \
         (void)in;                                                                                  \
-        for (size_t i = 0; i < LANE_CASES; i += LANES)                                             \
+        for (size_t i = 0; i < LANE_CASES; i += LANES) {                                           \
             statement; /* NOLINT(bugprone-macro-parentheses) */                                    \
+        }                                                                                          \
     }
 #define DEFINE_STORING_LOOP(name, type, expression)                                                \
     DEFINE_LOOP(name, type, store(out->type + i, expression))
 VECTOR_OPERATIONS(DEFINE_STORING_LOOP)
-NARROW_STORES(DEFINE_LOOP)
+STATEMENTS(DEFINE_LOOP)
 
 #define ENTRY(name, type, expression) {#expression, #type, run_##name},
-static const lane_operation OPERATIONS[] = {VECTOR_OPERATIONS(ENTRY) NARROW_STORES(ENTRY)};
+static const lane_operation OPERATIONS[] = {VECTOR_OPERATIONS(ENTRY) STATEMENTS(ENTRY)};
 
-#define DEFINE_PARTIAL_ACCESS(t, Type)                                                             \
-    typedef Type lane_##t;                                                                         \
+#define DEFINE_PARTIAL_ACCESS(t)                                                                   \
     static void load_first_##t(const void *from, size_t n, void *vector)                           \
     {                                                                                              \
         store((lane_##t *)vector, load_first((const lane_##t *)from, n, (lane_##t)7));             \
@@ -124,10 +168,10 @@ static const lane_operation OPERATIONS[] = {VECTOR_OPERATIONS(ENTRY) NARROW_STOR
     {                                                                                              \
         store_first((lane_##t *)to, n, load((const lane_##t *)vector));                            \
     }
-DEFINE_PARTIAL_ACCESS(f32, float)
-DEFINE_PARTIAL_ACCESS(u32, uint32_t)
-DEFINE_PARTIAL_ACCESS(f64, double)
-DEFINE_PARTIAL_ACCESS(u64, uint64_t)
+DEFINE_PARTIAL_ACCESS(f32)
+DEFINE_PARTIAL_ACCESS(u32)
+DEFINE_PARTIAL_ACCESS(f64)
+DEFINE_PARTIAL_ACCESS(u64)
 
 static size_t lane_count(void)
 {

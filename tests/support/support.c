@@ -7,11 +7,13 @@
 
 enum { CONTEXT_BYTES = 512 };
 
-static void fail(sb_type type, uint64_t got, uint64_t expected, const char *context,
-                 const char *position)
+static void fail(sb_type type, uint64_t got, uint64_t expected, const char *position,
+                 const char *context, va_list arguments)
 {
+    char text[CONTEXT_BYTES];
+    (void)vsnprintf(text, sizeof text, context, arguments);
     int digits = 2 * (int)sb_type_size(type);
-    cr_assert_fail("%s, on %s%s: got 0x%0*" PRIx64 " (%a), expected 0x%0*" PRIx64 " (%a)", context,
+    cr_assert_fail("%s, on %s%s: got 0x%0*" PRIx64 " (%a), expected 0x%0*" PRIx64 " (%a)", text,
                    sb_target(), position, digits, got, element_to_double(type, got), digits,
                    expected, element_to_double(type, expected));
 }
@@ -20,12 +22,10 @@ void assert_bits(sb_type type, uint64_t got, uint64_t expected, const char *cont
 {
     if (got == expected)
         return;
-    char text[CONTEXT_BYTES];
     va_list arguments;
     va_start(arguments, context);
-    (void)vsnprintf(text, sizeof text, context, arguments);
+    fail(type, got, expected, "", context, arguments);
     va_end(arguments);
-    fail(type, got, expected, text, "");
 }
 
 void assert_same_bits(sb_type type, size_t n, const void *got, const void *expected,
@@ -33,19 +33,17 @@ void assert_same_bits(sb_type type, size_t n, const void *got, const void *expec
 {
     if (n == 0 || memcmp(got, expected, n * sb_type_size(type)) == 0)
         return;
-    char text[CONTEXT_BYTES];
-    va_list arguments;
-    va_start(arguments, context);
-    (void)vsnprintf(text, sizeof text, context, arguments);
-    va_end(arguments);
-
     size_t size = sb_type_size(type);
     size_t i = 0;
     while (element_load(size, got, i) == element_load(size, expected, i))
         i++;
     char position[64];
     (void)snprintf(position, sizeof position, ", position %zu of %zu", i, n);
-    fail(type, element_load(size, got, i), element_load(size, expected, i), text, position);
+    va_list arguments;
+    va_start(arguments, context);
+    fail(type, element_load(size, got, i), element_load(size, expected, i), position, context,
+         arguments);
+    va_end(arguments);
 }
 
 void assert_same_in_every_mode(const char *what, void (*call)(void *context), void *context,
