@@ -1,0 +1,19 @@
+test_reduce = executable(
+  'test_reduce',
+  'data.c',
+  'model.c',
+  'test_accumulator.c',
+  'test_cases.c',
+  'test_layouts.c',
+  'test_values.c',
+  dependencies: [samebits_static_dep, test_support_dep],
+)
+test('reduce', test_reduce, timeout: 300)
+
+test(
+  'past_2_31',
+  executable('past-2-31', 'past_2_31.c', dependencies: samebits_dep),
+  suite: 'long',
+  is_parallel: false,
+  timeout: 600,
+)
