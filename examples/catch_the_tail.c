@@ -13,7 +13,7 @@
 static sb_sweep_verdict sweep(const char *title, void (*sigmoid)(size_t, const float *, float *))
 {
     const float value = 0.06770703196525574F;
-    sb_sweep_options options = {.size = sizeof options, .value_count = 1, .values = &value};
+    sb_sweep_options options = {.struct_size = sizeof options, .value_count = 1, .values = &value};
     sb_sweep_report *report = sb_sweep_f32(sigmoid, &options);
     sb_sweep_verdict verdict = report->verdict;
     printf("== %s\n%s\n", title, report->text);

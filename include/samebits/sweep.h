@@ -7,7 +7,7 @@
  *     sb_sweep_free(report);
  *
  * Structs that you fill begin with their own size, so that later releases can extend them. Zero is
- * every other member's default: `sb_sweep_options options = {.size = sizeof options};`.
+ * every other member's default: `sb_sweep_options options = {.struct_size = sizeof options};`.
  */
 #ifndef SAMEBITS_SWEEP_H
 #define SAMEBITS_SWEEP_H
@@ -37,7 +37,7 @@ typedef enum sb_sweep_check {
 SB_API const char *sb_sweep_check_name(sb_sweep_check check);
 
 typedef struct sb_sweep_options {
-    size_t size;
+    size_t struct_size;
     size_t max_length; /* every length from 1 to this is run; default 1024 */
 
     /* Lengths up to this get every check, and longer ones SB_SWEEP_LENGTH and one other in turn.
@@ -63,7 +63,7 @@ typedef struct sb_sweep_options {
 
 /* Any kernel, behind adapters. b is null when there is one input. */
 typedef struct sb_sweep_subject {
-    size_t size;
+    size_t struct_size;
     const char *name; /* for the report's text */
     sb_type input_type;
     sb_type output_type;

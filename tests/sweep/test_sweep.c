@@ -99,7 +99,7 @@ static void contiguous(void *context, size_t n, const void *a, const void *b, vo
 
 static sb_sweep_subject subject_with(flaw *f)
 {
-    return (sb_sweep_subject){.size = sizeof(sb_sweep_subject),
+    return (sb_sweep_subject){.struct_size = sizeof(sb_sweep_subject),
                               .name = "half",
                               .input_type = SB_F32,
                               .output_type = SB_F32,
@@ -115,7 +115,7 @@ static const unsigned OPTIONAL = SB_SWEEP_OFFSET | SB_SWEEP_STRIDE | SB_SWEEP_IN
 static sb_sweep_report *sweep(flaw f, sb_sweep_options options)
 {
     sb_sweep_subject subject = subject_with(&f);
-    options.size = sizeof options;
+    options.struct_size = sizeof options;
     options.max_length = options.max_length == 0 ? 200 : options.max_length;
     return sb_sweep_run(&subject, &options);
 }
@@ -131,7 +131,7 @@ Test(sweep, passes_a_sound_kernel_having_run_every_check)
 {
     flaw f = NONE;
     sb_sweep_subject subject = subject_with(&f);
-    sb_sweep_options options = {.size = sizeof options, .max_length = 200, .isolate = 1};
+    sb_sweep_options options = {.struct_size = sizeof options, .max_length = 200, .isolate = 1};
     for (subject.arity = 1; subject.arity <= 2; subject.arity++) {
         sb_sweep_report *report = sb_sweep_run(&subject, &options);
         cr_expect_eq(report->checks, OPTIONAL | SB_SWEEP_ALONE | SB_SWEEP_LENGTH);
@@ -246,14 +246,14 @@ Test(sweep, takes_options_from_older_and_newer_programs)
     struct {
         sb_sweep_options known;
         size_t added;
-    } newer = {{.size = sizeof newer, .max_length = 9}, 0};
+    } newer = {{.struct_size = sizeof newer, .max_length = 9}, 0};
     expect(sb_sweep_f32(sb_exp_f32, &newer.known), SB_SWEEP_SAME, "1..9,");
     newer.added = 1;
     expect(sb_sweep_f32(sb_exp_f32, &newer.known), SB_SWEEP_NOT_RUN, "this release lacks");
 
     sb_sweep_options older;
     memset(&older, 0xff, sizeof older);
-    older.size = offsetof(sb_sweep_options, full_length);
+    older.struct_size = offsetof(sb_sweep_options, full_length);
     older.max_length = 9;
     expect(sb_sweep_kernel(sb_find_kernel("exp_f32"), &older), SB_SWEEP_SAME, "1..9,");
 }
@@ -262,7 +262,8 @@ Test(sweep, refuses_bad_arguments_with_their_cause)
 {
     expect(sb_sweep_f64(NULL, NULL), SB_SWEEP_NOT_RUN, "null");
     expect(sb_sweep_kernel(NULL, NULL), SB_SWEEP_NOT_RUN, "null");
-    expect(sb_sweep_f32(sb_exp_f32, &(sb_sweep_options){0}), SB_SWEEP_NOT_RUN, "options.size");
+    expect(sb_sweep_f32(sb_exp_f32, &(sb_sweep_options){0}), SB_SWEEP_NOT_RUN,
+           "options.struct_size");
     expect(sweep(NONE, (sb_sweep_options){.max_length = 65537}), SB_SWEEP_NOT_RUN, "max_length");
     expect(sweep(NONE, (sb_sweep_options){.value_count = 1}), SB_SWEEP_NOT_RUN, "values");
     flaw f = NONE;

@@ -146,7 +146,7 @@ sb_sweep_subject foreign_subject(const request *r)
     const char *suffix = strrchr(r->symbol, '_');
     int named = suffix != NULL ? find_type(suffix + 1) : -1;
     f.type = read_type(r->type, named < 0 ? SB_F32 : (sb_type)named);
-    sb_sweep_subject subject = {.size = sizeof subject,
+    sb_sweep_subject subject = {.struct_size = sizeof subject,
                                 .name = r->symbol,
                                 .input_type = f.type,
                                 .output_type = read_type(r->output_type, f.type),

@@ -37,7 +37,7 @@ static sb_sweep_report *sweep_elements(const probe *p, const sb_kernel *kernel,
         element_store(size, a, i, value_bits(&r->values.items[i % given], type));
         element_store(size, b, i, value_bits(&r->values.items[(i + 1 + i / given) % given], type));
     }
-    sb_sweep_options options = {.size = sizeof options,
+    sb_sweep_options options = {.struct_size = sizeof options,
                                 .max_length = probe_max_length(p),
                                 .full_length = full_length(r, probe_max_length(p)),
                                 .value_count = count,

@@ -24,8 +24,8 @@ static void read_struct(outcome *o, const char *name, void *to, size_t known, co
     size_t size;
     memcpy(&size, from, sizeof size);
     if (size < sizeof size || size > sizeof zeros || size % sizeof size != 0) {
-        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "%s.size is %zu, not the size of the struct", name,
-                       size);
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "%s.struct_size is %zu, not the size of the struct",
+                       name, size);
         return;
     }
     memcpy(to, from, size < known ? size : known);
@@ -162,7 +162,7 @@ static sb_sweep_report *sweep_as_kernel(const sb_kernel *kernel, bool ours,
     if (kernel == NULL || kernel->contiguous == NULL) {
         return sb_sweep_run(NULL, options);
     }
-    sb_sweep_subject subject = {.size = sizeof subject,
+    sb_sweep_subject subject = {.struct_size = sizeof subject,
                                 .name = kernel->name,
                                 .input_type = kernel->input_type,
                                 .output_type = kernel->output_type,
