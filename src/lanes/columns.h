@@ -111,25 +111,30 @@ template <class T>
 SBI_INLINE void mul_add_columns(size_t n, const T *p, ptrdiff_t stride, size_t rows, const T *x,
                                 ptrdiff_t x_stride, Vector<T> *const *sums)
 {
-    /* Where they would crowd a set, each part runs this far behind the one before. */
-    constexpr size_t LAG_BYTES = 1024;
-    size_t lag = stride * sizeof(T) % (2 * LAG_BYTES) == 0 ? LAG_BYTES / sizeof(T) : 0;
-    for (size_t lead = 0; lead < n + (PARTS<T> - 1) * lag; lead += 4) {
-        for_each_part<T>([&](auto i) SBI_LAMBDA {
-            size_t j = lead - i * lag;
-            if (j >= n)
-                return;
-            Register<T> columns[4];
-            load_part_columns(i, p + j, stride, columns);
+    auto four_steps = [&](auto i, size_t j) SBI_LAMBDA {
+        Register<T> columns[4];
+        load_part_columns(i, p + j, stride, columns);
 #pragma GCC unroll 4
-            for (size_t c = 0; c < 4; c++) {
+        for (size_t c = 0; c < 4; c++) {
 #pragma GCC unroll 8
-                for (size_t r = 0; r < rows; r++) {
-                    auto factor =
-                        hn::Set(Tag<T>(), (x + j + c)[static_cast<ptrdiff_t>(r) * x_stride]);
-                    sums[r]->parts[i] = hn::MulAdd(columns[c], factor, sums[r]->parts[i]);
-                }
+            for (size_t r = 0; r < rows; r++) {
+                auto factor = hn::Set(Tag<T>(), (x + j + c)[static_cast<ptrdiff_t>(r) * x_stride]);
+                sums[r]->parts[i] = hn::MulAdd(columns[c], factor, sums[r]->parts[i]);
             }
+        }
+    };
+
+    /* Where they would crowd a set, each part runs this far behind the one before. */
+    constexpr size_t LAG = 1024 / sizeof(T);
+    if (stride % (2 * LAG) != 0) {
+        for (size_t j = 0; j < n; j += 4)
+            for_each_part<T>([&](auto i) SBI_LAMBDA { four_steps(i, j); });
+        return;
+    }
+    for (size_t lead = 0; lead < n + (PARTS<T> - 1) * LAG; lead += 4) {
+        for_each_part<T>([&](auto i) SBI_LAMBDA {
+            if (lead - i * LAG < n)
+                four_steps(i, lead - i * LAG);
         });
     }
 }

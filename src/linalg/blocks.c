@@ -82,15 +82,22 @@ static size_t strip_rows(size_t left)
     return left < 2 * SBI_TILE_ROWS ? (left + 1) / 2 : SBI_TILE_ROWS;
 }
 
-/* Gives the strip its share of the rows of B that are still to be fetched. */
-static void share_fetching(sbi_strip *strip, const sbi_product *p, range *ahead, size_t share)
+static sbi_rows_ahead rows_ahead(sbi_matrix x, range rows, size_t column)
 {
-    strip->ahead_rows = sbi_least(share, ahead->count);
-    if (strip->ahead_rows == 0)
-        return;
-    strip->ahead = sbi_submatrix(p->b, ahead->first, strip->column).data;
-    strip->ahead_stride = p->b.row_stride;
-    *ahead = (range){ahead->first + strip->ahead_rows, ahead->count - strip->ahead_rows};
+    if (rows.count == 0)
+        return (sbi_rows_ahead){NULL, 0, 0};
+    return (sbi_rows_ahead){sbi_submatrix(x, rows.first, column).data, x.row_stride, rows.count};
+}
+
+/* A strip fetches the next strip of A, and its share of the next block of B. */
+static void look_ahead(const sbi_plan *plan, sbi_strip *strip, size_t step, range b_rows)
+{
+    const sbi_product *p = plan->product;
+    if (plan->fetches[SBI_AHEAD_A])
+        strip->ahead[SBI_AHEAD_A] =
+            rows_ahead(p->a, range_at(strip->row + strip->rows, SBI_TILE_ROWS, p->m), step);
+    if (plan->fetches[SBI_AHEAD_B])
+        strip->ahead[SBI_AHEAD_B] = rows_ahead(p->b, b_rows, strip->column);
 }
 
 static void multiply_block(const sbi_plan *plan, range rows, range columns, range steps)
@@ -104,8 +111,9 @@ static void multiply_block(const sbi_plan *plan, range rows, range columns, rang
                        .finish = end == p->k ? p : NULL,
                        .column = columns.first};
     size_t carried_row_bytes = p->k > plan->depth ? plan->columns * plan->size : 0;
-    range ahead = range_at(end, plan->fetches_ahead ? plan->depth : 0, p->k);
-    size_t share = ahead.count == 0 ? 0 : sbi_pieces(ahead.count * SBI_TILE_ROWS, rows.count);
+    size_t next_end = sbi_least(end + plan->depth, p->k);
+    size_t share = sbi_pieces((next_end - end) * SBI_TILE_ROWS, rows.count);
+    range b_rows = {end, 0};
 
     for (size_t done = 0; done < rows.count; done += SBI_PACKED_A_ROWS) {
         range group = range_at(rows.first + done, SBI_PACKED_A_ROWS, rows.first + rows.count);
@@ -116,7 +124,8 @@ static void multiply_block(const sbi_plan *plan, range rows, range columns, rang
             strip.row = group.first + i;
             strip.a = sbi_submatrix(a, i, 0).data;
             strip.carried = plan->carried + (done + i) * carried_row_bytes;
-            share_fetching(&strip, p, &ahead, share);
+            b_rows = range_at(b_rows.first + b_rows.count, share, next_end);
+            look_ahead(plan, &strip, steps.first, b_rows);
             plan->loops->multiply(&strip);
         }
     }

@@ -14,6 +14,15 @@ enum {
     SBI_MAX_PANEL = 64,    /* a multiple of every target's lanes */
 };
 
+/* Rows that will be needed soon. Each tile fetches its own columns of them into cache. */
+typedef struct {
+    const void *data;
+    ptrdiff_t stride;
+    size_t rows;
+} sbi_rows_ahead;
+
+enum { SBI_AHEAD_A, SBI_AHEAD_B, SBI_AHEAD_KINDS };
+
 /* Some steps of the chains of one strip. A and B have the arithmetic's type. */
 typedef struct {
     size_t rows;
@@ -25,10 +34,7 @@ typedef struct {
     void *carried; /* the chains between calls, tile after tile */
     bool resume;   /* whether they have begun */
 
-    /* Rows of B that come later, to fetch meanwhile, with the same columns. */
-    const void *ahead;
-    ptrdiff_t ahead_stride;
-    size_t ahead_rows;
+    sbi_rows_ahead ahead[SBI_AHEAD_KINDS];
 
     /* If these are the last steps: the product, and where the strip starts in its Y. */
     const sbi_product *finish;

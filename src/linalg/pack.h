@@ -5,19 +5,34 @@
 #include "src/lanes/columns.h"
 #include "src/linalg/elements.h"
 
+/* Whole vectors of contiguous rows. A constant type leaves no choice in the loop. */
+SBI_INLINE void pack_whole_vectors(sb_type type, sbi_matrix x, size_t rows, size_t columns,
+                                   real *to, size_t row_step, size_t panel_step)
+{
+    x.type = type;
+    x.column_stride = 1;
+    for (size_t i = 0; i < rows; i++) {
+        real *panel = to + i * row_step;
+        for (size_t j = 0; j < columns; j += LANES, panel += panel_step)
+            store(panel, load_typed(type, sbi_submatrix(x, i, j).data));
+    }
+}
+
 static void pack_rows(sbi_matrix x, size_t rows, size_t columns, real *to, size_t row_step,
                       size_t panel_step)
 {
-    size_t plain = has_plain_rows(&x) ? columns - columns % LANES : 0;
-    for (size_t i = 0; i < rows; i++) {
-        sbi_matrix row = sbi_submatrix(x, i, 0);
-        real *panel = to + i * row_step;
-        size_t j = 0;
-        for (; j < plain; j += LANES, panel += panel_step)
-            store(panel, load((const real *)row.data + j));
-        for (; j < columns; j += LANES, panel += panel_step)
-            store(panel, load_row(sbi_submatrix(row, 0, j), at_most(columns - j, LANES)));
-    }
+    size_t whole = x.column_stride == 1 ? columns - columns % LANES : 0;
+    if (REAL_BITS == 64 || x.type == REAL_TYPE)
+        pack_whole_vectors(REAL_TYPE, x, rows, whole, to, row_step, panel_step);
+    else if (x.type == SB_F16)
+        pack_whole_vectors(SB_F16, x, rows, whole, to, row_step, panel_step);
+    else
+        pack_whole_vectors(SB_BF16, x, rows, whole, to, row_step, panel_step);
+
+    for (size_t i = 0; whole < columns && i < rows; i++)
+        for (size_t j = whole; j < columns; j += LANES)
+            store(to + i * row_step + j / LANES * panel_step,
+                  load_row(sbi_submatrix(x, i, j), at_most(columns - j, LANES)));
 }
 
 /* One whole panel, whose columns are contiguous and `stride` apart. */
@@ -33,15 +48,16 @@ static void transpose_panel(const real *from, ptrdiff_t stride, size_t rows, rea
         copy_elements(REAL_TYPE, LANES, to + i * row_step, 1, from + i, stride);
 }
 
-/* A panel that is narrow or of a half type passes through a whole one, a square at a time. */
+/* A panel that is narrow or of a half type passes through a whole one, some rows at a time. */
 static void transpose_staged(sbi_matrix x, size_t rows, size_t columns, real *to, size_t row_step)
 {
-    real square[MAX_LANES * MAX_LANES] SBI_ALIGNED;
-    memset(square + columns * LANES, 0, (LANES - columns) * LANES * sizeof(real));
-    for (size_t i = 0; i < rows; i += LANES) {
-        size_t count = at_most(rows - i, LANES);
-        pack_rows(sbi_transposed(sbi_submatrix(x, i, 0)), columns, count, square, LANES, 0);
-        transpose_panel(square, (ptrdiff_t)LANES, count, to + i * row_step, row_step);
+    real stage[SBI_MAX_PANEL * SBI_MAX_PANEL] SBI_ALIGNED;
+    size_t length = at_most(SBI_COUNT(stage) / LANES, (rows + LANES - 1) / LANES * LANES);
+    memset(stage + columns * length, 0, (LANES - columns) * length * sizeof(real));
+    for (size_t i = 0; i < rows; i += length) {
+        size_t count = at_most(rows - i, length);
+        pack_rows(sbi_transposed(sbi_submatrix(x, i, 0)), columns, count, stage, length, LANES);
+        transpose_panel(stage, (ptrdiff_t)length, count, to + i * row_step, row_step);
     }
 }
 

@@ -8,7 +8,7 @@ enum {
     /* A strip of A, DEPTH_BYTES a row, stays in the first-level cache, and a block of B in the
      * second. With few rows, the block of B stays in the first too. */
     DEPTH_BYTES = 1024,
-    B_BYTES = 192 << 10,
+    B_BYTES = 256 << 10,
     SMALL_B_BYTES = 24 << 10,
 
     /* Up to SOME_ROWS, reading B is much of the time, and memory is quickest in long runs. So
@@ -64,7 +64,7 @@ static void plan_for_rows_of_b(sbi_plan *plan, bool readable)
     bool narrow = sbi_magnitude(p->b.row_stride) <= NARROW_BYTES / plan->size;
     bool some_rows = p->m <= SOME_ROWS;
     plan->b_in_place = readable && (narrow ? some_rows : p->m <= SBI_FEW_ROWS);
-    plan->fetches_ahead = !plan->b_in_place && p->b.type == plan->type;
+    plan->fetches[SBI_AHEAD_B] = !plan->b_in_place && p->b.type == plan->type;
     if (narrow || !some_rows)
         set_blocks(plan, DEPTH_BYTES / plan->size, B_BYTES);
     else if (plan->b_in_place)
@@ -73,7 +73,7 @@ static void plan_for_rows_of_b(sbi_plan *plan, bool readable)
     else if (p->m <= SBI_FEW_ROWS)
         set_blocks(plan, SBI_SHALLOW_STEPS, SMALL_B_BYTES);
     else
-        set_blocks(plan, WIDE_DEPTH_BYTES / plan->size, B_BYTES);
+        set_blocks(plan, WIDE_DEPTH_BYTES / plan->size, B_BYTES / 2);
 }
 
 static void choose_blocks(sbi_plan *plan)
@@ -115,4 +115,6 @@ void sbi_plan_product(sbi_plan *plan, const sbi_gemm_loops *loops, const sbi_pro
     plan->packed_b = plan->packed_a + packed_a_bytes(size, p->m, p->k);
     plan->carried = plan->packed_b + area_bytes(size, p->k, p->n, B_BYTES);
     choose_blocks(plan);
+    plan->fetches[SBI_AHEAD_A] =
+        plan->a_in_place && p->m > SOME_ROWS && plan->columns <= plan->depth;
 }

@@ -19,8 +19,8 @@ typedef struct {
 
     bool a_in_place;
     bool b_in_place;
-    bool fetches_ahead; /* the next block of B, while this one is multiplied */
-    size_t rows;        /* of a block */
+    bool fetches[SBI_AHEAD_KINDS];
+    size_t rows; /* of a block */
     size_t columns;
     size_t depth;
 

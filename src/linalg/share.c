@@ -59,7 +59,8 @@ static void join_rows(sbi_product_batch *batch)
 static size_t cost(const sbi_product *p, size_t lanes)
 {
     size_t scattering = p->y.column_stride == 1 ? 0 : SCATTER_COST * p->m * p->n / (p->k + 1);
-    return (p->m + READ_COST) * sbi_round_up(p->n, lanes) + scattering;
+    size_t packing_a = p->a.column_stride == 1 ? 0 : 2 * READ_COST * p->m;
+    return (p->m + READ_COST) * sbi_round_up(p->n, lanes) + packing_a + scattering;
 }
 
 /* Y' = B' A' has the same chains, since each product in them commutes. */

@@ -6,10 +6,11 @@
 
 SBI_INLINE void fetch_ahead(const sbi_strip *s, size_t j)
 {
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)s->ahead_rows; i++)
+    for (const sbi_rows_ahead *x = s->ahead; x < s->ahead + SBI_AHEAD_KINDS; x++)
+        for (ptrdiff_t i = 0; i < (ptrdiff_t)x->rows; i++)
 #pragma GCC unroll 4
-        for (size_t line = 0; line < LANES; line += LINE)
-            __builtin_prefetch((const real *)s->ahead + i * s->ahead_stride + j + line, 0, 2);
+            for (size_t line = 0; line < LANES; line += LINE)
+                __builtin_prefetch((const real *)x->data + i * x->stride + j + line, 0, 2);
 }
 
 SBI_INLINE void step_through_rows(tile t, size_t steps, const sbi_strip *s, const real *b)
