@@ -108,7 +108,7 @@ static void add_race(bench_table *table, shape s, bench_case first, bench_case s
     product p = product_new(s);
     bench_case cases[] = {first, second};
     cases[0].context = cases[1].context = &p;
-    bench_time(2, cases, s.m * s.n * s.k > 500000000 ? 1.0 : 0.15);
+    bench_time(2, cases, s.target > 0 ? 1.0 : 0.2);
     add_shape(table, s);
     bench_cell(table, "%.1f", gflops(s, cases[0].ns));
     bench_cell(table, "%.1f", gflops(s, cases[1].ns));
@@ -147,7 +147,35 @@ static void race_threads(const shape *shapes)
         add_race(table, *s, (bench_case){.run = run_ours, .prepare = use_two_threads},
                  (bench_case){.run = run_ours, .prepare = use_one_thread});
     bench_table_close(table);
-    use_one_thread(NULL);
+}
+
+typedef struct {
+    size_t n;
+    float *x, *y;
+} map;
+
+static void run_map(void *context)
+{
+    const map *m = context;
+    sb_exp_f32(m->n, m->x, m->y);
+}
+
+static void race_threads_on_maps(void)
+{
+    bench_table *table = bench_table_open("elements|two threads|one|" BENCH_VERDICT_COLUMNS,
+                                          "Threads: sb_exp_f32, ns per element on %s", sb_target());
+    for (size_t n = 1 << 16; n <= 1 << 24; n <<= 4) {
+        map m = {n, filled(SB_F32, n, 0), filled(SB_F32, n, 1)};
+        bench_case cases[] = {{run_map, &m, use_two_threads, 0}, {run_map, &m, use_one_thread, 0}};
+        bench_time(2, cases, 0.2);
+        bench_cell(table, "%zu", n);
+        bench_cell(table, "%.2f", cases[0].ns / (double)n);
+        bench_cell(table, "%.2f", cases[1].ns / (double)n);
+        bench_at_least(table, cases[1].ns / cases[0].ns, 0);
+        bench_free(m.x);
+        bench_free(m.y);
+    }
+    bench_table_close(table);
 }
 
 /* OpenBLAS takes a CPU that is newer than itself for an old one, and chooses as it loads. So when
@@ -243,7 +271,9 @@ int main(int argc, char **argv)
         race_openblas("Other shapes", OTHER_SHAPES);
     if (bench_wanted(argc, argv, "growth"))
         race_openblas("Ten times the work", GROWTH);
-    if (bench_wanted(argc, argv, "threads"))
+    if (bench_wanted(argc, argv, "threads")) {
         race_threads(SHARED);
+        race_threads_on_maps();
+    }
     return 0;
 }

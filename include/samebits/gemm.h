@@ -53,9 +53,9 @@ typedef struct sb_matrix_strides {
 
 /* Later releases may add members at the end, for which zero will mean today's behaviour. */
 typedef struct sb_gemm_args {
-    size_t size;  /* sizeof(sb_gemm_args) */
-    sb_type type; /* of all four arrays */
-    size_t batch; /* the number of products: 1 for a single one */
+    size_t struct_size; /* sizeof(sb_gemm_args) */
+    sb_type type;       /* of all four arrays */
+    size_t batch;       /* the number of products: 1 for a single one */
     size_t m;
     size_t n;
     size_t k;

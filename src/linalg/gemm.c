@@ -148,11 +148,11 @@ sb_status sb_gemm(const sb_gemm_args *args)
     static const names names = {"sb_gemm", {"a", "b", "c", "y"}};
     if (args == NULL)
         return sbi_fail(SB_ERROR_ARGUMENT, "sb_gemm: args is null");
-    if (args->size != sizeof *args)
+    if (args->struct_size != sizeof *args)
         return sbi_fail(
             SB_ERROR_ARGUMENT,
-            "sb_gemm: args->size is %zu, but sizeof(sb_gemm_args) is %zu in this release",
-            args->size, sizeof *args);
+            "sb_gemm: args->struct_size is %zu, but sizeof(sb_gemm_args) is %zu in this release",
+            args->struct_size, sizeof *args);
     if (sb_type_size(args->type) == 0)
         return sbi_fail(SB_ERROR_ARGUMENT, "sb_gemm: %d is not an sb_type", (int)args->type);
     return gemm(&names, args);

@@ -5,7 +5,7 @@
 static sb_gemm_args new_product(probe *p, sb_type type, input_kind kind, size_t m, size_t n,
                                 size_t k)
 {
-    sb_gemm_args g = {.size = sizeof g,
+    sb_gemm_args g = {.struct_size = sizeof g,
                       .type = type,
                       .batch = 1,
                       .m = m,
