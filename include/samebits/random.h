@@ -40,8 +40,8 @@ SB_API sb_status sb_stream_save(sb_stream stream, uint64_t position, size_t size
 
 /* Fails with SB_ERROR_FORMAT unless the bytes are exactly one saved form. `position` may be null.
  */
-SB_API sb_status sb_stream_restore(size_t size, const void *bytes, sb_stream *stream,
-                                   uint64_t *position);
+SB_API sb_status sb_stream_load(size_t size, const void *bytes, sb_stream *stream,
+                                uint64_t *position);
 
 /* ---- Floating-point distributions ----
  *

@@ -65,26 +65,25 @@ sb_status sb_stream_save(sb_stream stream, uint64_t position, size_t size, void 
     return SB_OK;
 }
 
-sb_status sb_stream_restore(size_t size, const void *bytes, sb_stream *stream, uint64_t *position)
+sb_status sb_stream_load(size_t size, const void *bytes, sb_stream *stream, uint64_t *position)
 {
     if (stream == NULL || (bytes == NULL && size > 0))
-        return sbi_fail(SB_ERROR_ARGUMENT, "sb_stream_restore: %s is null",
+        return sbi_fail(SB_ERROR_ARGUMENT, "sb_stream_load: %s is null",
                         stream == NULL ? "stream" : "bytes");
     saved_stream saved = {.version = VERSION};
     if (size >= offsetof(saved_stream, position))
         memcpy(&saved, bytes, sbi_least(size, sizeof saved));
     if (memcmp(saved.magic, MAGIC, sizeof MAGIC) != 0)
-        return sbi_fail(SB_ERROR_FORMAT, "sb_stream_restore: these bytes are not a saved stream");
+        return sbi_fail(SB_ERROR_FORMAT, "sb_stream_load: these bytes are not a saved stream");
     if (saved.version != VERSION)
-        return sbi_fail(
-            SB_ERROR_FORMAT,
-            "sb_stream_restore: the saved form has version %u, and this library reads %d",
-            (unsigned)saved.version, VERSION);
+        return sbi_fail(SB_ERROR_FORMAT,
+                        "sb_stream_load: the saved form has version %u, and this library reads %d",
+                        (unsigned)saved.version, VERSION);
     if (size != sizeof saved)
-        return sbi_fail(SB_ERROR_FORMAT, "sb_stream_restore: a saved stream has %d bytes, not %zu",
+        return sbi_fail(SB_ERROR_FORMAT, "sb_stream_load: a saved stream has %d bytes, not %zu",
                         SB_STREAM_SAVED_SIZE, size);
     if (saved.check != check_word(saved.stream, saved.position))
-        return sbi_fail(SB_ERROR_FORMAT, "sb_stream_restore: the saved stream is corrupt");
+        return sbi_fail(SB_ERROR_FORMAT, "sb_stream_load: the saved stream is corrupt");
     *stream = saved.stream;
     if (position != NULL)
         *position = saved.position;
