@@ -5,7 +5,7 @@
  *
  * Arrays are contiguous and row-major. Below, `directions` is 1 or 2, `width` is
  * directions * hidden_size, and `gates` is 4 for an LSTM (i, f, g, o) and 3 for a GRU (r, z, n).
- * Start each struct from zeros and set its `size`, so that later releases can add members.
+ * Start each struct from zeros and set its struct_size, so that later releases can add members.
  * Include <samebits.h>, not this file. */
 #ifndef SAMEBITS_RNN_H
 #define SAMEBITS_RNN_H
@@ -28,7 +28,7 @@ typedef struct sb_rnn_weights {
 
 /* The network. Its three sizes are at least 1. */
 typedef struct sb_rnn {
-    size_t size; /* sizeof(sb_rnn) */
+    size_t struct_size; /* sizeof(sb_rnn) */
     size_t input_size;
     size_t hidden_size;
     size_t layers;
@@ -38,7 +38,7 @@ typedef struct sb_rnn {
 
 /* One pass over a batch of sequences. Only x is required, and ids where dropout applies. */
 typedef struct sb_rnn_pass {
-    size_t size; /* sizeof(sb_rnn_pass) */
+    size_t struct_size; /* sizeof(sb_rnn_pass) */
     size_t steps;
     size_t batch;
     bool batch_first; /* swaps the first two axes of x and y, and of nothing else */

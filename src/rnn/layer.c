@@ -1,0 +1,182 @@
+/* One layer. The inputs of several steps go through weight_ih at once; then each step sends the
+ * states of the sequences still running through weight_hh, and the cell. The second direction
+ * counts its steps from each sequence's own end, so there too the short ones finish first. */
+#include <string.h>
+
+#include "src/core/target.h"
+#include "src/linalg/internal.h"
+#include "src/rnn/cells.h"
+#include "src/rnn/plan.h"
+
+SBI_VARIANT_TABLE(const sbi_cell_loops, sbi_cells);
+
+enum { FROM_X, FROM_H };
+
+typedef struct {
+    const sbi_rnn_plan *plan;
+    size_t index;
+    size_t depths[2];         /* the length of a row of x, and of h */
+    sbi_matrix weights[2][2]; /* by direction: for x and for h, transposed */
+    sbi_steps input, output;
+} layer;
+
+typedef struct {
+    const layer *layer;
+    const sbi_rnn_plan *plan;
+    size_t direction, group, members;
+    sbi_workspace memory;
+} task;
+
+static const sb_rnn_weights *weights_of(const layer *l, size_t direction)
+{
+    return &l->plan->network->weights[l->index * l->plan->directions + direction];
+}
+
+static void prepare_weight(void *context, size_t index)
+{
+    layer *l = context;
+    const sbi_rnn_plan *plan = l->plan;
+    size_t direction = index / 2, side = index % 2;
+    const sb_rnn_weights *given = weights_of(l, direction);
+    sbi_matrix weight = sbi_transposed(sbi_rows_f32(
+        side == FROM_X ? given->weight_ih : given->weight_hh, (ptrdiff_t)l->depths[side]));
+    if (plan->packs)
+        weight =
+            sbi_gemm_pack(plan->variant, l->depths[side], plan->gates * plan->network->hidden_size,
+                          weight, plan->packed[direction][side]);
+    l->weights[direction][side] = weight;
+}
+
+static void project(const task *t, size_t side, size_t rows, const float *from, size_t stride,
+                    float *to)
+{
+    const sb_rnn_weights *given = weights_of(t->layer, t->direction);
+    const float *bias = side == FROM_X ? given->bias_ih : given->bias_hh;
+    size_t outputs = t->plan->gates * t->plan->network->hidden_size;
+    const sbi_product product = {.m = rows,
+                                 .n = outputs,
+                                 .k = t->layer->depths[side],
+                                 .alpha = 1,
+                                 .beta = bias != NULL,
+                                 .a = sbi_rows_f32(from, (ptrdiff_t)stride),
+                                 .b = t->layer->weights[t->direction][side],
+                                 .c = sbi_rows_f32(bias, 0),
+                                 .y = sbi_rows_f32(to, (ptrdiff_t)outputs)};
+    sbi_gemm(t->plan->variant, &product, t->memory.gemm);
+}
+
+static sbi_sequence member(const task *t, size_t i)
+{
+    return t->plan->sequences[t->group + i * t->plan->groups];
+}
+
+static size_t running_at(const task *t, size_t step)
+{
+    size_t count = 0;
+    while (count < t->members && member(t, count).length > step)
+        count++;
+    return count;
+}
+
+static float *row_of(const task *t, sbi_steps rows, size_t step, size_t i)
+{
+    sbi_sequence sequence = member(t, i);
+    return sbi_row_at(rows, t->direction == 0 ? step : sequence.length - 1 - step, sequence.index);
+}
+
+/* Projects the inputs of as many steps as fit a block, and returns the step after them. */
+static size_t project_inputs(const task *t, size_t step)
+{
+    size_t depth = t->layer->depths[FROM_X];
+    size_t rows = 0;
+    for (;; step++) {
+        size_t running = running_at(t, step);
+        if (running == 0 || rows + running > t->plan->block_rows)
+            break;
+        for (size_t i = 0; i < running; i++, rows++)
+            memcpy(t->memory.inputs + rows * depth, row_of(t, t->layer->input, step, i),
+                   depth * sizeof(float));
+    }
+    project(t, FROM_X, rows, t->memory.inputs, depth, t->memory.from_x);
+    return step;
+}
+
+/* Returns the projected input of the next step. */
+static const float *advance(const task *t, size_t step, const float *from_x)
+{
+    const sbi_rnn_plan *plan = t->plan;
+    const sbi_cell_loops *cells = sbi_cells[plan->variant];
+    sbi_cell *cell = plan->gates == SBI_LSTM_GATES ? cells->lstm : cells->gru;
+    size_t hidden = plan->network->hidden_size;
+    size_t outputs = plan->gates * hidden;
+    size_t running = running_at(t, step);
+
+    project(t, FROM_H, running, t->memory.h, plan->state_stride, t->memory.from_h);
+    for (size_t i = 0; i < running; i++) {
+        float *h = t->memory.h + i * plan->state_stride;
+        cell(hidden, from_x + i * outputs, t->memory.from_h + i * outputs, t->memory.gates, h,
+             t->memory.c + i * plan->state_stride);
+        if (t->layer->output.data != NULL)
+            memcpy(row_of(t, t->layer->output, step, i) + t->direction * hidden, h,
+                   hidden * sizeof *h);
+    }
+    return from_x + running * outputs;
+}
+
+/* Where a member's state lies in h0 and its like. */
+static size_t state_offset(const task *t, size_t i)
+{
+    size_t slab = t->layer->index * t->plan->directions + t->direction;
+    return (slab * t->plan->pass->batch + member(t, i).index) * t->plan->network->hidden_size;
+}
+
+static void load_state(const task *t, const float *given, float *state)
+{
+    size_t stride = t->plan->state_stride;
+    memset(state, 0, t->members * stride * sizeof *state);
+    for (size_t i = 0; given != NULL && i < t->members; i++)
+        memcpy(state + i * stride, given + state_offset(t, i),
+               t->plan->network->hidden_size * sizeof *state);
+}
+
+static void store_state(const task *t, const float *state, float *wanted)
+{
+    for (size_t i = 0; wanted != NULL && i < t->members; i++)
+        memcpy(wanted + state_offset(t, i), state + i * t->plan->state_stride,
+               t->plan->network->hidden_size * sizeof *state);
+}
+
+static void run_task(void *context, size_t index)
+{
+    const layer *l = context;
+    const sbi_rnn_plan *plan = l->plan;
+    const sb_rnn_pass *pass = plan->pass;
+    size_t group = index / plan->directions;
+    size_t members = (pass->batch - group + plan->groups - 1) / plan->groups;
+    const task t = {l, plan, index % plan->directions, group, members, plan->workspaces[index]};
+    bool has_memory = plan->gates == SBI_LSTM_GATES;
+
+    load_state(&t, pass->h0, t.memory.h);
+    if (has_memory)
+        load_state(&t, pass->c0, t.memory.c);
+    for (size_t step = 0; step < member(&t, 0).length;) {
+        const float *from_x = t.memory.from_x;
+        for (size_t end = project_inputs(&t, step); step < end; step++)
+            from_x = advance(&t, step, from_x);
+    }
+    store_state(&t, t.memory.h, pass->hn);
+    if (has_memory)
+        store_state(&t, t.memory.c, pass->cn);
+}
+
+void sbi_run_layer(const sbi_rnn_plan *plan, size_t index, sbi_steps input, sbi_steps output)
+{
+    const sb_rnn *network = plan->network;
+    layer l = {.plan = plan,
+               .index = index,
+               .depths = {index == 0 ? network->input_size : plan->width, network->hidden_size},
+               .input = input,
+               .output = output};
+    sbi_rnn_tasks(plan, 2 * plan->directions, prepare_weight, &l);
+    sbi_rnn_tasks(plan, plan->directions * plan->groups, run_task, &l);
+}
