@@ -1,0 +1,24 @@
+rnn_problem = static_library('rnn_problem', 'problem.c', 'model.c', dependencies: random_deps)
+
+test(
+  'rnn',
+  executable(
+    'rnn_test',
+    'rnn_test.c',
+    c_args: '-DTORCH_CASES="@0@"'.format(meson.current_source_dir() / 'torch_cases.txt'),
+    link_with: rnn_problem,
+    dependencies: random_draws_dep,
+  ),
+  timeout: 300,
+)
+test(
+  'rnn_threads',
+  executable('rnn_threads_test', 'threads_test.c', link_with: rnn_problem, dependencies: random_deps),
+  suite: 'threads',
+  timeout: 300,
+)
+test(
+  'gru_dropout',
+  executable('gru_dropout', '../../examples/gru_dropout.c', dependencies: samebits_dep),
+  timeout: 300,
+)
