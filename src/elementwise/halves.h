@@ -6,7 +6,6 @@
 #ifndef SBI_HALVES_H
 #define SBI_HALVES_H
 
-#include "kernels/common.h"
 #include "src/elementwise/map.h"
 #include "src/elementwise/refine.h"
 #include "src/lanes/lanes.h"
@@ -19,13 +18,15 @@ SBI_INLINE vf32 load_half(sb_type type, const void *halves, size_t i)
     return type == SB_F16 ? load_f16(p) : load_bf16(p);
 }
 
-/* A superset of the boundaries, cheap to find. For f16 it takes in the subnormal ones, at the price
- * of all values that f16 holds exactly. */
+/* A boundary has one more bit than the half type keeps. Adding the least normal f16 to a subnormal
+ * one puts that bit in the same place; the sum may round, which only adds false alarms. */
 SBI_INLINE bool may_be_half_boundary(sb_type type, vf32 y)
 {
-    if (type == SB_F16)
-        return any(eq(shift_left(bits_of(y), 20), 0));
-    return any(eq(shift_left(bits_of(y), 16), UINT32_C(0x80000000)));
+    if (type == SB_BF16)
+        return any(eq(shift_left(bits_of(y), 16), UINT32_C(0x80000000)));
+    vf32 size = absolute(y);
+    vf32 normal = add(size, keep(lt(size, 0x1p-14F), 0x1p-14F));
+    return any(eq(shift_left(bits_of(normal), 19), UINT32_C(0x80000000)));
 }
 
 /* Right, except on a boundary. */
@@ -48,10 +49,8 @@ SBI_INLINE void store_half(sb_type type, uint16_t *to, vf32 y, vf32 a, vf32 b,
     }
     uint16_t other[MAX_LANES];
     if (type == SB_F16) {
-        /* Subnormal floats vanish anyway, and are slow to multiply. */
-        vf32 normal = choose(lt(absolute(y), FLT_MIN), sign_f32(y), y);
-        store_f16(to, mul(normal, 1 + 0x1p-23F));
-        store_f16(other, mul(normal, 1 - 0x1p-23F));
+        store_f16(to, mul(y, 1 + 0x1p-23F));
+        store_f16(other, mul(y, 1 - 0x1p-23F));
     } else {
         store_off_boundary(type, to, y);
         store_u16(other, shift_right(add(bits_of(y), 0x7fff), 16));
