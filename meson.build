@@ -40,9 +40,15 @@ if not sleef_dep.found()
 endif
 
 public_include = include_directories('include')
-install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
+for_python = get_option('python')
 
 subdir('src')
+if for_python
+  subdir('python')
+  subdir_done()
+endif
+
+install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 meson.override_dependency('samebits', samebits_dep)
 
 folders = ['packaging', 'tools/common', 'tools/sweep', 'tools/command']

@@ -65,12 +65,13 @@ library_objects += static_library(
 
 samebits_shared = shared_library(
   'samebits',
+  build_by_default: not for_python,
   objects: library_objects,
   dependencies: library_deps,
   link_language: 'c',
   version: meson.project_version(),
   soversion: 0,
-  install: true,
+  install: not for_python,
 )
 samebits_static = static_library(
   'samebits',
@@ -78,7 +79,7 @@ samebits_static = static_library(
   dependencies: library_deps,
   link_language: 'c',
   pic: true,
-  install: true,
+  install: not for_python,
 )
 samebits_dep = declare_dependency(link_with: samebits_shared, include_directories: public_include)
 samebits_static_dep = declare_dependency(

@@ -30,9 +30,11 @@
 
 #define SBI_DECLARE_VARIANT(variant, type, name) SBI_EXTERN type name##_##variant;
 #define SBI_VARIANT_ADDRESS(variant, name) &name##_##variant,
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and a declarator
 #define SBI_VARIANT_TABLE(type, name)                                                              \
     SBI_VARIANTS(SBI_DECLARE_VARIANT, type, name)                                                  \
     static type *const name[] = {SBI_VARIANTS(SBI_VARIANT_ADDRESS, name)}
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* The variant that assumes nothing of the CPU. */
 enum { SBI_BASELINE_VARIANT = 0 };

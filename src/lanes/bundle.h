@@ -26,8 +26,13 @@ using Bits = hwy::MakeUnsigned<T>;
 template <size_t I>
 using Index = std::integral_constant<size_t, I>;
 
+#if HWY_TARGET == HWY_SVE
+constexpr size_t DEPTH = 1;
+#else
+constexpr size_t DEPTH = LANES_DEPTH;
+#endif
 template <class T>
-constexpr size_t PARTS = (HWY_TARGET == HWY_SVE ? 1 : LANES_DEPTH) * sizeof(T) / 4;
+constexpr size_t PARTS = DEPTH * sizeof(T) / 4;
 
 #if HWY_TARGET == HWY_SVE
 

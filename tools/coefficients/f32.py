@@ -90,7 +90,9 @@ def inverse_pi() -> Iterator[Array]:
 
 def from_sollya() -> Iterator[Array]:
     script = str(HERE / "f32_fast.sollya")
-    done = subprocess.run(["sollya", "--nocolor", script], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        ["sollya", "--nocolor", script], capture_output=True, text=True, check=True
+    )
     for name, values in re.findall(r"^(\w+) = (.*)$", done.stdout, re.MULTILINE):
         yield name, [float.fromhex(value) for value in values.split()]
 

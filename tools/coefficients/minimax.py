@@ -51,7 +51,9 @@ def _peaks(errors: list[mpf]) -> list[int]:
     return peaks
 
 
-def minimax(f: Function, low: float, high: float, m: int, n: int, unit: Function | None = None) -> Fit:
+def minimax(
+    f: Function, low: float, high: float, m: int, n: int, unit: Function | None = None
+) -> Fit:
     """The best fit to f on [low, high], of degree m over degree n, rounded to doubles.
 
     The error is relative to f, or to `unit` if that is given.

@@ -1,0 +1,130 @@
+"""The extension module. Private: arrays must be aligned and native, and uint16 means bfloat16."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Array: TypeAlias = NDArray[Any]
+_Stream: TypeAlias = tuple[int, int, int]
+_Weights: TypeAlias = tuple[_Array, _Array, _Array | None, _Array | None]
+
+VERSION: str
+FAST_REVISION: int
+SUM: int
+MEAN: int
+DOT: int
+SUM_SQUARES: int
+NORM: int
+VARIANCE: int
+STD: int
+MIN: int
+MAX: int
+ARGMIN: int
+ARGMAX: int
+CUMSUM: int
+
+def __getattr__(name: str) -> np.ufunc: ...  # exp, exp_fast, ...
+def target() -> str: ...
+def target_at(index: int, /) -> str | None: ...
+def set_target(name: str | None, /) -> None: ...
+def threads() -> int: ...
+def set_threads(count: int, /) -> None: ...
+
+# Vectors of one length, through the C kernel of that name.
+def apply(kernel: str, a: _Array, b: _Array | None, y: _Array, /) -> None: ...
+
+# (outer, n, inner) to (outer, 1, inner); to (outer, n, inner) for CUMSUM.
+def reduce(
+    operation: int, x: _Array, y: _Array | None, result: _Array, correction: float, /
+) -> None: ...
+
+# (rows, n), with any strides. scale and shift are (n,); mean and rstd (rows,), in float32.
+def softmax(x: _Array, y: _Array, logarithmic: bool, /) -> None: ...
+def logsumexp(x: _Array, y: _Array, /) -> None: ...
+def normalize(
+    x: _Array,
+    y: _Array,
+    centred: bool,
+    scale: _Array | None,
+    shift: _Array | None,
+    eps: float,
+    mean: _Array | None,
+    rstd: _Array | None,
+    /,
+) -> None: ...
+
+# (batch, m, k), (batch, k, n), and (batch, m, n) twice.
+def gemm(
+    a: _Array, b: _Array, c: _Array | None, y: _Array, alpha: float, beta: float, /
+) -> None: ...
+
+# (batch, heads, tokens, features), with contiguous features; mask and bias are broadcast to
+# (batch, heads, queries, keys). causal is an sb_causal.
+def attention(
+    q: _Array,
+    k: _Array,
+    v: _Array,
+    y: _Array,
+    scale: float,
+    causal: int,
+    mask: _Array | None,
+    bias: _Array | None,
+    /,
+) -> None: ...
+def accumulator_new(kind: int, /) -> object: ...
+def accumulator_describe(handle: object, /) -> tuple[int, int]: ...  # kind and count
+def accumulator_add(handle: object, x: _Array, y: _Array | None, /) -> None: ...
+def accumulator_merge(handle: object, other: object, /) -> None: ...
+def accumulator_result(handle: object, operation: int, correction: float, y: _Array, /) -> None: ...
+def accumulator_save(handle: object, /) -> bytes: ...
+def accumulator_load(handle: object, saved: bytes, /) -> None: ...
+def stream_from_seed(seed: int, name: str, /) -> _Stream: ...
+def stream_child(parent: _Stream, name: str, /) -> _Stream: ...
+def stream_child_at(parent: _Stream, number: int, /) -> _Stream: ...
+def stream_save(stream: _Stream, position: int, /) -> bytes: ...
+def stream_load(saved: bytes, /) -> tuple[_Stream, int]: ...
+
+# Each fills the contiguous vector y. A mask has one bit an element.
+def uniform(stream: _Stream, offset: int, y: _Array, low: float, high: float, /) -> None: ...
+def normal(stream: _Stream, offset: int, y: _Array, mean: float, std: float, /) -> None: ...
+def truncated_normal(
+    stream: _Stream, offset: int, y: _Array, mean: float, std: float, low: float, high: float, /
+) -> None: ...
+def bits(stream: _Stream, offset: int, y: _Array, /) -> None: ...
+def bernoulli(stream: _Stream, offset: int, y: _Array, probability: float, /) -> None: ...
+def integers(stream: _Stream, offset: int, y: _Array, low: int, high: int, /) -> None: ...
+def permutation(stream: _Stream, offset: int, y: _Array, /) -> None: ...
+def dropout(
+    stream: _Stream,
+    offset: int,
+    y: _Array,
+    x: _Array,
+    rate: float,
+    training: bool,
+    mask: _Array | None,
+    /,
+) -> None: ...
+def dropout_backward(
+    dx: _Array, dy: _Array, rate: float, training: bool, mask: _Array, /
+) -> None: ...
+
+# Updates the states h and c in place. It is a GRU if c is None.
+def rnn(
+    weights: tuple[_Weights, ...],
+    bidirectional: bool,
+    batch_first: bool,
+    x: _Array,
+    y: _Array,
+    h: _Array,
+    c: _Array | None,
+    lengths: _Array | None,
+    training: bool,
+    rate: float,
+    stream: _Stream,
+    ids: _Array | None,
+    starts: _Array | None,
+    masks: _Array | None,
+    dropped: _Array | None,
+    /,
+) -> None: ...

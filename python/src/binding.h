@@ -1,0 +1,86 @@
+/* What the files of the extension module samebits._core share.
+ *
+ * The module is thin: the Python layer reshapes its arguments to a fixed number of axes and makes
+ * the outputs, and each function here checks those arrays, releases the GIL and makes one C call.
+ * An array of uint16 stands for bfloat16, so that PyTorch's can pass without ml_dtypes.
+ */
+#ifndef SBI_BINDING_H
+#define SBI_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#define NPY_NO_DEPRECATED_API NPY_2_0_API_VERSION
+#define NPY_TARGET_VERSION NPY_2_0_API_VERSION
+#define PY_ARRAY_UNIQUE_SYMBOL sbi_numpy_arrays
+#define PY_UFUNC_UNIQUE_SYMBOL sbi_numpy_ufuncs
+#ifndef SBI_IMPORTS_NUMPY
+#define NO_IMPORT_ARRAY
+#define NO_IMPORT_UFUNC
+#endif
+#include <numpy/arrayobject.h>
+#include <numpy/ufuncobject.h>
+
+#include <stdbool.h>
+
+#include "samebits.h"
+
+enum { MAX_AXES = 4 };
+
+/* An aligned array in native byte order. An absent one, from None, is all zeros. */
+typedef struct {
+    void *data;
+    int axes;
+    size_t shape[MAX_AXES];
+    ptrdiff_t strides[MAX_AXES]; /* in elements */
+    int numpy_type;
+    bool is_float;
+    sb_type type; /* if is_float */
+    bool contiguous;
+} array_view;
+
+/* Converters for PyArg_ParseTuple's "O&". */
+int sbi_parse_input(PyObject *object, void *view);
+int sbi_parse_optional_input(PyObject *object, void *view);
+int sbi_parse_output(PyObject *object, void *view);
+int sbi_parse_optional_output(PyObject *object, void *view);
+int sbi_parse_stream(PyObject *object, void *stream); /* a tuple of three words */
+
+/* Whether the view is absent, or has this shape. */
+bool sbi_has_shape(const array_view *view, int axes, const size_t *shape);
+
+/* Whether the view is absent, or holds this type. */
+bool sbi_holds(const array_view *view, sb_type type);
+
+/* Whether the view is absent, or is one contiguous run of `count` elements of this NumPy type. */
+bool sbi_is_run_of(const array_view *view, int numpy_type, size_t count);
+
+size_t sbi_element_count(const array_view *view);
+
+/* Raises ValueError: the arrays given to this function do not fit together. */
+PyObject *sbi_mismatch(const char *function);
+
+/* None, or the exception for a failure: MemoryError or ValueError, with sb_last_error(). */
+PyObject *sbi_none_or_raise(sb_status status);
+
+/* Returns the outcome of a C call, made without the GIL. */
+#define RETURN_WITHOUT_GIL(call)                                                                   \
+    do {                                                                                           \
+        PyThreadState *thread = PyEval_SaveThread();                                               \
+        sb_status status = (call);                                                                 \
+        PyEval_RestoreThread(thread);                                                              \
+        return sbi_none_or_raise(status);                                                          \
+    } while (0)
+
+/* NumPy's number for a type; negative for bfloat16 without ml_dtypes. */
+int sbi_numpy_type(sb_type type);
+int sbi_find_bfloat16(void);
+
+/* Each adds its part to the module. */
+int sbi_add_ufuncs(PyObject *module);
+extern PyMethodDef sbi_array_methods[];
+extern PyMethodDef sbi_accumulator_methods[];
+extern PyMethodDef sbi_random_methods[];
+extern PyMethodDef sbi_rnn_methods[];
+
+#endif
