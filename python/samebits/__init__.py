@@ -1,8 +1,8 @@
 """Math kernels whose bits do not depend on length, layout, chunking, batch, threads or CPU.
 
 The element-wise functions (``exp``, ``sigmoid``, ``gelu``, ...) are correctly rounded NumPy ufuncs,
-and ``samebits.fast`` has quicker ones within 3.5 ULP. The array functions follow NumPy's and SciPy's
-conventions. ``samebits.testing``, ``samebits.dask`` and ``samebits.torch`` are imported by name.
+and ``samebits.fast`` has quicker ones within 3.5 ULP. The array functions follow NumPy's and
+SciPy's conventions. ``samebits.testing``, ``.dask`` and ``.torch`` are imported by name.
 """
 
 from typing import TYPE_CHECKING

@@ -41,7 +41,7 @@ class Accumulator:
             return _core.accumulator_describe(self._handle)[1]
 
     def add(self, a: ArrayLike, b: ArrayLike | None = None) -> "Accumulator":
-        """Adds all elements of `a`, or for a "dot" their products with those of `b`. Returns self."""
+        """Adds all of `a`, or for a "dot" its products with `b`. Returns self."""
         if b is None:
             array = floats("Accumulator", a)
             x, y = array if array.ndim == 1 else array.ravel("K"), None

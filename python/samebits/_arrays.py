@@ -69,7 +69,7 @@ def astype(a: ArrayLike, dtype: DTypeLike, *, copy: bool = True) -> Array:
 
 
 def axes_of(array: Array, axis: Axes) -> tuple[int, ...]:
-    """The axes named, in order; all of them for None. As in NumPy, a 0-d array has axes 0 and -1."""
+    """The axes named, in order; all for None. As in NumPy, a 0-d array has axes 0 and -1."""
     if axis is None or (array.ndim == 0 and axis in (0, -1)):
         return tuple(range(array.ndim))
     return tuple(sorted(normalize_axis_tuple(axis, array.ndim)))

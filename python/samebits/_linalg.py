@@ -13,7 +13,8 @@ from ._arrays import UP_TO_FLOAT32, Array, astype, common_floats, delivered, flo
 def _check_inner(name: str, a: Array, b: Array, a_axis: int, b_axis: int) -> None:
     if a.shape[a_axis] != b.shape[b_axis]:
         raise ValueError(
-            f"{name}: the shapes {a.shape} and {b.shape} do not match: {a.shape[a_axis]} is not {b.shape[b_axis]}"
+            f"{name}: the shapes {a.shape} and {b.shape} do not match: "
+            f"{a.shape[a_axis]} is not {b.shape[b_axis]}"
         )
 
 
@@ -99,16 +100,18 @@ def attention(
     """softmax(scale * query @ key.T + mask) @ value, on arrays of (..., heads, tokens, features).
 
     `key` and `value` may have fewer heads, each shared by a group. `mask` broadcasts to
-    (..., heads, queries, keys): booleans, true where a key is seen, or floats to add. With `causal`,
-    the queries are the first ("start") or the last ("end") tokens of the keys. `scale` defaults to
-    1 / sqrt(features). What masked keys hold changes nothing, and a fully masked query gives zeros.
+    (..., heads, queries, keys): booleans, true where a key is seen, or floats to add. With
+    `causal`, the queries are the first ("start") or the last ("end") tokens of the keys. `scale`
+    defaults to 1 / sqrt(features). What masked keys hold changes nothing, and a fully masked query
+    gives zeros.
     """
     q, k, v = common_floats("attention", query, key, value, types=UP_TO_FLOAT32)
     if causal not in _CAUSAL:
         raise ValueError(f'attention: causal must be None, "start" or "end", not {causal!r}')
     if min(q.ndim, k.ndim, v.ndim) < 3 or k.shape[-3:-1] != v.shape[-3:-1]:
         raise ValueError(
-            f"attention: expected (..., heads, tokens, features), alike for key and value but for the features; got {q.shape}, {k.shape} and {v.shape}"
+            f"attention: expected (..., heads, tokens, features), alike for key and value "
+            f"but for the features; got {q.shape}, {k.shape} and {v.shape}"
         )
     _check_inner("attention", q, k, -1, -1)
     batch = np.broadcast_shapes(q.shape[:-3], k.shape[:-3], v.shape[:-3])

@@ -16,8 +16,8 @@ class Stream:
     """Random numbers in which element i depends on the seed, the name and i alone.
 
     A draw fills its shape in C order, from element `offset` on. Without an offset it starts at
-    `position` and moves that past what it drew, so draws of 8 and 8 equal one of 16. With an offset,
-    the stream does not change, and threads may share it.
+    `position` and moves that past what it drew, so draws of 8 and 8 equal one of 16. With an
+    offset, the stream does not change, and threads may share it.
     """
 
     def __init__(self, seed: int, name: str = "") -> None:
@@ -31,7 +31,7 @@ class Stream:
         return stream
 
     def child(self, key: str | int) -> "Stream":
-        """An independent stream, by name or number, at position 0. Draws from this one do not affect it."""
+        """An independent stream at position 0, by name or number, whatever this one has drawn."""
         if isinstance(key, str):
             return self._from_id(_core.stream_child(self._id, key))
         return self._from_id(_core.stream_child_at(self._id, unsigned64("a child's number", key)))
@@ -111,7 +111,7 @@ class Stream:
         a[...] = a[self.permutation(len(a), offset=offset)]
 
     def to_bytes(self) -> bytes:
-        """The versioned saved form of the stream and its position, which C's sb_stream_load reads too."""
+        """The versioned saved form, position included, which C's sb_stream_load reads too."""
         return _core.stream_save(self._id, unsigned64("the position", self.position))
 
     @classmethod
@@ -191,7 +191,8 @@ def dropout_backward(
     kept = np.asarray(mask)
     if kept.dtype != np.bool_ or kept.shape != array.shape:
         raise ValueError(
-            f"dropout_backward: the mask must be booleans of the shape {array.shape}, not {kept.dtype} of {kept.shape}"
+            f"dropout_backward: the mask must be booleans of the shape {array.shape}, "
+            f"not {kept.dtype} of {kept.shape}"
         )
     result = np.empty(array.shape, array.dtype)
     _core.dropout_backward(

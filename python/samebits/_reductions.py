@@ -105,7 +105,7 @@ def std(
 def norm(
     a: ArrayLike, *, axis: Axes = None, dtype: DTypeLike | None = None, keepdims: bool = False
 ) -> Any:
-    """The 2-norm, or Frobenius norm over several axes, rounded once. Nothing overflows on the way."""
+    """The 2-norm, or Frobenius norm over several axes, rounded once, without overflow."""
     return _reduce("norm", _core.NORM, a, axis, dtype, None, keepdims)
 
 

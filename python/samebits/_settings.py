@@ -21,7 +21,7 @@ def set_target(name: str | None) -> None:
 
 
 def threads() -> int:
-    """How many threads a large call may use: 1, unless SAMEBITS_THREADS or `set_threads` says more."""
+    """How many threads a large call may use: 1, but for SAMEBITS_THREADS or `set_threads`."""
     return _core.threads()
 
 

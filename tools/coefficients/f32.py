@@ -1,4 +1,4 @@
-"""The constant arrays of kernels/f32 and kernels/f32_fast: checks them, or writes them with --write.
+"""The arrays of kernels/f32 and kernels/f32_fast: checks them, or writes them with --write.
 
 Ratios, weighted fits and doubles are fitted here; the other floats by f32_fast.sollya.
 """
