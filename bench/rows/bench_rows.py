@@ -20,7 +20,7 @@ Call = Callable[[], Tensor]
 
 class NormOptions(ctypes.Structure):
     _fields_ = (
-        ("size", c_size_t),
+        ("struct_size", c_size_t),
         ("eps", c_float),
         ("parameter_type", c_int),
         *((name, c_void_p) for name in ("scale", "shift", "mean", "rstd")),
@@ -29,7 +29,7 @@ class NormOptions(ctypes.Structure):
 
 class AttentionOptions(ctypes.Structure):
     _fields_ = (
-        ("size", c_size_t),
+        ("struct_size", c_size_t),
         ("counts", c_size_t * 7),
         ("causal", c_int),
         ("mask", c_void_p),

@@ -38,10 +38,10 @@ typedef struct sb_mask_strides {
     ptrdiff_t batch, head, query, key;
 } sb_mask_strides;
 
-/* Members may be added at the end. Set `size` to sizeof(sb_attention_options) and every count, and
- * leave what you do not need zero. */
+/* Members may be added at the end. Set `struct_size` to sizeof(sb_attention_options) and every
+ * count, and leave what you do not need zero. */
 typedef struct sb_attention_options {
-    size_t size;
+    size_t struct_size;
     size_t batch;
     size_t heads;      /* of q and y */
     size_t kv_heads;   /* of k and v: divides heads, and head h uses h / (heads / kv_heads) */

@@ -54,12 +54,12 @@ SB_API sb_status sb_logsumexp_f32(size_t rows, size_t n, const float *x, ptrdiff
 SB_API sb_status sb_logsumexp_f64(size_t rows, size_t n, const double *x, ptrdiff_t x_row_stride,
                                   double *y);
 
-/* Members may be added at the end. Set `size`, and leave what you do not need zero:
+/* Members may be added at the end. Set `struct_size`, and leave what you do not need zero:
  *
- *     sb_norm_options options = {.size = sizeof options, .eps = 1e-5F};
+ *     sb_norm_options options = {.struct_size = sizeof options, .eps = 1e-5F};
  */
 typedef struct sb_norm_options {
-    size_t size;
+    size_t struct_size;
     float eps;              /* not negative and not NaN */
     sb_type parameter_type; /* of scale and shift, if there is one: the rows' type or SB_F32 */
     const void *scale;      /* n contiguous values, or null for none */

@@ -6,9 +6,8 @@
  *
  * A NaN, or an infinite m, makes some term NaN, and so the sum.
  *
- * Written once for both widths. The unit that includes this file first defines the types `real`,
- * `vreal` and `mreal`; `exp_real`, `log1p_real` and `row_sum`; and EXP_IS_ZERO, below which exp
- * rounds to 0.
+ * Written once for both widths. The unit that includes this file first defines the types `real`
+ * and `vreal`, `log1p_real`, store_terms() and sum_of_terms().
  */
 #ifndef SBI_KERNELS_ROWS_SOFTMAX_H
 #define SBI_KERNELS_ROWS_SOFTMAX_H
@@ -48,22 +47,9 @@ static void fill_with_nan(size_t n, real *y)
         y[i] = NAN;
 }
 
-/* Masked lanes stay out of exp, whose path for extreme arguments is slower. */
-SBI_INLINE vreal term_of(vreal d)
+static void terms_of_row(size_t n, const void *x, void *y)
 {
-    mreal masked = lt(d, EXP_IS_ZERO);
-    if (all(masked))
-        return splat((real)0);
-    return drop(masked, exp_real(drop(masked, d)));
-}
-
-static SBI_NOINLINE void store_terms(size_t n, const real *x, real m, real *e)
-{
-    size_t i = 0;
-    for (; i + LANES <= n; i += LANES)
-        store(e + i, term_of(sub(load(x + i), m)));
-    if (i < n)
-        store_first(e + i, n - i, term_of(sub(load_first(x + i, n - i, MASKED), m)));
+    store_terms(n, (const real *)x, 0, (real *)y);
 }
 
 static bool softmax_row(size_t n, const void *input, void *output)
@@ -77,7 +63,7 @@ static bool softmax_row(size_t n, const void *input, void *output)
         return !only_masked;
     }
     store_terms(n, x, m, y);
-    real s = row_sum(n, y);
+    real s = sum_of_terms(n, y);
     if (isnan(s)) {
         fill_with_nan(n, y);
         return true;
@@ -96,7 +82,7 @@ static real log_of_sum(size_t n, const real *x, real m, real *terms)
     size_t top = position_of(n, x, m);
     store_terms(n, x, m, terms);
     terms[top] = 0;
-    real t = row_sum(n, terms);
+    real t = sum_of_terms(n, terms);
     return isnan(t) ? t : greatest_lane(log1p_real(splat(t)));
 }
 

@@ -56,8 +56,8 @@ sb_status sbi_check_options(const char *caller, const void *options, size_t know
         return sbi_fail(SB_ERROR_ARGUMENT, "%s: the options are null", caller);
     size_t size = *(const size_t *)options;
     if (size < known_size || size > MAX_SIZE)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: options.size is %zu; set it to sizeof options",
-                        caller, size);
+        return sbi_fail(SB_ERROR_ARGUMENT,
+                        "%s: options.struct_size is %zu; set it to sizeof options", caller, size);
     for (size_t i = known_size; i < size; i++)
         if (((const char *)options)[i] != 0)
             return sbi_fail(SB_ERROR_ARGUMENT, "%s: an option is set that this version lacks",

@@ -12,6 +12,8 @@ typedef struct {
     bool (*softmax)(size_t n, const void *x, void *y);
     void (*log_softmax)(size_t n, const void *x, void *y, void *terms);
     void (*logsumexp)(size_t n, const void *x, void *y, void *terms);
+    /* y = exp(x) for x <= 0, just as the three above find it: for its proof. */
+    void (*terms)(size_t n, const void *x, void *y);
 } sbi_softmax_loops;
 
 typedef struct {

@@ -10,10 +10,21 @@ typedef vf64 vreal;
 typedef m64 mreal;
 #define exp_real exp_f64
 #define log1p_real log1p_f64
-#define row_sum sbi_row_sum_f64
+#define sum_of_terms sbi_row_sum_f64
 static const real EXP_IS_ZERO = -746;
+
+#include "kernels/rows/terms.h"
+
+static SBI_NOINLINE void store_terms(size_t n, const double *x, double m, double *e)
+{
+    size_t i = 0;
+    for (; i + LANES <= n; i += LANES)
+        store(e + i, term_of(sub(load(x + i), m)));
+    if (i < n)
+        store_first(e + i, n - i, term_of(sub(load_first(x + i, n - i, MASKED), m)));
+}
 
 #include "kernels/rows/softmax.h"
 
 SBI_DEFINE const sbi_softmax_loops SBI_PER_VARIANT(sbi_softmax_f64) = {softmax_row, log_softmax_row,
-                                                                       logsumexp_row};
+                                                                       logsumexp_row, terms_of_row};

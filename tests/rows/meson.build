@@ -10,3 +10,11 @@ test(
   ),
   timeout: 300,
 )
+
+prove_terms = executable(
+  'prove-terms',
+  'prove_terms.c',
+  dependencies: [samebits_static_dep, plain_support_dep],
+)
+test('softmax_terms', prove_terms, args: ['4099'], suite: 'emulated', timeout: 300)
+test('prove_softmax_terms', prove_terms, args: ['1'], suite: 'long', timeout: 3600)

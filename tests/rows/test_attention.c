@@ -89,7 +89,7 @@ static void add_masks(call *c, rng *r, int flags)
 static call new_call(sb_type type, sb_attention_options o, int flags)
 {
     call c = {.type = type, .o = o, .scale = 0.3F};
-    c.o.size = sizeof o;
+    c.o.struct_size = sizeof o;
     rng r = {o.keys * 64 + (size_t)flags};
     for (int a = Q; a < ARRAYS; a++) {
         size_t heads = a == K || a == V ? o.kv_heads : o.heads;
@@ -184,7 +184,7 @@ static sb_attention_options shape(size_t batch, size_t heads, size_t kv_heads, s
                                   size_t keys, size_t head_size, size_t value_size,
                                   sb_causal causal)
 {
-    return (sb_attention_options){.size = sizeof(sb_attention_options),
+    return (sb_attention_options){.struct_size = sizeof(sb_attention_options),
                                   .batch = batch,
                                   .heads = heads,
                                   .kv_heads = kv_heads,
@@ -303,8 +303,8 @@ Test(attention, bad_calls_name_the_cause_and_leave_the_output_alone)
     call c = good;
     c.type = SB_F64;
     refuse(&c, &good, "sb_attention: the type");
-    c.o.size = 0;
-    refuse(&c, &good, "options.size");
+    c.o.struct_size = 0;
+    refuse(&c, &good, "options.struct_size");
     c.o.kv_heads = 3;
     refuse(&c, &good, "does not divide");
     c.o.kv_heads = 0;

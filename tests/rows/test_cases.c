@@ -47,7 +47,7 @@ Test(cases, the_mean_square_is_rounded_from_its_exact_value)
         for (int above = 0; above < 2; above++) {
             float x[] = {4096, 1, above ? 0x1p-30F : 0, 0};
             float r = 0;
-            const sb_norm_options options = {.size = sizeof options, .rstd = &r};
+            const sb_norm_options options = {.struct_size = sizeof options, .rstd = &r};
             cr_assert_eq(sb_rms_norm(SB_F32, 1, 4, x, 0, 1, &options, x, 0, 1), SB_OK);
             assert_bits(SB_F32, f32_bits(r), f32_bits(above ? 0x1.fffffep-12F : 0x1p-11F), "r");
         }
@@ -176,8 +176,8 @@ Test(arguments, bad_calls_name_the_cause_and_leave_the_output_alone)
     assert_refused(sb_layer_norm(SB_F32, 2, 4, x, 4, 1, NULL, y, 4, 1), "options are null");
 
     sb_norm_options options = {0};
-    assert_refused(sb_layer_norm(SB_F32, 2, 4, x, 4, 1, &options, y, 4, 1), "options.size");
-    options.size = sizeof options;
+    assert_refused(sb_layer_norm(SB_F32, 2, 4, x, 4, 1, &options, y, 4, 1), "options.struct_size");
+    options.struct_size = sizeof options;
     assert_refused(sb_rms_norm(SB_F64, 1, 4, x, 4, 1, &options, y, 4, 1), "not f64");
     options.scale = x;
     assert_refused(sb_rms_norm(SB_F32, 2, 4, x, 4, 1, &options, y, 4, 1), "parameter_type");
@@ -189,7 +189,7 @@ Test(arguments, options_from_a_later_header_pass_if_the_new_members_are_zero)
     struct {
         sb_norm_options known;
         uint64_t later;
-    } options = {{.size = sizeof options}, 0};
+    } options = {{.struct_size = sizeof options}, 0};
     float x[] = {3, -3};
     cr_assert_eq(sb_rms_norm(SB_F32, 1, 2, x, 0, 1, &options.known, x, 0, 1), SB_OK);
     options.later = 1;

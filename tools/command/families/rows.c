@@ -58,7 +58,8 @@ static row_call new_rows(probe *p, const array_kernel *kernel, input_kind kind, 
                   .row_stride = (ptrdiff_t)n,
                   .stride = 1};
     c.x = probe_inputs(p, c.type, kind, rows * n);
-    c.options = (sb_norm_options){.size = sizeof c.options, .eps = 1e-5F, .parameter_type = c.type};
+    c.options =
+        (sb_norm_options){.struct_size = sizeof c.options, .eps = 1e-5F, .parameter_type = c.type};
     if (c.which >= LAYER_NORM)
         c.options.scale = probe_inputs(p, c.type, INPUT_UNIT, n);
     if (c.which == LAYER_NORM)
@@ -223,7 +224,7 @@ static attention_call new_attention(probe *p, sb_type type, size_t batch, size_t
     attention_call c = {.type = type,
                         .q_strides = by_token(tokens, heads, features),
                         .kv_strides = by_token(tokens, heads / 2, features)};
-    c.options = (sb_attention_options){.size = sizeof c.options,
+    c.options = (sb_attention_options){.struct_size = sizeof c.options,
                                        .batch = batch,
                                        .heads = heads,
                                        .kv_heads = heads / 2,
