@@ -1,64 +1,78 @@
-/* The thread count and its variable. Each test is a fresh process. */
-#include "support.h"
+/* The thread count and its variable. */
+#include "harness.h"
 
-#include <criterion/redirect.h>
 #include <sched.h>
+#include <unistd.h>
 
 static size_t threads_from(const char *text)
 {
-    cr_assert_eq(setenv("SAMEBITS_THREADS", text, 1), 0);
+    REQUIRE(setenv("SAMEBITS_THREADS", text, 1) == 0);
     return sb_threads();
 }
 
-Test(settings, one_thread_is_the_default)
+static void one_thread_is_the_default(void)
 {
-    cr_assert_eq(unsetenv("SAMEBITS_THREADS"), 0);
-    cr_assert_eq(sb_threads(), 1);
+    REQUIRE(unsetenv("SAMEBITS_THREADS") == 0);
+    REQUIRE(sb_threads() == 1);
 }
 
-Test(settings, the_variable_sets_the_count_and_a_call_overrides_it)
+static void the_variable_sets_the_count_and_a_call_overrides_it(void)
 {
-    cr_assert_eq(threads_from("7"), 7);
-    cr_assert_eq(sb_set_threads(3), SB_OK);
-    cr_assert_eq(sb_threads(), 3);
+    REQUIRE(threads_from("7") == 7);
+    REQUIRE(sb_set_threads(3) == SB_OK);
+    REQUIRE(sb_threads() == 3);
 }
 
-Test(settings, zero_means_the_cpus_that_the_process_may_use)
+static void zero_means_the_cpus_that_the_process_may_use(void)
 {
     cpu_set_t allowed;
-    cr_assert_eq(sched_getaffinity(0, sizeof allowed, &allowed), 0);
-    cr_assert_eq(threads_from("0"), (size_t)CPU_COUNT(&allowed));
-    cr_assert_eq(sb_set_threads(0), SB_OK);
-    cr_assert_eq(sb_threads(), (size_t)CPU_COUNT(&allowed));
+    REQUIRE(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+    REQUIRE(threads_from("0") == (size_t)CPU_COUNT(&allowed));
+    REQUIRE(sb_set_threads(0) == SB_OK);
+    REQUIRE(sb_threads() == (size_t)CPU_COUNT(&allowed));
 }
 
-static void assert_one_warning(const char *text)
+static void require_one_warning(const char *text)
 {
-    cr_redirect_stderr();
-    cr_assert_eq(threads_from(text), 1);
-    cr_assert_eq(sb_threads(), 1);
+    FILE *log = tmpfile();
+    REQUIRE(log != NULL && dup2(fileno(log), STDERR_FILENO) >= 0);
+    REQUIRE(threads_from(text) == 1);
+    REQUIRE(sb_threads() == 1);
     char warning[128];
     (void)snprintf(warning, sizeof warning,
                    "samebits: SAMEBITS_THREADS=%s is not a number from 0 to 1024; using 1\n", text);
-    cr_assert_stderr_eq_str(warning);
+    char printed[256] = "";
+    REQUIRE(pread(fileno(log), printed, sizeof printed - 1, 0) > 0);
+    REQUIRE(strcmp(printed, warning) == 0);
+    (void)fclose(log);
 }
 
-Test(settings, a_negative_count_gives_one_warning)
+static void a_negative_count_gives_one_warning(void)
 {
-    assert_one_warning("-2");
+    require_one_warning("-2");
 }
 
-Test(settings, a_huge_count_gives_one_warning)
+static void a_huge_count_gives_one_warning(void)
 {
-    assert_one_warning("18446744073709551620");
+    require_one_warning("18446744073709551620");
 }
 
-Test(settings, a_refused_call_names_the_cause_and_changes_nothing)
+static void a_refused_call_names_the_cause_and_changes_nothing(void)
 {
-    cr_assert_eq(sb_set_threads(2), SB_OK);
-    cr_assert_eq(sb_set_threads(SB_MAX_THREADS + 1), SB_ERROR_ARGUMENT);
-    cr_assert(strstr(sb_last_error(), "limit of 1024"));
-    cr_assert_eq(sb_set_executor(4, NULL, NULL), SB_ERROR_ARGUMENT);
-    cr_assert(strstr(sb_last_error(), "the executor is null"));
-    cr_assert_eq(sb_threads(), 2);
+    REQUIRE(sb_set_threads(2) == SB_OK);
+    REQUIRE(sb_set_threads(SB_MAX_THREADS + 1) == SB_ERROR_ARGUMENT);
+    REQUIRE(strstr(sb_last_error(), "limit of 1024") != NULL);
+    REQUIRE(sb_set_executor(4, NULL, NULL) == SB_ERROR_ARGUMENT);
+    REQUIRE(strstr(sb_last_error(), "the executor is null") != NULL);
+    REQUIRE(sb_threads() == 2);
 }
+
+const test_case setting_cases[] = {
+    CASE(one_thread_is_the_default),
+    CASE(the_variable_sets_the_count_and_a_call_overrides_it),
+    CASE(zero_means_the_cpus_that_the_process_may_use),
+    CASE(a_negative_count_gives_one_warning),
+    CASE(a_huge_count_gives_one_warning),
+    CASE(a_refused_call_names_the_cause_and_changes_nothing),
+    {0},
+};

@@ -1,5 +1,6 @@
 /* Same bits, and no hang, whatever happens to the threads. */
 #include "faults.h"
+#include "fp_modes.h"
 #include "workload.h"
 
 #include "src/threads/threads.h"
@@ -9,30 +10,20 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sched.h>
-#include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
-
-static void start_alone(void)
-{
-    cr_assert_eq(sb_set_threads(1), SB_OK);
-    prepare_workload();
-}
-
-TestSuite(threads, .init = start_alone, .timeout = 200);
 
 static void sleep_milliseconds(long milliseconds)
 {
     (void)nanosleep(&(struct timespec){0, milliseconds * 1000000}, NULL);
 }
 
-Test(threads, bits_are_the_same_for_1_to_64)
+static void bits_are_the_same_for_1_to_64_threads(void)
 {
     for (size_t threads = 1; threads <= 64; threads++) {
-        cr_assert_eq(sb_set_threads(threads), SB_OK);
-        assert_workload("the pool");
-        cr_assert_eq(threads_started > 0, threads > 1);
-        cr_assert_lt(threads_started, threads);
+        REQUIRE(sb_set_threads(threads) == SB_OK);
+        require_workload();
+        REQUIRE((threads_started > 0) == (threads > 1));
+        REQUIRE(threads_started < threads);
     }
 }
 
@@ -52,13 +43,13 @@ static void meet(void *context, size_t index)
     sleep_milliseconds(index > 0 ? 2 : 0);
 }
 
-Test(threads, every_worker_wakes_whether_polling_or_asleep)
+static void every_worker_wakes_whether_polling_or_asleep(void)
 {
     for (size_t round = 0; round < 30; round++) {
         meeting m = {0, round < 2 ? 64 : 2 + round % 7};
-        cr_assert_eq(sb_set_threads(m.wanted), SB_OK);
+        REQUIRE(sb_set_threads(m.wanted) == SB_OK);
         sbi_parallel(m.wanted, meet, &m);
-        cr_assert_eq(m.arrived, m.wanted);
+        REQUIRE(m.arrived == m.wanted);
         sleep_milliseconds(round % 2 * 3);
     }
 }
@@ -73,15 +64,15 @@ static void count_nested(void *visits, size_t index)
     sbi_parallel(3, count_visit, (unsigned *)visits + 3 * index);
 }
 
-Test(threads, each_task_runs_once_and_nested_ones_run_alone)
+static void each_task_runs_once_and_nested_ones_run_alone(void)
 {
     enum { ROUNDS = 20000, TASKS = 5 };
     unsigned visits[3 * TASKS] = {0};
-    cr_assert_eq(sb_set_threads(3), SB_OK);
+    REQUIRE(sb_set_threads(3) == SB_OK);
     for (size_t round = 0; round < ROUNDS; round++)
         sbi_parallel(TASKS, count_nested, visits);
     for (size_t i = 0; i < 3 * TASKS; i++)
-        cr_assert_eq(visits[i], ROUNDS);
+        REQUIRE(visits[i] == ROUNDS);
 }
 
 static void run_both(void *into)
@@ -91,13 +82,13 @@ static void run_both(void *into)
 }
 
 /* A new thread inherits its maker's mode, so each mode gets to start one. */
-Test(threads, workers_ignore_the_callers_floating_point_mode)
+static void workers_ignore_the_callers_floating_point_mode(void)
 {
     static results got;
     for (size_t mode = 0; mode < fp_mode_count(); mode++) {
-        cr_assert_eq(sb_set_threads(2 + mode), SB_OK);
-        cr_assert_null(fp_mode_run(mode, run_both, &got), "%s", fp_mode_name(mode));
-        cr_assert_arr_eq(&got, &expected, sizeof got, "%s", fp_mode_name(mode));
+        REQUIRE(sb_set_threads(2 + mode) == SB_OK);
+        REQUIRE(fp_mode_run(mode, run_both, &got) == NULL);
+        REQUIRE(memcmp(&got, &expected, sizeof got) == 0);
     }
 }
 
@@ -106,7 +97,6 @@ enum { CALLERS = 4 };
 typedef struct {
     pthread_t threads[CALLERS];
     atomic_bool stop;
-    atomic_size_t wrong;
 } callers;
 
 static void *keep_calling(void *context)
@@ -114,7 +104,7 @@ static void *keep_calling(void *context)
     callers *c = context;
     for (size_t round = 0; round < 3 || !c->stop; round++) {
         (void)sb_set_threads(2 + round % 5);
-        c->wrong += !workload_gives_expected();
+        require_workload();
     }
     return NULL;
 }
@@ -123,72 +113,63 @@ static void amid_other_callers(void (*act)(void))
 {
     callers c = {0};
     for (size_t i = 0; i < CALLERS; i++)
-        cr_assert_eq(pthread_create(&c.threads[i], NULL, keep_calling, &c), 0);
+        REQUIRE(pthread_create(&c.threads[i], NULL, keep_calling, &c) == 0);
     for (size_t round = 0; round < 6; round++)
         act();
     c.stop = true;
     for (size_t i = 0; i < CALLERS; i++)
-        cr_assert_eq(pthread_join(c.threads[i], NULL), 0);
-    cr_assert_eq(c.wrong, 0);
+        REQUIRE(pthread_join(c.threads[i], NULL) == 0);
 }
 
-static void call_too(void)
+static void concurrent_callers_get_the_same_bits(void)
 {
-    assert_workload("concurrent callers");
+    amid_other_callers(require_workload);
 }
 
-Test(threads, concurrent_callers_get_the_same_bits)
+static void call_with_new_workers(void)
 {
-    amid_other_callers(call_too);
+    size_t inherited = threads_started;
+    REQUIRE(sb_set_threads(3) == SB_OK);
+    require_workload();
+    REQUIRE(threads_started > inherited);
 }
 
-/* The child checks the bits, and that it can start workers of its own. */
 static void fork_and_call(void)
 {
-    pid_t child = fork();
-    cr_assert_geq(child, 0);
-    if (child == 0) {
-        alarm(100);
-        size_t inherited = threads_started;
-        bool same = sb_set_threads(3) == SB_OK && workload_gives_expected();
-        _exit(same && threads_started > inherited ? EXIT_SUCCESS : EXIT_FAILURE);
-    }
-    int status = -1;
-    cr_assert_eq(waitpid(child, &status, 0), child);
-    cr_assert_eq(status, 0);
+    REQUIRE(passes_in_child(call_with_new_workers));
 }
 
-Test(threads, a_child_forked_beside_idle_workers_gets_the_same_bits)
+static void a_child_forked_beside_idle_workers_gets_the_same_bits(void)
 {
-    cr_assert_eq(sb_set_threads(4), SB_OK);
-    assert_workload("before a fork");
+    REQUIRE(sb_set_threads(4) == SB_OK);
+    require_workload();
     sleep_milliseconds(5);
     fork_and_call();
-    assert_workload("after a fork");
+    require_workload();
 }
 
-Test(threads, a_child_forked_amid_calls_gets_the_same_bits)
+static void a_child_forked_amid_calls_gets_the_same_bits(void)
 {
     amid_other_callers(fork_and_call);
 }
 
-Test(threads, those_that_cannot_start_are_done_without)
+static void threads_that_cannot_start_are_done_without(void)
 {
-    cr_assert_eq(sb_set_threads(8), SB_OK);
+    REQUIRE(sb_set_threads(8) == SB_OK);
     static results got;
     for (size_t limit = 0; limit < 3; limit++) {
         thread_limit = limit;
         errno = EDOM;
         run_both(&got);
-        cr_assert_eq(errno, EDOM);
-        cr_assert_eq(threads_started, limit);
-        assert_workload("too few threads");
+        REQUIRE(errno == EDOM);
+        REQUIRE(threads_started == limit);
+        require_workload();
     }
 }
 
-Test(threads, scarce_memory_means_fewer_threads_and_then_an_error)
+static void scarce_memory_means_fewer_threads_and_then_an_error(void)
 {
-    cr_assert_eq(sb_set_threads(8), SB_OK);
+    REQUIRE(sb_set_threads(8) == SB_OK);
     size_t slower = 0;
     for (size_t limit = 1 << 20;; limit -= limit / 8) {
         static results got;
@@ -197,18 +178,18 @@ Test(threads, scarce_memory_means_fewer_threads_and_then_an_error)
         errno = EDOM;
         sb_status status = run_product(&got);
         allocation_limit = SIZE_MAX;
-        cr_assert_eq(errno, EDOM);
+        REQUIRE(errno == EDOM);
         if (status != SB_OK) {
             static const results untouched;
-            cr_assert_eq(status, SB_ERROR_MEMORY);
-            cr_assert_arr_eq(got.product, untouched.product, sizeof got.product);
+            REQUIRE(status == SB_ERROR_MEMORY);
+            REQUIRE(memcmp(got.product, untouched.product, sizeof got.product) == 0);
             break;
         }
         slower += allocations_refused > 0;
-        assert_same_bits(SB_F32, PRODUCT_M * PRODUCT_N, got.product, expected.product, "%zu bytes",
-                         limit);
+        require_same_bits("linear_f32", SB_F32, PRODUCT_M * PRODUCT_N, got.product,
+                          expected.product);
     }
-    cr_assert_gt(slower, 0);
+    REQUIRE(slower > 0);
 }
 
 typedef struct {
@@ -230,36 +211,36 @@ enum { EXECUTOR_THREADS = 3 };
 /* A new thread for each task, up to *context of them; it leaves out the rest. */
 static void spawn_each(void *context, size_t tasks, sb_task *task, void *job)
 {
-    cr_assert_leq(tasks, EXECUTOR_THREADS);
+    REQUIRE(tasks <= EXECUTOR_THREADS);
     errand errands[EXECUTOR_THREADS];
     size_t willing = tasks < *(size_t *)context ? tasks : *(size_t *)context;
     for (size_t i = 0; i < willing; i++) {
         errands[i] = (errand){.task = task, .job = job, .index = tasks - 1 - i};
-        cr_assert_eq(pthread_create(&errands[i].thread, NULL, run_errand, &errands[i]), 0);
+        REQUIRE(pthread_create(&errands[i].thread, NULL, run_errand, &errands[i]) == 0);
     }
     for (size_t i = 0; i < willing; i++)
-        cr_assert_eq(pthread_join(errands[i].thread, NULL), 0);
+        REQUIRE(pthread_join(errands[i].thread, NULL) == 0);
 }
 
-Test(threads, an_executor_replaces_the_pool_and_may_leave_tasks_out)
+static void an_executor_replaces_the_pool_and_may_leave_tasks_out(void)
 {
     for (size_t willing = 0; willing <= EXECUTOR_THREADS; willing++) {
-        cr_assert_eq(sb_set_executor(EXECUTOR_THREADS, spawn_each, &willing), SB_OK);
+        REQUIRE(sb_set_executor(EXECUTOR_THREADS, spawn_each, &willing) == SB_OK);
         threads_started = 0;
-        assert_workload("an executor");
-        cr_assert_geq(threads_started, 3 * willing);
-        cr_assert_leq(threads_started, 4 * willing);
+        require_workload();
+        REQUIRE(threads_started >= 3 * willing);
+        REQUIRE(threads_started <= 4 * willing);
     }
-    cr_assert_eq(sb_set_threads(2), SB_OK);
+    REQUIRE(sb_set_threads(2) == SB_OK);
     threads_started = 0;
-    assert_workload("the pool again");
-    cr_assert_eq(threads_started, 1);
+    require_workload();
+    REQUIRE(threads_started == 1);
 }
 
 static size_t living_threads(void)
 {
     DIR *folder = opendir("/proc/self/task");
-    cr_assert_not_null(folder);
+    REQUIRE(folder != NULL);
     size_t count = 0;
     for (const struct dirent *entry = readdir(folder); entry != NULL; entry = readdir(folder))
         count += entry->d_name[0] != '.';
@@ -267,26 +248,41 @@ static size_t living_threads(void)
     return count;
 }
 
-Test(threads, unloading_the_library_ends_its_workers)
+static void unloading_the_library_ends_its_workers(void)
 {
     const char *path = getenv("SHARED_SAMEBITS");
-    cr_assert_not_null(path, "SHARED_SAMEBITS should name the shared library");
+    REQUIRE(path != NULL);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    cr_assert_not_null(library, "%s", dlerror());
+    REQUIRE(library != NULL);
     sb_status (*set_threads)(size_t) = (sb_status(*)(size_t))dlsym(library, "sb_set_threads");
     void (*map)(size_t, const float *, float *) =
         (void (*)(size_t, const float *, float *))dlsym(library, "sb_exp_fast_f32");
     static float x[MAP_LENGTH];
-    cr_assert_eq(set_threads(4), SB_OK);
+    REQUIRE(set_threads(4) == SB_OK);
     size_t before = living_threads();
     map(MAP_LENGTH, x, x);
     size_t loaded = living_threads();
-    cr_assert_geq(loaded, before + 3);
-    cr_assert_eq(dlclose(library), 0);
+    REQUIRE(loaded >= before + 3);
+    REQUIRE(dlclose(library) == 0);
 
     /* A joined thread may stay listed for a moment. */
     for (int wait = 0; wait < 1000 && living_threads() > loaded - 3; wait++)
         sleep_milliseconds(1);
-    cr_assert_eq(living_threads(), loaded - 3);
+    REQUIRE(living_threads() == loaded - 3);
     fork_and_call();
 }
+
+const test_case workload_cases[] = {
+    CASE(bits_are_the_same_for_1_to_64_threads),
+    CASE(every_worker_wakes_whether_polling_or_asleep),
+    CASE(each_task_runs_once_and_nested_ones_run_alone),
+    CASE(workers_ignore_the_callers_floating_point_mode),
+    CASE(concurrent_callers_get_the_same_bits),
+    CASE(a_child_forked_beside_idle_workers_gets_the_same_bits),
+    CASE(a_child_forked_amid_calls_gets_the_same_bits),
+    CASE(threads_that_cannot_start_are_done_without),
+    CASE(scarce_memory_means_fewer_threads_and_then_an_error),
+    CASE(an_executor_replaces_the_pool_and_may_leave_tasks_out),
+    CASE(unloading_the_library_ends_its_workers),
+    {0},
+};

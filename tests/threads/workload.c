@@ -1,5 +1,7 @@
 #include "workload.h"
 
+#include "tools/common/inputs.h"
+
 results expected;
 static float inputs[MAP_LENGTH];
 
@@ -22,11 +24,12 @@ static sb_status run_product_on(size_t first, size_t m, results *into)
 void prepare_workload(void)
 {
     enum { PIECE = 1000 };
+    REQUIRE(sb_set_threads(1) == SB_OK);
     input_fill(&(rng){1}, SB_F32, INPUT_ORDINARY, MAP_LENGTH, inputs);
     for (size_t i = 0; i < MAP_LENGTH; i += PIECE)
         run_maps_on(i, MAP_LENGTH - i < PIECE ? MAP_LENGTH - i : PIECE, &expected);
     for (size_t i = 0; i < PRODUCT_M; i++)
-        cr_assert_eq(run_product_on(i, 1, &expected), SB_OK);
+        REQUIRE(run_product_on(i, 1, &expected) == SB_OK);
 }
 
 void run_maps(results *into)
@@ -39,28 +42,15 @@ sb_status run_product(results *into)
     return run_product_on(0, PRODUCT_M, into);
 }
 
-bool workload_gives_expected(void)
+void require_workload(void)
 {
     results *got = calloc(1, sizeof *got);
+    REQUIRE(got != NULL);
     run_maps(got);
-    bool same = run_product(got) == SB_OK && memcmp(got, &expected, sizeof *got) == 0;
+    REQUIRE(run_product(got) == SB_OK);
+    require_same_bits("exp_fast_f32", SB_F32, MAP_LENGTH, got->contiguous, expected.contiguous);
+    require_same_bits("f32_to_bf16", SB_BF16, 2 * MAP_LENGTH, got->strided, expected.strided);
+    require_same_bits("hypot_f32", SB_F32, MAP_LENGTH, got->broadcast, expected.broadcast);
+    require_same_bits("linear_f32", SB_F32, PRODUCT_M * PRODUCT_N, got->product, expected.product);
     free(got);
-    return same;
-}
-
-void assert_workload(const char *situation)
-{
-    static results got;
-    memset(&got, 0, sizeof got);
-    run_maps(&got);
-    cr_assert_eq(run_product(&got), SB_OK, "%s: %s", situation, sb_last_error());
-    size_t threads = sb_threads();
-    assert_same_bits(SB_F32, MAP_LENGTH, got.contiguous, expected.contiguous,
-                     "exp_fast_f32, %s, %zu threads", situation, threads);
-    assert_same_bits(SB_BF16, 2 * MAP_LENGTH, got.strided, expected.strided,
-                     "f32_to_bf16, %s, %zu threads", situation, threads);
-    assert_same_bits(SB_F32, MAP_LENGTH, got.broadcast, expected.broadcast,
-                     "hypot_f32, %s, %zu threads", situation, threads);
-    assert_same_bits(SB_F32, PRODUCT_M * PRODUCT_N, got.product, expected.product,
-                     "linear_f32, %s, %zu threads", situation, threads);
 }

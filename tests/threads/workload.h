@@ -2,7 +2,7 @@
 #ifndef TESTS_THREADS_WORKLOAD_H
 #define TESTS_THREADS_WORKLOAD_H
 
-#include "support.h"
+#include "harness.h"
 
 enum { MAP_LENGTH = 70001, PRODUCT_M = 40, PRODUCT_N = 260, PRODUCT_K = 120 };
 
@@ -13,15 +13,14 @@ typedef struct results {
     float product[PRODUCT_M * PRODUCT_N];
 } results;
 
-/* Computes the expected results in pieces too small for threads. For a test's .init. */
+/* Computes the expected results in pieces too small for threads. */
 void prepare_workload(void);
 extern results expected;
 
-/* These three assert nothing, so any thread or child may call them. */
 void run_maps(results *into);
 sb_status run_product(results *into);
-bool workload_gives_expected(void);
 
-void assert_workload(const char *situation);
+/* Runs both, and requires the expected bits. Any thread may call it. */
+void require_workload(void);
 
 #endif
