@@ -26,7 +26,8 @@ verify_sanitizers() {
     local flags='-fno-sanitize-recover=all -gline-tables-only'
     # The SIMD shim inlines thousands of temporaries, and these checks on them make it compile six
     # times slower. The same kernels get every check when they are compiled as C.
-    local for_shim='-fno-sanitize-address-use-after-scope -fno-sanitize=null,alignment,object-size,pointer-overflow,vptr'
+    local for_shim='-Qunused-arguments -fno-sanitize-address-use-after-scope'
+    for_shim+=' -fno-sanitize=null,alignment,object-size,pointer-overflow,vptr'
     configure_sanitized sanitizers -Db_sanitize=address,undefined "-Dtargets=$(common_target)" \
         "-Dc_args=$flags" "-Dcpp_args=$flags $for_shim"
     test_build sanitizers --timeout-multiplier 10 --no-suite exhaustive
