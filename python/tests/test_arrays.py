@@ -123,7 +123,10 @@ def test_the_norms_apply_weight_bias_and_eps():
     assert bits(samebits.layer_norm(x)).tolist() == [0xBFABBAB6, 0xBEE4F8F2, 0x3EE4F8F2, 0x3FABBAB6]
     weight, bias = np.float32([2, 4]), np.float16([10, 20])
     assert samebits.layer_norm(np.float32([[1, 3]]), weight, bias, eps=3).tolist() == [[9, 22]]
-    assert samebits.rms_norm(np.float32([[3], [-3]]), weight, eps=7, axis=0).tolist() == [[1.5], [-3]]
+    assert samebits.rms_norm(np.float32([[3], [-3]]), weight, eps=7, axis=0).tolist() == [
+        [1.5],
+        [-3],
+    ]
 
 
 def chain(row, column, dtype):
@@ -134,7 +137,12 @@ def chain(row, column, dtype):
 
 
 @seeded
-@given(hnp.mutually_broadcastable_shapes(signature=np.matmul.signature, max_side=3), types, layouts, layouts)
+@given(
+    hnp.mutually_broadcastable_shapes(signature=np.matmul.signature, max_side=3),
+    types,
+    layouts,
+    layouts,
+)
 def test_matmul_is_one_fused_chain_an_element(shapes, dtype, first, second):
     a, b = (sample(shape, dtype, seed) for seed, shape in enumerate(shapes.input_shapes))
     rows = a.reshape(1, -1) if a.ndim == 1 else a
@@ -145,7 +153,9 @@ def test_matmul_is_one_fused_chain_an_element(shapes, dtype, first, second):
         rounded(chain(fractions(rows[place]), fractions(columns[place]), working), dtype)
         for place in np.ndindex(rows.shape[:-1])
     ]
-    assert_same_bits(samebits.matmul(first(a), second(b)), np.reshape(expected, shapes.result_shape))
+    assert_same_bits(
+        samebits.matmul(first(a), second(b)), np.reshape(expected, shapes.result_shape)
+    )
 
 
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
@@ -169,7 +179,9 @@ def test_attention_is_the_recipe_and_a_cached_query_has_its_row_s_bits():
     k, v = sample((2, 2, 5, 16), np.float32, 2), sample((2, 2, 5, 3), np.float32, 3)
     seen = np.tri(5, dtype=bool)
     scores = samebits.matmul(q, k.repeat(2, 1).swapaxes(2, 3)) / 4
-    expected = samebits.matmul(samebits.softmax(np.where(seen, scores, -np.inf), -1), v.repeat(2, 1))
+    expected = samebits.matmul(
+        samebits.softmax(np.where(seen, scores, -np.inf), -1), v.repeat(2, 1)
+    )
     for layout in LAYOUTS.values():
         assert_same_bits(samebits.attention(*map(layout, (q, k, v)), causal="start"), expected)
     for mask in seen, np.where(seen, 0, -np.inf).astype(np.float32):

@@ -91,7 +91,12 @@ def weights_of(gates, layers, suffixes=("",), inputs=3, hidden=4):
     for layer in range(layers):
         for suffix in suffixes:
             rows, width = gates * hidden, hidden * len(suffixes) if layer else inputs
-            shapes = {"weight_ih": (rows, width), "weight_hh": (rows, hidden), "bias_ih": rows, "bias_hh": rows}
+            shapes = {
+                "weight_ih": (rows, width),
+                "weight_hh": (rows, hidden),
+                "bias_ih": rows,
+                "bias_hh": rows,
+            }
             for name, shape in shapes.items():
                 weights[f"{name}_l{layer}{suffix}"] = sample(shape, np.float32, len(weights)) / 2
     return weights
@@ -108,7 +113,9 @@ def test_recurrent_layers_read_pytorch_s_weights(name, gates):
         output, state = module(torch.tensor(x))
     got = getattr(samebits, name.lower())(x, module.state_dict(), batch_first=True)
     np.testing.assert_allclose(got.output, output, atol=1e-6)
-    np.testing.assert_allclose(got.c if gates == 4 else got.h, state[1] if gates == 4 else state, atol=1e-6)
+    np.testing.assert_allclose(
+        got.c if gates == 4 else got.h, state[1] if gates == 4 else state, atol=1e-6
+    )
 
 
 def test_a_sequence_has_the_same_bits_alone_and_in_pieces_with_dropout():

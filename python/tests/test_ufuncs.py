@@ -10,7 +10,9 @@ from exact import BFLOAT16, LAYOUTS, TYPES, assert_same_bits, bits, sample
 import samebits
 
 UFUNCS = [
-    value for module in (samebits, samebits.fast) for value in vars(module).values()
+    value
+    for module in (samebits, samebits.fast)
+    for value in vars(module).values()
     if isinstance(value, np.ufunc)
 ]
 CASES = Path(__file__).parents[2] / "tests/data/elementwise.tsv"
@@ -52,7 +54,9 @@ def test_arguments_broadcast_and_python_numbers_take_the_array_s_type():
     for dtype in TYPES["f16"], TYPES["f32"], BFLOAT16:
         x = np.array([[3], [5]], dtype)
         assert_same_bits(samebits.pow(x, 2), np.array([[9], [25]], dtype))
-        assert_same_bits(samebits.pow(x, np.array([0, 1], dtype)), np.array([[1, 3], [1, 5]], dtype))
+        assert_same_bits(
+            samebits.pow(x, np.array([0, 1], dtype)), np.array([[1, 3], [1, 5]], dtype)
+        )
     assert_same_bits(samebits.hypot(3.0, np.float32(4)), np.float32(5))
 
 
