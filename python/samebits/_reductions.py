@@ -37,6 +37,11 @@ def _reduce(
     keepdims: bool,
     ddof: float = 0,
 ) -> Any:
+    if axis is None and dtype is None and out is None and not keepdims:
+        scalar = _core.reduce_all(operation, a, ddof)
+        if scalar is not None:
+            return scalar
+
     array = floats(name, a)
     dtype = _result_type(name, array, dtype, out)
     if axis is None:

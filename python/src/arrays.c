@@ -53,6 +53,45 @@ static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *arguments)
     RETURN_WITHOUT_GIL(sb_reduce(&args));
 }
 
+/* The commonest reduction, without the microsecond that reshaping takes in Python. */
+static PyObject *reduce_all(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    int operation = 0;
+    PyObject *object = NULL;
+    double correction = 0;
+    if (!PyArg_ParseTuple(arguments, "iOd", &operation, &object, &correction))
+        return NULL;
+    PyArrayObject *array = (PyArrayObject *)object;
+    if (!PyArray_CheckExact(object) || !PyArray_ISBEHAVED_RO(array) ||
+        !PyArray_ISONESEGMENT(array) ||
+        (PyArray_TYPE(array) != NPY_FLOAT && PyArray_TYPE(array) != NPY_DOUBLE))
+        Py_RETURN_NONE;
+
+    sb_type type = PyArray_TYPE(array) == NPY_FLOAT ? SB_F32 : SB_F64;
+    union {
+        float f32;
+        double f64;
+    } result;
+    sb_reduce_args args = {.struct_size = sizeof args,
+                           .operation = (sb_reduction)operation,
+                           .type = type,
+                           .result_type = type,
+                           .outer = 1,
+                           .n = (size_t)PyArray_SIZE(array),
+                           .inner = 1,
+                           .x = PyArray_DATA(array),
+                           .x_strides = {0, 1, 0},
+                           .result = &result,
+                           .correction = correction};
+    if (operation > SB_MAX)
+        return sbi_mismatch("reduce_all");
+    PyThreadState *thread = PyEval_SaveThread();
+    sb_status status = sb_reduce(&args);
+    PyEval_RestoreThread(thread);
+    return status == SB_OK ? PyArray_Scalar(&result, PyArray_DESCR(array), NULL)
+                           : sbi_none_or_raise(status);
+}
+
 static bool are_like_matrices(const array_view *x, const array_view *y)
 {
     return x->axes == 2 && x->is_float && sbi_has_shape(y, 2, x->shape) && sbi_holds(y, x->type);
@@ -203,8 +242,13 @@ static PyObject *attention(PyObject *Py_UNUSED(module), PyObject *arguments)
 }
 
 PyMethodDef sbi_array_methods[] = {
-    {"apply", apply, METH_VARARGS, NULL},         {"reduce", reduce, METH_VARARGS, NULL},
-    {"softmax", softmax, METH_VARARGS, NULL},     {"logsumexp", logsumexp, METH_VARARGS, NULL},
-    {"normalize", normalize, METH_VARARGS, NULL}, {"gemm", gemm, METH_VARARGS, NULL},
-    {"attention", attention, METH_VARARGS, NULL}, {0},
+    {"apply", apply, METH_VARARGS, NULL},
+    {"reduce", reduce, METH_VARARGS, NULL},
+    {"reduce_all", reduce_all, METH_VARARGS, NULL},
+    {"softmax", softmax, METH_VARARGS, NULL},
+    {"logsumexp", logsumexp, METH_VARARGS, NULL},
+    {"normalize", normalize, METH_VARARGS, NULL},
+    {"gemm", gemm, METH_VARARGS, NULL},
+    {"attention", attention, METH_VARARGS, NULL},
+    {0},
 };

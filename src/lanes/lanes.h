@@ -32,6 +32,8 @@
  * 16 bits      load_u16(p), a vu32   store_u16(p, v), v below 2^16   load_f16(p)  store_f16(p, v)
  *              load_bf16(p)  store_bf16(p, v)      stores round to nearest even, and need one_nan
  * Tables       gather(const float *, vu32)  gather(const double *, vu64)     slow: avoid
+ *
+ * The other files in this folder add operations that one family needs, each with both halves.
  */
 #ifndef SBI_LANES_H
 #define SBI_LANES_H

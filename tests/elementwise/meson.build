@@ -10,6 +10,7 @@ elementwise_tests = {
   'regression': [],
   'target': [],
   'huge': ['long'],
+  'neighbours': ['long'],
 }
 if get_option('b_sanitize') == 'none' and cc.has_function('__libc_malloc')
   elementwise_tests += {'allocation': []}
@@ -25,7 +26,7 @@ foreach name, suites : elementwise_tests
       dependencies: elementwise_deps,
     ),
     suite: ['elementwise'] + suites,
-    timeout: 300,
+    timeout: 1800,
   )
 endforeach
 
