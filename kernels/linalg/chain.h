@@ -21,7 +21,7 @@ typedef struct {
 /* Starts the chains at +0, or takes them up again from `carried`. */
 SBI_INLINE void begin_chains(tile t, bool resume, const real *carried)
 {
-#pragma GCC unroll 6
+    UNROLL(6)
     for (size_t i = 0; i < t.rows; i++)
         *t.row[i] = resume ? load(carried + i * LANES) : splat((real)0);
 }
@@ -29,7 +29,7 @@ SBI_INLINE void begin_chains(tile t, bool resume, const real *carried)
 /* One step of each chain: `a` is a column of A, and b a row of B. */
 SBI_INLINE void extend_chains(tile t, const real *a, ptrdiff_t a_stride, vreal b)
 {
-#pragma GCC unroll 6
+    UNROLL(6)
     for (size_t i = 0; i < t.rows; i++)
         *t.row[i] = mul_add(b, a[(ptrdiff_t)i * a_stride], *t.row[i]);
 }
@@ -43,7 +43,7 @@ SBI_INLINE void extend_chains_transposing(tile t, size_t steps, const real *a, p
 
 SBI_INLINE void store_chains(tile t, real *carried)
 {
-#pragma GCC unroll 6
+    UNROLL(6)
     for (size_t i = 0; i < t.rows; i++)
         store(carried + i * LANES, *t.row[i]);
 }

@@ -14,6 +14,7 @@
 #define SBI_LANES_COLUMNS_H
 
 #include "src/lanes/lanes.h"
+#include "src/lanes/unroll.h"
 
 #if !defined(__cplusplus) || defined(__ARM_FEATURE_SVE)
 
@@ -30,7 +31,7 @@ SBI_INLINE void mul_add_columns(size_t n, const real *p, ptrdiff_t stride, size_
     for (size_t j = 0; j < n; j++) {
         real column[MAX_LANES];
         copy_columns(1, p + j, stride, column, 0);
-#pragma GCC unroll 8
+        UNROLL(8)
         for (size_t r = 0; r < rows; r++)
             *sums[r] = mul_add(load(column), (x + j)[(ptrdiff_t)r * x_stride], *sums[r]);
     }
@@ -96,11 +97,11 @@ template <class T>
 SBI_INLINE void copy_columns(size_t n, const T *p, ptrdiff_t stride, T *to, size_t to_stride)
 {
     for_each_part<T>([&](auto i) SBI_LAMBDA {
-#pragma GCC unroll 4
+        UNROLL(4)
         for (size_t j = 0; j < n; j += 4) {
             Register<T> columns[4];
             load_part_columns(i, p + j, stride, columns);
-#pragma GCC unroll 4
+            UNROLL(4)
             for (size_t c = 0; c < 4; c++)
                 hn::StoreU(columns[c], Tag<T>(), to + (j + c) * to_stride + i * part_lanes<T>());
         }
@@ -114,9 +115,9 @@ SBI_INLINE void mul_add_columns(size_t n, const T *p, ptrdiff_t stride, size_t r
     auto four_steps = [&](auto i, size_t j) SBI_LAMBDA {
         Register<T> columns[4];
         load_part_columns(i, p + j, stride, columns);
-#pragma GCC unroll 4
+        UNROLL(4)
         for (size_t c = 0; c < 4; c++) {
-#pragma GCC unroll 8
+            UNROLL(8)
             for (size_t r = 0; r < rows; r++) {
                 auto factor = hn::Set(Tag<T>(), (x + j + c)[static_cast<ptrdiff_t>(r) * x_stride]);
                 sums[r]->parts[i] = hn::MulAdd(columns[c], factor, sums[r]->parts[i]);

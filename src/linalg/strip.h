@@ -8,15 +8,15 @@ SBI_INLINE void fetch_ahead(const sbi_strip *s, size_t j)
 {
     for (const sbi_rows_ahead *x = s->ahead; x < s->ahead + SBI_AHEAD_KINDS; x++)
         for (ptrdiff_t i = 0; i < (ptrdiff_t)x->rows; i++)
-#pragma GCC unroll 4
-            for (size_t line = 0; line < LANES; line += LINE)
-                __builtin_prefetch((const real *)x->data + i * x->stride + j + line, 0, 2);
+            UNROLL(4)
+    for (size_t line = 0; line < LANES; line += LINE)
+        __builtin_prefetch((const real *)x->data + i * x->stride + j + line, 0, 2);
 }
 
 SBI_INLINE void step_through_rows(tile t, size_t steps, const sbi_strip *s, const real *b)
 {
     const real *a = (const real *)s->a;
-#pragma GCC unroll 4
+    UNROLL(4)
     for (size_t p = 0; p < steps; p++)
         extend_chains(t, a + p, s->a_stride, load(b + (ptrdiff_t)p * s->b.row_stride));
 }
@@ -63,7 +63,7 @@ SBI_INLINE void multiply_shallow(size_t rows, const sbi_strip *strip)
         if (rows > 1) /* too many factors for registers: broadcast them as they are needed */
             __asm__("" : "+m"(a));
         begin_chains(t, true, carried);
-#pragma GCC unroll 16
+        UNROLL(16)
         for (ptrdiff_t p = 0; p < SBI_SHALLOW_STEPS; p++)
             extend_chains(t, a + p, SBI_SHALLOW_STEPS, load(b + p * s.b.row_stride));
         store_chains(t, carried);

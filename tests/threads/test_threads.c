@@ -3,6 +3,7 @@
 #include "fp_modes.h"
 #include "workload.h"
 
+#include "src/core/sanitizer.h"
 #include "src/threads/threads.h"
 
 #include <dirent.h>
@@ -148,10 +149,13 @@ static void a_child_forked_beside_idle_workers_gets_the_same_bits(void)
     require_workload();
 }
 
+/* AddressSanitizer's own allocator may be locked at such a fork. */
+#ifndef SBI_ADDRESS_SANITIZER
 static void a_child_forked_amid_calls_gets_the_same_bits(void)
 {
     amid_other_callers(fork_and_call);
 }
+#endif
 
 static void threads_that_cannot_start_are_done_without(void)
 {
@@ -279,7 +283,9 @@ const test_case workload_cases[] = {
     CASE(workers_ignore_the_callers_floating_point_mode),
     CASE(concurrent_callers_get_the_same_bits),
     CASE(a_child_forked_beside_idle_workers_gets_the_same_bits),
+#ifndef SBI_ADDRESS_SANITIZER
     CASE(a_child_forked_amid_calls_gets_the_same_bits),
+#endif
     CASE(threads_that_cannot_start_are_done_without),
     CASE(scarce_memory_means_fewer_threads_and_then_an_error),
     CASE(an_executor_replaces_the_pool_and_may_leave_tasks_out),
