@@ -16,12 +16,29 @@ static const double ROUNDOFF = 0x1p-53;
 /* Covers whatever underflows in a block of products. */
 static const double UNDERFLOW_BOUND = 0x1p-1000;
 
+/* a b + c, where fusing makes no difference or only helps. A single lane may have no hardware for
+ * it. With b = 1 this is an addition that leaves the adders free, on CPUs that have their own. */
+SBI_INLINE vf64 loose_mul_add(vf64 a, vf64 b, vf64 c)
+{
+    return LANES > 1 ? mul_add(a, b, c) : add(mul(a, b), c);
+}
+
+SBI_INLINE vf64 add_aside(vf64 a, vf64 b)
+{
+    return loose_mul_add(a, splat(1.0), b);
+}
+
+SBI_INLINE vf64 sub_aside(vf64 a, vf64 b)
+{
+    return loose_mul_add(b, splat(-1.0), a);
+}
+
 /* Returns a + b, and what its rounding lost. */
 SBI_INLINE vf64 two_sum(vf64 a, vf64 b, vf64 *lost)
 {
     vf64 sum = add(a, b);
     vf64 b_part = sub(sum, a);
-    *lost = add(sub(a, sub(sum, b_part)), sub(b, b_part));
+    *lost = add_aside(sub_aside(a, sub(sum, b_part)), sub_aside(b, b_part));
     return sum;
 }
 

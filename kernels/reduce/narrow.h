@@ -16,9 +16,8 @@ SBI_INLINE void add_two_terms(bool products, vf64 x0, vf64 y0, vf64 x1, vf64 y1,
                               vf64 *spread)
 {
     (void)lo;
-    /* Multiplying by one leaves the adders, on CPUs that have their own, to the conversions. */
-    *hi = add(*hi, products ? mul_add(x0, y0, mul(x1, y1)) : mul_add(x0, 1.0, x1));
-    *spread = mul_add(*hi, *hi, *spread);
+    *hi = add(*hi, products ? loose_mul_add(x0, y0, mul(x1, y1)) : add_aside(x0, x1));
+    *spread = loose_mul_add(*hi, *hi, *spread);
 }
 
 /* The error of each lane after a chain of this many terms, which is at most (terms + 1) / 2 steps.
@@ -39,6 +38,17 @@ SBI_INLINE sbi_estimate join_lanes(bool products, size_t terms, vf64 hi, vf64 lo
     double weight = (double)(int)(10 * terms + 120 * LANES);
     sbi_estimate total = {lane_total(hi), 0.0, ROUNDOFF * sqrt(weight * lane_total(spread))};
     return total;
+}
+
+/* The commonest case of decide.h, for one sum rounded to f32. The result does not wait for the
+ * test. */
+SBI_INLINE bool decide_plain_sum(sbi_estimate sum, void *result)
+{
+    /* Any error but zero is above 4u |hi|, so doubling it also covers the rounding of the ends. */
+    float lower = (float)(sum.hi - 2 * sum.error);
+    float upper = (float)(sum.hi + 2 * sum.error);
+    *(float *)result = (float)sum.hi;
+    return !isnan(lower + upper) && sbi_bits_of_f32(lower) == sbi_bits_of_f32(upper);
 }
 
 #endif

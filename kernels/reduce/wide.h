@@ -58,4 +58,13 @@ SBI_INLINE sbi_estimate join_lanes(bool products, size_t terms, vf64 hi, vf64 lo
     return total;
 }
 
+/* The commonest case of decide.h, for one sum rounded to f64. The result does not wait for the
+ * test. */
+SBI_INLINE bool decide_plain_sum(sbi_estimate sum, void *result)
+{
+    /* Any error but zero is above 4u |lo|, so doubling it also covers the rounding of the ends. */
+    *(double *)result = sum.hi + sum.lo;
+    return sum.hi + (sum.lo - 2 * sum.error) == sum.hi + (sum.lo + 2 * sum.error);
+}
+
 #endif

@@ -55,34 +55,61 @@ static int limb_of(int exponent)
     return (exponent + UNIT_BIT) / SBI_LIMB_BITS;
 }
 
+/* Two stores merged into one would stall the next load that overlaps half of it. */
+SBI_INLINE void add_to_limb(int64_t *limb, int64_t amount)
+{
+    *limb += amount;
+    __asm__("" : : : "memory");
+}
+
 /* Adds m * 2^exponent, for |m| < 2^53, to two limbs. */
 SBI_INLINE void deposit(sbi_exact *sum, int64_t m, int exponent)
 {
-    unsigned bit = (unsigned)(exponent + UNIT_BIT);
-    unsigned shift = bit % SBI_LIMB_BITS;
+    size_t bit = (unsigned)(exponent + UNIT_BIT);
     int64_t *limbs = sum->limbs + bit / SBI_LIMB_BITS;
-    limbs[0] += (uint32_t)((uint32_t)m << shift);
-    /* Two stores merged into one would stall the next load that overlaps half of it. */
-    __asm__("" : "+r"(limbs));
-    limbs[1] += m >> (SBI_LIMB_BITS - shift);
+    add_to_limb(limbs, (uint32_t)((uint32_t)m << bit % SBI_LIMB_BITS));
+    add_to_limb(limbs + 1, m >> (SBI_LIMB_BITS - bit % SBI_LIMB_BITS));
 }
 
-/* A finite double is m * 2^exponent. */
+/* Adds a * b * 2^exponent, for |a| and |b| < 2^53, to four limbs. */
+SBI_INLINE void deposit_product(sbi_exact *sum, int64_t a, int64_t b, int exponent)
+{
+    size_t bit = (unsigned)(exponent + UNIT_BIT);
+    int64_t *limbs = sum->limbs + bit / SBI_LIMB_BITS;
+    __int128 product = (__int128)a * b;
+    int64_t scale = INT64_C(1) << bit % SBI_LIMB_BITS;
+    unsigned __int128 low = (unsigned __int128)(uint64_t)product * (uint64_t)scale;
+    __int128 high = (__int128)(int64_t)(product >> 64) * scale;
+    add_to_limb(limbs, (uint32_t)low);
+    add_to_limb(limbs + 1, (uint32_t)(low >> 32));
+    add_to_limb(limbs + 2, (int64_t)(low >> 64) + (uint32_t)high);
+    add_to_limb(limbs + 3, (int64_t)(high >> 32));
+}
+
+/* A double is m * 2^exponent, negated if `sign` is -1 and not 0. */
 typedef struct {
     int64_t m;
+    int64_t sign;
     int exponent;
-    bool finite;
 } parts;
 
-SBI_INLINE parts parts_of(const double *x)
+/* Returns whether x is finite. */
+SBI_INLINE bool take_apart(const double *x, parts *p)
 {
+    const int64_t hidden = INT64_C(1) << FRACTION_BITS;
     int64_t bits;
     memcpy(&bits, x, sizeof bits);
-    int field = (int)(bits >> FRACTION_BITS) & TOP_FIELD;
-    int above_subnormal = field - (field != 0);
-    int64_t m = (bits & INT64_MAX) - ((int64_t)above_subnormal << FRACTION_BITS);
-    int64_t sign = bits >> 63;
-    return (parts){(m ^ sign) - sign, above_subnormal + LEAST_EXPONENT, field != TOP_FIELD};
+    unsigned field = (unsigned)(bits >> FRACTION_BITS) & TOP_FIELD;
+    *p = (parts){(bits & (hidden - 1)) | hidden, bits >> 63, (int)field - 1 + LEAST_EXPONENT};
+    if (SBI_LIKELY(field - 1 < TOP_FIELD - 1))
+        return true;
+    *p = (parts){bits & (hidden - 1), bits >> 63, LEAST_EXPONENT};
+    return field == 0;
+}
+
+SBI_INLINE int64_t with_sign(int64_t m, int64_t sign)
+{
+    return (m ^ sign) - sign;
 }
 
 static void add_infinity(sbi_exact *sum, double x)
@@ -92,12 +119,12 @@ static void add_infinity(sbi_exact *sum, double x)
 
 void sbi_exact_add(sbi_exact *sum, double x)
 {
-    parts p = parts_of(&x);
-    if (!p.finite) {
+    parts p;
+    if (!take_apart(&x, &p)) {
         add_infinity(sum, x);
     } else if (p.m != 0) {
         reserve(sum, 1, limb_of(p.exponent), limb_of(p.exponent) + 2);
-        deposit(sum, p.m, p.exponent);
+        deposit(sum, with_sign(p.m, p.sign), p.exponent);
     }
 }
 
@@ -105,9 +132,9 @@ void sbi_exact_add_values(sbi_exact *sum, size_t n, const double *x)
 {
     reserve(sum, n, limb_of(LEAST_EXPONENT), limb_of(DBL_MAX_EXP) + 1);
     for (size_t i = 0; i < n; i++) {
-        parts p = parts_of(x + i);
-        if (SBI_LIKELY(p.finite))
-            deposit(sum, p.m, p.exponent);
+        parts p;
+        if (take_apart(x + i, &p))
+            deposit(sum, with_sign(p.m, p.sign), p.exponent);
         else
             add_infinity(sum, x[i]);
     }
@@ -115,21 +142,14 @@ void sbi_exact_add_values(sbi_exact *sum, size_t n, const double *x)
 
 void sbi_exact_add_products(sbi_exact *sum, size_t n, const double *x, const double *y)
 {
-    reserve(sum, 2 * n, limb_of(2 * LEAST_EXPONENT), limb_of(2 * DBL_MAX_EXP) + 1);
+    reserve(sum, n, limb_of(2 * LEAST_EXPONENT), limb_of(2 * DBL_MAX_EXP) + 1);
     for (size_t i = 0; i < n; i++) {
-        parts a = parts_of(x + i);
-        parts b = parts_of(y + i);
-        if (SBI_UNLIKELY(!a.finite || !b.finite)) {
-            double factors[2];
-            memcpy(&factors[0], x + i, sizeof *x);
-            memcpy(&factors[1], y + i, sizeof *y);
-            add_infinity(sum, factors[0] * factors[1]);
-            continue;
-        }
-        __int128 product = (__int128)a.m * b.m;
-        int exponent = a.exponent + b.exponent;
-        deposit(sum, (int64_t)product & ((INT64_C(1) << DBL_MANT_DIG) - 1), exponent);
-        deposit(sum, (int64_t)(product >> DBL_MANT_DIG), exponent + DBL_MANT_DIG);
+        parts a;
+        parts b;
+        if (take_apart(x + i, &a) && take_apart(y + i, &b))
+            deposit_product(sum, with_sign(a.m, a.sign ^ b.sign), b.m, a.exponent + b.exponent);
+        else
+            add_infinity(sum, x[i] * y[i]);
     }
 }
 

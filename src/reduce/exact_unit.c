@@ -47,8 +47,9 @@ static void widen_row(sb_type type, size_t n, const void *x, double *values)
         widen_typed(type, n, (const char *)x, values);
 }
 
-/* Adds n terms, which are padded with zeros to whole vectors, and overwrites them. */
-static void add_terms(sbi_exact *sum, size_t n, double *terms)
+/* Adds n terms, which are padded with zeros to whole vectors, and overwrites them. Returns false,
+ * having done nothing, if that would take too many passes or they are not finite. */
+static bool add_by_slices(sbi_exact *sum, size_t n, double *terms)
 {
     vf64 magnitudes = splat(0.0);
     vf64 least = splat((double)INFINITY);
@@ -58,10 +59,8 @@ static void add_terms(sbi_exact *sum, size_t n, double *terms)
     }
     double magnitude = lane_total(magnitudes);
     int span = exponent_of(magnitude) - exponent_of(least_lane(least)) + DBL_MANT_DIG;
-    if (!(magnitude < LARGEST_TOTAL) || span > BITS_PER_PASS * passes_worth_making()) {
-        sbi_exact_add_values(sum, n, terms);
-        return;
-    }
+    if (!(magnitude < LARGEST_TOTAL) || span > BITS_PER_PASS * passes_worth_making())
+        return false;
     while (magnitude > 0) {
         vf64 pivot = pivot_for(magnitude);
         vf64 slices = splat(0.0);
@@ -70,45 +69,49 @@ static void add_terms(sbi_exact *sum, size_t n, double *terms)
             vf64 slice = on_grid(load(terms + i), pivot);
             vf64 rest = sub(load(terms + i), slice);
             store(terms + i, rest);
-            slices = mul_add(slice, 1.0, slices);
-            magnitudes = mul_add(absolute(rest), 1.0, magnitudes);
+            slices = add_aside(slice, slices);
+            magnitudes = add_aside(absolute(rest), magnitudes);
         }
         magnitude = lane_total(magnitudes);
         sbi_exact_add(sum, lane_total(slices));
     }
+    return true;
 }
 
-/* Whether every product of doubles is the sum of two doubles. */
-static bool products_split(size_t n, const double *x, const double *y)
+static void add_terms(sbi_exact *sum, size_t n, double *terms)
+{
+    if (!add_by_slices(sum, n, terms))
+        sbi_exact_add_values(sum, n, terms);
+}
+
+/* Writes the rounded products of doubles, and returns whether the error of each is a double. */
+static bool multiply_wide(size_t n, const double *x, const double *y, double *products)
 {
     for (size_t i = 0; i < n; i += LANES) {
-        vf64 size = absolute(mul(load(x + i), load(y + i)));
+        vf64 product = mul(load(x + i), load(y + i));
         m64 zero = either(eq(load(x + i), 0.0), eq(load(y + i), 0.0));
-        if (!all(both(lt(size, LARGEST_TOTAL), either(zero, ge(size, LEAST_SPLIT_PRODUCT)))))
+        if (!all(either(zero, ge(absolute(product), LEAST_SPLIT_PRODUCT))))
             return false;
+        store(products + i, product);
     }
     return true;
 }
 
-/* Overwrites both arrays. Products of types other than f64 are exact. */
-static void add_products(sbi_exact *sum, sb_type type, size_t n, double *x, const double *y,
-                         double *errors)
+/* Overwrites x. */
+static void add_products(sbi_exact *sum, sb_type type, size_t n, double *x, const double *y)
 {
-    if (type == SB_F64 && !products_split(n, x, y)) {
+    double products[BATCH] SBI_ALIGNED;
+    if (type != SB_F64) {
+        for (size_t i = 0; i < n; i += LANES)
+            store(x + i, mul(load(x + i), load(y + i)));
+        add_terms(sum, n, x);
+    } else if (multiply_wide(n, x, y, products) && add_by_slices(sum, n, products)) {
+        for (size_t i = 0; i < n; i += LANES)
+            store(x + i, mul_sub(load(x + i), load(y + i), mul(load(x + i), load(y + i))));
+        add_terms(sum, n, x);
+    } else {
         sbi_exact_add_products(sum, n, x, y);
-        return;
     }
-    for (size_t i = 0; i < n; i += LANES) {
-        vf64 a = load(x + i);
-        vf64 b = load(y + i);
-        vf64 product = mul(a, b);
-        store(x + i, product);
-        if (type == SB_F64)
-            store(errors + i, mul_sub(a, b, product));
-    }
-    add_terms(sum, n, x);
-    if (type == SB_F64)
-        add_terms(sum, n, errors);
 }
 
 static void add_row(sbi_exact *sum, sb_type type, sbi_terms terms, size_t n, const void *x,
@@ -125,7 +128,7 @@ static void add_row(sbi_exact *sum, sb_type type, sbi_terms terms, size_t n, con
         if (terms == SBI_VALUES)
             add_terms(sum, count, first);
         else
-            add_products(sum, type, count, first, terms == SBI_PRODUCTS ? second : first, second);
+            add_products(sum, type, count, first, terms == SBI_PRODUCTS ? second : first);
     }
 }
 

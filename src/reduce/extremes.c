@@ -6,8 +6,6 @@
 
 #include "src/reduce/drivers.h"
 
-SBI_VARIANT_TABLE(const sbi_extreme_loops, sbi_extremes);
-
 typedef struct {
     const sbi_extreme_loops *loops;
     bool least;
@@ -18,12 +16,11 @@ typedef struct {
 
 static void open_contest(contest *c, bool least, size_t start, size_t width)
 {
-    enum { WIDEST_VECTOR = 64 };
     c->loops = sbi_extremes[sbi_variant()];
     c->least = least;
     c->start = start;
     c->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    for (size_t j = 0; j < sbi_least(width + WIDEST_VECTOR, SBI_TILE); j++) {
+    for (size_t j = 0; j < sbi_padded_width(width); j++) {
         c->leaders.ranks[j] = NO_RANK;
         c->leaders.indices[j] = 0;
     }

@@ -76,4 +76,17 @@ typedef struct {
     double error[SBI_TILE];
 } sbi_estimates;
 
+static inline sbi_estimate sbi_estimate_at(const sbi_estimates *estimates, size_t j)
+{
+    sbi_estimate estimate = {estimates->hi[j], estimates->lo[j], estimates->error[j]};
+    return estimate;
+}
+
+/* How much of a tile the vectors of any target may touch, for this many lines. */
+static inline size_t sbi_padded_width(size_t width)
+{
+    enum { MOST_LANES = 64 };
+    return (width + MOST_LANES - 1) / MOST_LANES * MOST_LANES;
+}
+
 #endif

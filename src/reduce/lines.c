@@ -161,8 +161,12 @@ SBI_INLINE void store_typed(size_t n, const double *values, sb_type type, char *
 
 void sbi_store_results(size_t n, const double *values, sb_type type, char *to, ptrdiff_t stride)
 {
-    if (type == SB_F64)
+    if (type == SB_F64 && stride == sizeof(double))
+        memcpy(to, values, n * sizeof(double));
+    else if (type == SB_F64)
         store_typed(n, values, SB_F64, to, stride);
+    else if (type == SB_F32 && stride == sizeof(float))
+        store_typed(n, values, SB_F32, to, sizeof(float));
     else if (type == SB_F32)
         store_typed(n, values, SB_F32, to, stride);
     else

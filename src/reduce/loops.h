@@ -11,6 +11,10 @@
 typedef struct {
     sbi_estimate (*row)(sb_type type, sbi_terms terms, size_t n, const void *x, const void *y);
 
+    /* A short cut for one block of f32 or f64, summed and rounded to the same type. Returns whether
+     * the result, which it always writes, is right. */
+    bool (*plain_sum)(sbi_terms terms, size_t n, const void *x, const void *y, void *result);
+
     /* Adds to the totals from `first` on, which is a multiple of LANES, or replaces them. May write
      * up to the next multiple. */
     void (*columns)(sbi_terms terms, const sbi_lines *block, bool replace, sbi_estimates *totals,
@@ -31,9 +35,19 @@ typedef struct {
     void (*add)(sbi_exact *sum, sb_type type, sbi_terms terms, size_t n, const void *x,
                 const void *y);
 
-    /* `values` has room for n rounded up to a multiple of LANES. */
+    /* Pads `values` with zeros to a multiple of LANES. */
     void (*widen)(sb_type type, size_t n, const void *x, double *values);
 } sbi_exact_loops;
+
+/* Both take at most SBI_TILE values, as widen() leaves them. */
+typedef struct {
+    /* Estimates each prefix of one line. */
+    void (*along)(size_t n, const double *values, sbi_estimate start, sbi_estimates *prefixes);
+
+    /* Adds one value to each of several exact estimates, and returns whether they stay exact. */
+    bool (*across)(size_t width, const double *values, const sbi_estimates *before,
+                   sbi_estimates *after);
+} sbi_scan_loops;
 
 /* The best element of each line so far: its rank (see kernels/reduce/rank.h) and index. */
 typedef struct {

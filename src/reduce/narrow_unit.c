@@ -14,6 +14,11 @@ static sbi_estimate narrow_row(sb_type type, sbi_terms terms, size_t n, const vo
     return row_of_type(SB_BF16, terms, n, x, y);
 }
 
+static bool narrow_plain_sum(sbi_terms terms, size_t n, const void *x, const void *y, void *result)
+{
+    return decide_plain_sum(row_of_type(SB_F32, terms, n, x, y), result);
+}
+
 static void narrow_columns(sbi_terms terms, const sbi_lines *block, bool replace,
                            sbi_estimates *totals, size_t first)
 {
@@ -27,4 +32,5 @@ static void narrow_columns(sbi_terms terms, const sbi_lines *block, bool replace
     finish_columns(terms, block, &chains, replace, totals, first);
 }
 
-SBI_DEFINE const sbi_sum_loops SBI_PER_VARIANT(sbi_narrow_sums) = {narrow_row, narrow_columns};
+SBI_DEFINE const sbi_sum_loops SBI_PER_VARIANT(sbi_narrow_sums) = {narrow_row, narrow_plain_sum,
+                                                                   narrow_columns};

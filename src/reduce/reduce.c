@@ -110,8 +110,8 @@ static SBI_NOINLINE void reduce_as_view(sb_reduction operation, sb_type type, si
 }
 
 /* A short row skips the planning that threads need. */
-SBI_INLINE void reduce_row(sb_reduction operation, sb_type type, size_t n, const void *x,
-                           const void *y, double correction, void *result)
+static void reduce_row(sb_reduction operation, sb_type type, size_t n, const void *x, const void *y,
+                       double correction, void *result)
 {
     if (n > SBI_ROW_BLOCK && sbi_tasks_for(n) > 1) {
         reduce_as_view(operation, type, n, x, y, correction, result);
@@ -125,11 +125,26 @@ SBI_INLINE void reduce_row(sb_reduction operation, sb_type type, size_t n, const
     sbi_guard_leave(&guard);
 }
 
+/* A short sum is over in a few dozen nanoseconds, so it skips the general rounding too. */
+SBI_INLINE bool plain_sum(sb_reduction operation, sb_type type, size_t n, const void *x,
+                          const void *y, void *result)
+{
+    sbi_goal goal = sbi_goal_of(operation, (int)type, n, 0);
+    if (goal.variance || goal.divided || goal.rooted || n > SBI_ROW_BLOCK)
+        return false;
+    sbi_guard guard;
+    sbi_guard_enter(&guard);
+    bool decided = sbi_sum_loops_for(type)->plain_sum(goal.terms, n, x, y, result);
+    sbi_guard_leave(&guard);
+    return decided;
+}
+
 SBI_INLINE float reduce_f32(sb_reduction operation, size_t n, const float *x, const float *y,
                             double correction)
 {
     float result;
-    reduce_row(operation, SB_F32, n, x, y, correction, &result);
+    if (!plain_sum(operation, SB_F32, n, x, y, &result))
+        reduce_row(operation, SB_F32, n, x, y, correction, &result);
     return result;
 }
 
@@ -137,7 +152,8 @@ SBI_INLINE double reduce_f64(sb_reduction operation, size_t n, const double *x, 
                              double correction)
 {
     double result;
-    reduce_row(operation, SB_F64, n, x, y, correction, &result);
+    if (!plain_sum(operation, SB_F64, n, x, y, &result))
+        reduce_row(operation, SB_F64, n, x, y, correction, &result);
     return result;
 }
 

@@ -3,13 +3,15 @@
  * A running estimate gives each prefix. It usually stays exact; when it does not, or leaves a
  * rounding open, a long accumulator takes that block too, and the estimate restarts from it. Each
  * block is copied before its results are stored, so the scan works in place. */
-#define LANES_DEPTH 1
-#include "kernels/reduce/estimate.h"
+#include <math.h>
+#include <string.h>
 
 #include "src/reduce/drivers.h"
 
-SBI_VARIANT_TABLE(const sbi_decision_loops, sbi_decisions);
-SBI_VARIANT_TABLE(const sbi_exact_loops, sbi_exact_rows);
+enum {
+    GROUP = 16, /* lines that are scanned one at a time, but share what is in the cache */
+    FEWEST_COLUMNS = 4
+};
 
 /* The sum so far is in `exact` unless the estimate has no error. */
 typedef struct {
@@ -20,8 +22,8 @@ typedef struct {
 typedef struct {
     size_t variant;
     sbi_goal goal;
-    const sbi_results *results;
-    running_sum sums[SBI_SCAN_TILE];
+    sbi_results results;
+    running_sum sums[GROUP];
 } scan;
 
 static double nearest_double(const sbi_exact *sum)
@@ -55,8 +57,8 @@ static void settle(const scan *s, running_sum *sum, size_t n, const double *valu
         if (!isnan(results[i]) && i + 1 < n)
             continue;
         if (done < i)
-            (sbi_exact_rows[s->variant]->add)(&sum->exact, SB_F64, SBI_VALUES, i - done,
-                                              values + done, NULL);
+            sbi_exact_rows[s->variant]->add(&sum->exact, SB_F64, SBI_VALUES, i - done,
+                                            values + done, NULL);
         sbi_exact_add(&sum->exact, values[i]);
         results[i] = sbi_exact_result(&s->goal, &sum->exact, NULL);
         done = i + 1;
@@ -69,30 +71,48 @@ static void scan_block(const scan *s, running_sum *sum, const sbi_lines *block, 
     double values[SBI_TILE] SBI_ALIGNED;
     double results[SBI_TILE] SBI_ALIGNED;
     sbi_estimates prefixes;
-    (sbi_exact_rows[s->variant]->widen)(block->type, block->n, block->x.at, values);
-    sbi_estimate e = sum->estimate;
-    for (size_t i = 0; i < block->n; i++) {
-        add_number(&e.hi, &e.lo, &e.error, values[i]);
-        prefixes.hi[i] = e.hi;
-        prefixes.lo[i] = e.lo;
-        prefixes.error[i] = e.error;
-    }
+    sbi_exact_rows[s->variant]->widen(block->type, block->n, block->x.at, values);
+    sbi_scans[s->variant]->along(block->n, values, sum->estimate, &prefixes);
+    sbi_estimate e = sbi_estimate_at(&prefixes, block->n - 1);
     if (sbi_decisions[s->variant]->tile(&s->goal, block->n, &prefixes, NULL, results) &&
         e.error == 0)
         sum->estimate = e;
     else
         settle(s, sum, block->n, values, results);
-    sbi_store_results(block->n, results, s->results->type, to, s->results->along);
+    sbi_store_results(block->n, results, s->results.type, to, s->results.along);
 }
 
 static void scan_row(void *context, const sbi_lines *row, size_t start, size_t j)
 {
     scan *s = context;
-    char *line = s->results->at + (ptrdiff_t)j * s->results->across;
+    char *line = s->results.at + (ptrdiff_t)j * s->results.across;
     for (size_t i = 0; i < row->n; i += SBI_TILE) {
         sbi_lines block = sbi_block(row, i, SBI_TILE, 0, 1);
-        scan_block(s, &s->sums[j], &block, line + (ptrdiff_t)(start + i) * s->results->along);
+        scan_block(s, &s->sums[j], &block, line + (ptrdiff_t)(start + i) * s->results.along);
     }
+}
+
+/* Scans adjacent lines side by side for as long as all their sums are exact and decided. Returns
+ * how far that was, and leaves the sums there in `sums`. */
+static SBI_NOINLINE size_t scan_columns(const scan *s, const sbi_lines *lines, sbi_estimates *sums)
+{
+    double values[SBI_TILE] SBI_ALIGNED;
+    sbi_estimates spare;
+    sbi_estimates *const turns[2] = {sums, &spare};
+    size_t i = 0;
+    for (; i < lines->n; i++) {
+        sbi_estimates *after = turns[(i + 1) % 2];
+        sbi_exact_rows[s->variant]->widen(lines->type, lines->width,
+                                          sbi_operand_from(lines->x, i, 0).at, values);
+        if (!sbi_scans[s->variant]->across(lines->width, values, turns[i % 2], after) ||
+            !sbi_decisions[s->variant]->tile(&s->goal, lines->width, after, NULL, values))
+            break;
+        sbi_store_results(lines->width, values, s->results.type,
+                          s->results.at + (ptrdiff_t)i * s->results.along, s->results.across);
+    }
+    if (i % 2 == 1 && i < lines->n)
+        *sums = spare;
+    return i;
 }
 
 void sbi_scan_tile(const sbi_lines *lines, const sbi_results *results)
@@ -100,8 +120,21 @@ void sbi_scan_tile(const sbi_lines *lines, const sbi_results *results)
     scan s;
     s.variant = sbi_variant();
     s.goal = sbi_goal_of(SB_SUM, (int)results->type, 0, 0);
-    s.results = results;
-    for (size_t j = 0; j < lines->width; j++)
-        s.sums[j].estimate = (sbi_estimate){0, 0, 0};
-    sbi_visit_blocks(lines, scan_row, NULL, &s);
+    s.results = *results;
+    sbi_estimates sums;
+    size_t padded = sbi_padded_width(lines->width);
+    memset(sums.hi, 0, padded * sizeof(double));
+    memset(sums.lo, 0, padded * sizeof(double));
+    size_t done = 0;
+    if (lines->width >= FEWEST_COLUMNS && lines->x.across == sbi_element_size(lines->type))
+        done = scan_columns(&s, lines, &sums);
+
+    for (size_t j = 0; j < lines->width && done < lines->n; j += GROUP) {
+        sbi_lines group = sbi_block(lines, done, lines->n, j, GROUP);
+        s.results.at =
+            results->at + (ptrdiff_t)done * results->along + (ptrdiff_t)j * results->across;
+        for (size_t k = 0; k < group.width; k++)
+            s.sums[k].estimate = (sbi_estimate){sums.hi[j + k], sums.lo[j + k], 0};
+        sbi_visit_blocks(&group, scan_row, NULL, &s);
+    }
 }

@@ -80,7 +80,7 @@ static void run(plan *p)
 {
     size_t tasks = sbi_tasks_for(p->sheets.size * p->sheet.width * p->sheet.n);
     bool scan = p->operation == SB_CUMSUM;
-    p->tile_width = scan ? SBI_SCAN_TILE : SBI_TILE;
+    p->tile_width = SBI_TILE;
     /* Where lines lie apart, narrower tiles cost nothing and share better. */
     if (sbi_magnitude(p->sheet.x.across) > sbi_magnitude(p->sheet.x.along))
         p->tile_width = sbi_least(p->tile_width, (p->sheets.size * p->sheet.width - 1) / tasks + 1);

@@ -10,6 +10,11 @@ static sbi_estimate wide_row(sb_type type, sbi_terms terms, size_t n, const void
     return row_of_type(SB_F64, terms, n, x, y);
 }
 
+static bool wide_plain_sum(sbi_terms terms, size_t n, const void *x, const void *y, void *result)
+{
+    return decide_plain_sum(row_of_type(SB_F64, terms, n, x, y), result);
+}
+
 static void wide_columns(sbi_terms terms, const sbi_lines *block, bool replace,
                          sbi_estimates *totals, size_t first)
 {
@@ -18,4 +23,5 @@ static void wide_columns(sbi_terms terms, const sbi_lines *block, bool replace,
     finish_columns(terms, block, &chains, replace, totals, first);
 }
 
-SBI_DEFINE const sbi_sum_loops SBI_PER_VARIANT(sbi_wide_sums) = {wide_row, wide_columns};
+SBI_DEFINE const sbi_sum_loops SBI_PER_VARIANT(sbi_wide_sums) = {wide_row, wide_plain_sum,
+                                                                 wide_columns};
