@@ -30,7 +30,7 @@ SBI_INLINE vf64 add_aside(vf64 a, vf64 b)
 
 SBI_INLINE vf64 sub_aside(vf64 a, vf64 b)
 {
-    return loose_mul_add(b, splat(-1.0), a);
+    return LANES > 1 ? neg_mul_add(b, 1.0, a) : sub(a, b);
 }
 
 /* Returns a + b, and what its rounding lost. */

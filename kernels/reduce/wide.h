@@ -48,13 +48,14 @@ SBI_INLINE vf64 chain_error(bool products, size_t terms, vf64 spread)
 }
 
 /* Adds up the lanes: exactly for the part of hi on a common grid, and with seven roundings for the
- * rest. */
+ * rest, which in each lane is at most u pivot + spread. */
 SBI_INLINE sbi_estimate join_lanes(bool products, size_t terms, vf64 hi, vf64 lo, vf64 spread)
 {
-    vf64 coarse = on_grid(hi, pivot_for(lane_total(absolute(hi))));
-    vf64 rest = add(sub(hi, coarse), lo);
-    vf64 error = chain_error(products, terms, mul_add(absolute(rest), 2.0, spread));
-    sbi_estimate total = {lane_total(coarse), lane_total(rest), lane_total(error)};
+    vf64 pivot = pivot_for(lane_total(absolute(hi)));
+    vf64 coarse = on_grid(hi, pivot);
+    vf64 all_spread = mul_add(pivot, 2 * ROUNDOFF * (double)(int)LANES, 3 * lane_total(spread));
+    sbi_estimate total = {lane_total(coarse), lane_total(add(sub(hi, coarse), lo)),
+                          first_lane(chain_error(products, terms, all_spread))};
     return total;
 }
 

@@ -1,13 +1,10 @@
 #include "src/reduce/exact.h"
 
-#include <math.h>
-
-#include "src/core/formats.h"
+#define LANES_DEPTH 1
+#include "kernels/reduce/parts.h"
 
 enum {
-    FRACTION_BITS = 52,
     LEAST_EXPONENT = -1074, /* of a double's last bit */
-    TOP_FIELD = 0x7ff,
     UNIT_BIT = SBI_UNIT_LIMB * SBI_LIMB_BITS,
     MOST_PENDING = 2040 /* an addition moves a limb by at most 2^52 */
 };
@@ -71,85 +68,44 @@ SBI_INLINE void deposit(sbi_exact *sum, int64_t m, int exponent)
     add_to_limb(limbs + 1, m >> (SBI_LIMB_BITS - bit % SBI_LIMB_BITS));
 }
 
-/* Adds a * b * 2^exponent, for |a| and |b| < 2^53, to four limbs. */
-SBI_INLINE void deposit_product(sbi_exact *sum, int64_t a, int64_t b, int exponent)
-{
-    size_t bit = (unsigned)(exponent + UNIT_BIT);
-    int64_t *limbs = sum->limbs + bit / SBI_LIMB_BITS;
-    __int128 product = (__int128)a * b;
-    int64_t scale = INT64_C(1) << bit % SBI_LIMB_BITS;
-    unsigned __int128 low = (unsigned __int128)(uint64_t)product * (uint64_t)scale;
-    __int128 high = (__int128)(int64_t)(product >> 64) * scale;
-    add_to_limb(limbs, (uint32_t)low);
-    add_to_limb(limbs + 1, (uint32_t)(low >> 32));
-    add_to_limb(limbs + 2, (int64_t)(low >> 64) + (uint32_t)high);
-    add_to_limb(limbs + 3, (int64_t)(high >> 32));
-}
-
-/* A double is m * 2^exponent, negated if `sign` is -1 and not 0. */
-typedef struct {
-    int64_t m;
-    int64_t sign;
-    int exponent;
-} parts;
-
-/* Returns whether x is finite. */
-SBI_INLINE bool take_apart(const double *x, parts *p)
-{
-    const int64_t hidden = INT64_C(1) << FRACTION_BITS;
-    int64_t bits;
-    memcpy(&bits, x, sizeof bits);
-    unsigned field = (unsigned)(bits >> FRACTION_BITS) & TOP_FIELD;
-    *p = (parts){(bits & (hidden - 1)) | hidden, bits >> 63, (int)field - 1 + LEAST_EXPONENT};
-    if (SBI_LIKELY(field - 1 < TOP_FIELD - 1))
-        return true;
-    *p = (parts){bits & (hidden - 1), bits >> 63, LEAST_EXPONENT};
-    return field == 0;
-}
-
-SBI_INLINE int64_t with_sign(int64_t m, int64_t sign)
-{
-    return (m ^ sign) - sign;
-}
-
-static void add_infinity(sbi_exact *sum, double x)
-{
-    sum->infinities |= isnan(x) ? SBI_NOT_A_NUMBER : x > 0 ? SBI_PLUS_INFINITY : SBI_MINUS_INFINITY;
-}
-
 void sbi_exact_add(sbi_exact *sum, double x)
 {
-    parts p;
-    if (!take_apart(&x, &p)) {
-        add_infinity(sum, x);
-    } else if (p.m != 0) {
-        reserve(sum, 1, limb_of(p.exponent), limb_of(p.exponent) + 2);
-        deposit(sum, with_sign(p.m, p.sign), p.exponent);
+    if (!isfinite(x)) {
+        sum->infinities |= isnan(x) ? SBI_NOT_A_NUMBER
+                           : x > 0  ? SBI_PLUS_INFINITY
+                                    : SBI_MINUS_INFINITY;
+    } else if (x != 0) {
+        uint64_t exponent;
+        int64_t m = (int64_t)take_apart(x, &exponent);
+        reserve(sum, 1, limb_of((int)exponent), limb_of((int)exponent) + 2);
+        deposit(sum, m, (int)exponent);
     }
 }
 
-void sbi_exact_add_values(sbi_exact *sum, size_t n, const double *x)
+void sbi_exact_add_values(sbi_exact *sum, size_t n, const sbi_parts *x)
 {
     reserve(sum, n, limb_of(LEAST_EXPONENT), limb_of(DBL_MAX_EXP) + 1);
-    for (size_t i = 0; i < n; i++) {
-        parts p;
-        if (take_apart(x + i, &p))
-            deposit(sum, with_sign(p.m, p.sign), p.exponent);
-        else
-            add_infinity(sum, x[i]);
-    }
+    for (size_t i = 0; i < n; i++)
+        deposit(sum, (int64_t)x->m[i], (int)x->exponent[i]);
 }
 
-void sbi_exact_add_products(sbi_exact *sum, size_t n, const double *x, const double *y)
+void sbi_exact_add_products(sbi_exact *sum, size_t n, const sbi_parts *x, const sbi_parts *y)
 {
     reserve(sum, n, limb_of(2 * LEAST_EXPONENT), limb_of(2 * DBL_MAX_EXP) + 1);
     for (size_t i = 0; i < n; i++) {
-        parts a;
-        parts b;
-        if (take_apart(x + i, &a) && take_apart(y + i, &b))
-            deposit_product(sum, with_sign(a.m, a.sign ^ b.sign), b.m, a.exponent + b.exponent);
-        else
-            add_infinity(sum, x[i] * y[i]);
+        /* The product has 106 bits: an unsigned low word, and a signed high one. */
+        size_t bit = x->exponent[i] + y->exponent[i] + UNIT_BIT;
+        int64_t *limbs = sum->limbs + bit / SBI_LIMB_BITS;
+        unsigned shift = bit % SBI_LIMB_BITS;
+        __int128 product = (__int128)(int64_t)x->m[i] * (int64_t)y->m[i];
+        uint64_t low = (uint64_t)product;
+        int64_t high = (int64_t)(product >> 64);
+        uint64_t middle = low >> (SBI_LIMB_BITS - shift);
+        add_to_limb(limbs, (uint32_t)(low << shift));
+        add_to_limb(limbs + 1, (uint32_t)middle);
+        add_to_limb(limbs + 2,
+                    (int64_t)(middle >> SBI_LIMB_BITS) + (uint32_t)((uint64_t)high << shift));
+        add_to_limb(limbs + 3, high >> (SBI_LIMB_BITS - shift));
     }
 }
 

@@ -37,12 +37,17 @@ static inline void sbi_exact_clear(sbi_exact *sum)
     sum->infinities = 0;
 }
 
-/* The most terms that one of the calls below may add. */
-enum { SBI_EXACT_BATCH = 512 };
+/* A batch of finite doubles, taken apart as in kernels/reduce/parts.h. */
+enum { SBI_EXACT_BATCH = 256 };
+typedef struct {
+    uint64_t m[SBI_EXACT_BATCH] SBI_ALIGNED;
+    uint64_t exponent[SBI_EXACT_BATCH];
+} sbi_parts;
 
 SBI_EXTERN void sbi_exact_add(sbi_exact *sum, double x);
-SBI_EXTERN void sbi_exact_add_values(sbi_exact *sum, size_t n, const double *x);
-SBI_EXTERN void sbi_exact_add_products(sbi_exact *sum, size_t n, const double *x, const double *y);
+SBI_EXTERN void sbi_exact_add_values(sbi_exact *sum, size_t n, const sbi_parts *x);
+SBI_EXTERN void sbi_exact_add_products(sbi_exact *sum, size_t n, const sbi_parts *x,
+                                       const sbi_parts *y);
 
 SBI_EXTERN void sbi_exact_read(const sbi_exact *sum, sbi_digits *value);
 SBI_EXTERN void sbi_exact_add_digits(sbi_exact *sum, const sbi_digits *value);

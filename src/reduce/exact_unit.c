@@ -5,6 +5,7 @@
  * Most data are gone after a pass or two. Terms that span too many go to it one by one. */
 #define LANES_DEPTH 2
 #include "kernels/reduce/estimate.h"
+#include "kernels/reduce/parts.h"
 
 #include "src/lanes/across.h"
 #include "src/reduce/loops.h"
@@ -78,10 +79,42 @@ static bool add_by_slices(sbi_exact *sum, size_t n, double *terms)
     return true;
 }
 
+/* Returns whether all are finite. */
+static bool take_all_apart(size_t n, const double *x, sbi_parts *parts)
+{
+    vf64 zero_if_finite = splat(0.0);
+    for (size_t i = 0; i < n; i += LANES) {
+        vu64 exponent;
+        store(parts->m + i, take_apart(load(x + i), &exponent));
+        store(parts->exponent + i, exponent);
+        zero_if_finite = loose_mul_add(load(x + i), splat(0.0), zero_if_finite);
+    }
+    return !any(is_nan(zero_if_finite));
+}
+
+/* Adds the terms x, or x y, one by one. */
+static void add_singly(sbi_exact *sum, size_t n, const double *x, const double *y)
+{
+    sbi_parts a;
+    sbi_parts b;
+    if (!take_all_apart(n, x, &a) || (y != NULL && !take_all_apart(n, y, &b))) {
+        /* The finite terms no longer matter. */
+        for (size_t i = 0; i < n; i++) {
+            double factor = y != NULL ? y[i] : 1;
+            if (!(fabs(x[i]) <= DBL_MAX && fabs(factor) <= DBL_MAX))
+                sbi_exact_add(sum, x[i] * factor);
+        }
+    } else if (y != NULL) {
+        sbi_exact_add_products(sum, n, &a, &b);
+    } else {
+        sbi_exact_add_values(sum, n, &a);
+    }
+}
+
 static void add_terms(sbi_exact *sum, size_t n, double *terms)
 {
     if (!add_by_slices(sum, n, terms))
-        sbi_exact_add_values(sum, n, terms);
+        add_singly(sum, n, terms, NULL);
 }
 
 /* Writes the rounded products of doubles, and returns whether the error of each is a double. */
@@ -110,7 +143,7 @@ static void add_products(sbi_exact *sum, sb_type type, size_t n, double *x, cons
             store(x + i, mul_sub(load(x + i), load(y + i), mul(load(x + i), load(y + i))));
         add_terms(sum, n, x);
     } else {
-        sbi_exact_add_products(sum, n, x, y);
+        add_singly(sum, n, x, y);
     }
 }
 

@@ -25,6 +25,7 @@ typedef struct {
     sb_type type;
     sbi_terms terms;
     bool grained;
+    bool prefetched;
     bool partial;
     size_t count; /* of lanes, if partial */
     const char *x;
@@ -37,6 +38,8 @@ typedef struct {
 
 SBI_INLINE void prefetch_vector(const chain *c, const char *at, ptrdiff_t ahead)
 {
+    if (LANES == 1 || !c->prefetched)
+        return;
     for (size_t b = 0; b < LANES * (size_t)sbi_element_size(c->type); b += CACHE_LINE)
         __builtin_prefetch((const void *)((uintptr_t)at + (uintptr_t)ahead + b));
 }
@@ -50,14 +53,12 @@ SBI_INLINE vf64 read_term(const chain *c, size_t i, vf64 *y, vf32 *least_f32, vf
         *least = least_nonzero_f64(x, *least);
     else if (c->grained)
         *least_f32 = least_nonzero_f32(read_narrow(c->type, at, c->partial, c->count), *least_f32);
-    if (LANES > 1)
-        prefetch_vector(c, at, c->x_ahead);
+    prefetch_vector(c, at, c->x_ahead);
     *y = x;
     if (c->terms == SBI_PRODUCTS) {
         at = c->y + (ptrdiff_t)i * c->y_step;
         *y = read_wide(c->type, at, c->partial, c->count);
-        if (LANES > 1)
-            prefetch_vector(c, at, c->y_ahead);
+        prefetch_vector(c, at, c->y_ahead);
     }
     return x;
 }
@@ -95,9 +96,9 @@ SBI_INLINE sbi_estimate estimate_row(sb_type type, sbi_terms terms, bool grained
 {
     ptrdiff_t step = (ptrdiff_t)LANES * sbi_element_size(type);
     size_t whole = n / LANES;
-    chain c = {type,      terms,           grained,         false,
-               n % LANES, (const char *)x, (const char *)y, step,
-               step,      ROW_LOOKAHEAD,   ROW_LOOKAHEAD};
+    chain c = {type,  terms,     grained,         !grained,
+               false, n % LANES, (const char *)x, (const char *)y,
+               step,  step,      ROW_LOOKAHEAD,   ROW_LOOKAHEAD};
     vf64 hi = splat(0.0);
     vf64 lo = hi;
     vf64 spread = hi;
@@ -167,6 +168,7 @@ SBI_INLINE void run_columns(sb_type type, sbi_terms terms, const sbi_lines *bloc
     chain c = {type,
                terms,
                terms == SBI_VALUES,
+               true,
                false,
                block->width % LANES,
                block->x.at,
