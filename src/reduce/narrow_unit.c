@@ -2,7 +2,8 @@
 #define LANES_DEPTH 2
 #include "kernels/reduce/narrow.h"
 
-#include "src/reduce/sum_loops.h"
+#include "src/reduce/column_loops.h"
+#include "src/reduce/row_loops.h"
 
 static sbi_estimate narrow_row(sb_type type, sbi_terms terms, size_t n, const void *x,
                                const void *y)
@@ -16,7 +17,7 @@ static sbi_estimate narrow_row(sb_type type, sbi_terms terms, size_t n, const vo
 
 static bool narrow_plain_sum(sbi_terms terms, size_t n, const void *x, const void *y, void *result)
 {
-    return decide_plain_sum(row_of_type(SB_F32, terms, n, x, y), result);
+    return plain_sum_of_type(SB_F32, terms, n, x, y, result);
 }
 
 static void narrow_columns(sbi_terms terms, const sbi_lines *block, bool replace,

@@ -8,7 +8,8 @@ test_reduce = executable(
   'test_values.c',
   dependencies: [samebits_static_dep, test_support_dep],
 )
-test('reduce', test_reduce, timeout: 300)
+test('reduce', test_reduce, args: ['--filter', '!(threads)/*'], timeout: 300)
+test('reduce_threads', test_reduce, args: ['--filter', 'threads/*'], suite: 'threads', timeout: 600)
 
 test(
   'past_2_31',
