@@ -1,9 +1,5 @@
 /* Lane unit: blocks of Philox. */
-#if defined(__AVX2__) && !defined(__AVX512F__)
-#define LANES_DEPTH 1 /* sixteen registers hold no more */
-#else
 #define LANES_DEPTH 2
-#endif
 #include "kernels/random/philox.h"
 #include "src/random/loops.h"
 
