@@ -17,6 +17,7 @@ python.extension_module(
   'src/module.c',
   'src/random.c',
   'src/rnn.c',
+  'src/tensors.c',
   'src/ufuncs.c',
   c_args: ['-isystem', numpy_headers.stdout().strip()],
   # The library's symbols stay private, so that another copy in the process is not disturbed.

@@ -131,3 +131,14 @@ def rnn(
     dropped: _Array | None,
     /,
 ) -> None: ...
+
+# For the PyTorch backend. A view has strides in elements, and keeps its owner alive.
+def view(
+    owner: object,
+    address: int,
+    dtype: np.dtype[Any],
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    /,
+) -> _Array: ...
+def share_threads(count: int, gomp_parallel: int, /) -> None: ...

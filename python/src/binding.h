@@ -82,5 +82,6 @@ extern PyMethodDef sbi_array_methods[];
 extern PyMethodDef sbi_accumulator_methods[];
 extern PyMethodDef sbi_random_methods[];
 extern PyMethodDef sbi_rnn_methods[];
+extern PyMethodDef sbi_tensor_methods[];
 
 #endif

@@ -1,0 +1,110 @@
+"""The in-place and `.out` forms of an operator, derived from its functional form."""
+
+import functools
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ._registry import EXACT, OVERRIDES, Override, require
+
+Kernel = Callable[..., Any]
+
+
+def is_composite(name: str) -> bool:
+    """Whether PyTorch composes the operator from others, above autograd."""
+    has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
+    return has_kernel(f"aten::{name}", "CompositeImplicitAutograd") and not any(
+        has_kernel(f"aten::{name}", key) for key in ("CPU", "Autograd")
+    )
+
+
+def _schemas(base: str) -> dict[str, Any]:
+    named = {
+        f"{base}.{schema.overload_name}".rstrip("."): schema
+        for schema in torch._C._jit_get_schemas_for_operator(f"aten::{base}")
+    }
+    return {name: s for name, s in named.items() if torch._C._dispatch_has_kernel(f"aten::{name}")}
+
+
+def _inputs(schema: Any) -> list[tuple[str, str]]:
+    return [(a.name, str(a.type)) for a in schema.arguments if not a.is_out]
+
+
+def _check_writable(target: Tensor, inputs: tuple[Any, ...]) -> None:
+    """Stock refuses a target that overlaps itself, or a part of an input."""
+    require(torch._debug_has_internal_overlap(target) != 1)
+    start = target.data_ptr()
+    for x in inputs:
+        if isinstance(x, Tensor) and x is not target and x.data_ptr() != start:
+            apart = x.data_ptr() + x.nbytes <= start or start + target.nbytes <= x.data_ptr()
+            require(apart or not (x.is_contiguous() and target.is_contiguous()))
+
+
+def _in_place(declared: Override) -> Kernel:
+    def kernel(*args: Any, **kwargs: Any) -> Any:
+        result = declared.function(*args, **kwargs)
+        if result is EXACT:
+            return EXACT
+        target = args[0]
+        require(result.shape == target.shape and torch.can_cast(result.dtype, target.dtype))
+        _check_writable(target, args)
+        return target.copy_(result)
+
+    return kernel
+
+
+def fill(out: Tensor, result: Tensor) -> None:
+    """Writes a result to `out`, which is resized as stock would."""
+    if out.shape != result.shape:
+        if out.numel() != 0:
+            warnings.warn(
+                f"An output with one or more elements was resized since it had shape "
+                f"{list(out.shape)}, which does not match the required output shape "
+                f"{list(result.shape)}.",
+                stacklevel=2,
+            )
+        out.resize_(result.shape).as_strided_(result.shape, result.stride())
+    out.copy_(result)
+
+
+def _into(declared: Override, names: list[str]) -> Kernel:
+    def kernel(*args: Any, **kwargs: Any) -> Any:
+        outs = tuple(kwargs.pop(name) for name in names)
+        if declared.out_sets_dtype and kwargs.get("dtype") is None:
+            kwargs["dtype"] = outs[0].dtype
+        results = declared.function(*args, **kwargs)
+        if results is EXACT:
+            return EXACT
+        pairs = zip(outs, results if len(outs) > 1 else [results], strict=True)
+        defined = [(out, result) for out, result in pairs if result is not None]
+        for out, result in defined:
+            casts = declared.casts_out and torch.can_cast(result.dtype, out.dtype)
+            require(casts or out.dtype == result.dtype)
+            _check_writable(out, args)
+        for out, result in defined:
+            fill(out, result)
+        return outs if len(outs) > 1 else outs[0]
+
+    return kernel
+
+
+@functools.cache
+def forms(name: str) -> dict[str, Kernel]:
+    """The function for each operator that a declaration covers. Empty if PyTorch lacks it."""
+    declared = OVERRIDES[name]
+    base = name.partition(".")[0]
+    schemas = _schemas(base)
+    if name not in schemas:
+        return {}
+    found = {name: declared.function}
+    if schemas[name].is_mutable:
+        return found
+    for other, schema in (schemas | _schemas(base + "_")).items():
+        if other in OVERRIDES or _inputs(schema) != _inputs(schemas[name]) or is_composite(other):
+            continue
+        outs = [argument.name for argument in schema.arguments if argument.is_out]
+        found[other] = _into(declared, outs) if outs else _in_place(declared)
+    return found

@@ -1,0 +1,100 @@
+"""Tensors as arrays, and stock's rules for the types and strides of results."""
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .. import _core
+from .._arrays import Array
+from ._registry import Function, require
+
+HALVES = (torch.float16, torch.bfloat16)
+
+_NUMPY_TYPES = {
+    torch.float16: np.dtype(np.float16),
+    torch.bfloat16: np.dtype(np.uint16),
+    torch.float32: np.dtype(np.float32),
+    torch.float64: np.dtype(np.float64),
+    torch.bool: np.dtype(np.bool_),
+    torch.uint8: np.dtype(np.uint8),
+    torch.int8: np.dtype(np.int8),
+    torch.int16: np.dtype(np.int16),
+    torch.int32: np.dtype(np.int32),
+    torch.int64: np.dtype(np.int64),
+}
+
+
+def view(x: Tensor) -> Array:
+    """The tensor's memory as an array for `_core`, with uint16 for bfloat16.
+
+    Never use Tensor.numpy(), which leaves the tensor's storage unable to grow."""
+    return _core.view(x, x.data_ptr(), _NUMPY_TYPES[x.dtype], x.shape, x.stride())
+
+
+def optional_view(x: Tensor | None) -> Array | None:
+    return None if x is None else view(x)
+
+
+def wide_type(dtype: torch.dtype) -> torch.dtype:
+    """The type in which arithmetic on this one is done."""
+    return torch.float32 if dtype in HALVES else dtype
+
+
+def cast(x: Tensor, dtype: torch.dtype) -> Tensor:
+    """Like Tensor.to, but quicker when there is nothing to do."""
+    return x if x.dtype is dtype else x.to(dtype)
+
+
+def widened(x: Any) -> Any:
+    """A float16 or bfloat16 tensor in float32; anything else as it is."""
+    return x.float() if isinstance(x, Tensor) and x.dtype in HALVES else x
+
+
+def through_float32(function: Function) -> Function:
+    """Widens the tensor arguments, and rounds float32 results to the first argument's type."""
+
+    @functools.wraps(function)
+    def wrapper(*args: Any, **kwargs: Any) -> Any:
+        dtype = args[0].dtype
+        if dtype not in HALVES:
+            return function(*args, **kwargs)
+
+        def narrowed(y: Any) -> Any:
+            return y.to(dtype) if isinstance(y, Tensor) and y.dtype is torch.float32 else y
+
+        results = function(*map(widened, args), **{k: widened(v) for k, v in kwargs.items()})
+        return tuple(map(narrowed, results)) if isinstance(results, tuple) else narrowed(results)
+
+    return wrapper  # type: ignore[return-value]
+
+
+def axis(dim: int, rank: int) -> int:
+    """The dimension counted from the front. A 0-d tensor has the dimensions 0 and -1."""
+    rank = max(rank, 1)
+    require(-rank <= dim < rank)
+    return dim % rank
+
+
+def memory_format(x: Tensor) -> torch.memory_format:
+    """The format that stock gives to the result of a layer on x: channels last, or contiguous."""
+    if x.dim() in (4, 5) and 0 not in x.shape and x.stride(1) != 0:
+        least = x.stride(1)
+        for dim in (1, *range(x.dim() - 1, 1, -1), 0):
+            if x.stride(dim) < least or (dim == 0 and least == x.stride(1)):
+                return torch.contiguous_format
+            least = x.stride(dim) * x.size(dim)
+        return torch.channels_last if x.dim() == 4 else torch.channels_last_3d
+    return torch.contiguous_format
+
+
+def with_strides(x: Tensor, strides: Sequence[int]) -> Tensor:
+    """A new result x in this dense layout; copied only if its elements have to move."""
+    if x.stride() == strides:
+        return x
+    if all(n == 1 or a == b for n, a, b in zip(x.shape, x.stride(), strides, strict=True)):
+        return x.as_strided_(x.shape, strides)
+    return x.new_empty_strided(x.shape, strides).copy_(x)

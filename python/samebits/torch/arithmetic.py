@@ -1,0 +1,132 @@
+"""Arithmetic that stock fuses on some CPUs, or in some positions. Here each operation rounds."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from ._elementwise import elementwise
+from ._forms import fill
+from ._kernels import apply
+from ._registry import ALL_FLOATS, EXACT, UP_TO_FLOAT32, override, require
+from ._tensors import through_float32
+
+
+@elementwise(operands=2)
+def _add_multiple(x: Tensor | float, y: Tensor | float, alpha: float) -> Tensor:
+    product = y * alpha
+    return product.add_(x) if isinstance(product, Tensor) else x + product
+
+
+def _require_subtractable(*operands: Tensor | float) -> None:
+    require(all(getattr(x, "dtype", type(x)) not in (torch.bool, bool) for x in operands))
+
+
+@override("add.Tensor", every_call=True, casts_out=True)
+def add(self: Tensor, other: Tensor, *, alpha: float = 1) -> Tensor:
+    return EXACT if alpha == 1 else _add_multiple(self, other, alpha)
+
+
+@override("sub.Tensor", every_call=True, casts_out=True)
+def sub(self: Tensor, other: Tensor, *, alpha: float = 1) -> Tensor:
+    if alpha == 1:
+        return EXACT
+    _require_subtractable(self, other)
+    return _add_multiple(self, other, -alpha)
+
+
+@override("rsub.Tensor", every_call=True, casts_out=True)
+def rsub(self: Tensor, other: Tensor, *, alpha: float = 1) -> Tensor:
+    return sub(other, self, alpha=alpha)
+
+
+@elementwise("addcmul", operands=3)
+def addcmul(self: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
+    return (tensor1 * value).mul_(tensor2).add_(self)
+
+
+@elementwise(operands=3)
+def _add_quotient(self: Tensor, tensor1: Tensor, tensor2: Tensor, value: float) -> Tensor:
+    return (tensor1 * value).div_(tensor2).add_(self)
+
+
+@override("addcdiv", casts_out=True)
+def addcdiv(self: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
+    require(tensor1.is_floating_point() or tensor2.is_floating_point())
+    return _add_quotient(self, tensor1, tensor2, value)
+
+
+@elementwise(operands=3)
+def _interpolate(start: Tensor, end: Tensor, weight: Tensor | float) -> Tensor:
+    """Works from the nearer end, so that a weight of 0 or 1 gives that end."""
+    span = end - start
+    if isinstance(weight, Tensor):
+        return torch.where(weight.abs() < 0.5, start + span * weight, end + span * (weight - 1))
+    return span.mul_(weight).add_(start) if abs(weight) < 0.5 else span.mul_(weight - 1).add_(end)
+
+
+@override("lerp.Scalar", "lerp.Tensor", casts_out=True)
+def lerp(self: Tensor, end: Tensor, weight: Tensor | float) -> Tensor:
+    require(self.dtype is end.dtype)
+    require(not isinstance(weight, Tensor) or weight.dim() == 0 or weight.dtype is self.dtype)
+    return _interpolate(self, end, weight)
+
+
+@elementwise(operands=3)
+def _add_outer(self: Tensor, column: Tensor, row: Tensor, beta: float, alpha: float) -> Tensor:
+    product = (column * alpha).mul_(row)
+    return product if beta == 0 else product.add_(self * beta)
+
+
+@override("addr", casts_out=True)
+def addr(self: Tensor, vec1: Tensor, vec2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
+    require(vec1.dim() == 1 and vec2.dim() == 1 and bool not in (type(beta), type(alpha)))
+    return _add_outer(self.expand(len(vec1), len(vec2)), vec1[:, None], vec2, beta, alpha)
+
+
+@override("linalg_cross")
+@through_float32
+def cross(self: Tensor, other: Tensor, *, dim: int = -1) -> Tensor:
+    require(self.dim() == other.dim() and self.dtype is other.dtype)
+    require(self.size(dim) == other.size(dim) == 3)
+    product = self.roll(-1, dim) * other.roll(1, dim) - self.roll(1, dim) * other.roll(-1, dim)
+    return product.contiguous()
+
+
+def _counting(count: int) -> Tensor:
+    return torch.arange(count, device="cpu").double()
+
+
+def _fill_sequence(out: Tensor, values: Tensor) -> Tensor:
+    fill(out, values.view(out.shape) if out.numel() == len(values) else values)
+    return out
+
+
+@override("arange.start_out", every_call=True)
+def arange(start: float, end: float, step: float = 1, *, out: Tensor) -> Tensor:
+    if not out.is_floating_point():
+        return EXACT
+    require(step != 0 and (end - start) / step >= 0)
+    return _fill_sequence(out, _counting(math.ceil((end - start) / step)).mul_(step).add_(start))
+
+
+def _evenly_spaced(start: float, end: float, steps: int) -> Tensor:
+    require(steps >= 0 and complex not in (type(start), type(end)))
+    index, step = _counting(steps), (end - start) / max(steps - 1, 1)
+    from_end = (index - (steps - 1)).mul_(step).add_(end)
+    return torch.where(index < max(steps // 2, 1), index * step + start, from_end)
+
+
+@override("linspace.out", every_call=True)
+def linspace(start: float, end: float, steps: int, *, out: Tensor) -> Tensor:
+    require(out.dtype is not torch.bool)
+    if out.dtype not in ALL_FLOATS:
+        start, end = int(start), int(end)
+    return _fill_sequence(out, _evenly_spaced(start, end, steps))
+
+
+@override("logspace.out", dtypes=UP_TO_FLOAT32)
+def logspace(start: float, end: float, steps: int, base: float = 10, *, out: Tensor) -> Tensor:
+    require(base > 0, "a base that is not positive")
+    exponents = _evenly_spaced(start, end, steps)
+    return _fill_sequence(out, apply("exp", exponents * apply("log", exponents.new_full((), base))))

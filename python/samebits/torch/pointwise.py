@@ -1,0 +1,97 @@
+"""Element-wise mathematical functions, each correctly rounded or a few IEEE operations on those."""
+
+import functools
+import math
+
+import torch
+from torch import Tensor
+
+from ._elementwise import elementwise
+from ._kernels import apply, has_float64
+from ._registry import ALL_FLOATS, EXACT, UP_TO_FLOAT32, override
+from ._tensors import HALVES
+
+_UNARY = """
+    acos acosh asin asinh atan atanh cos cosh erf erfc exp exp2 expm1 log log10 log1p log2 rsqrt
+    sigmoid sin sinh sqrt tan tanh
+"""
+
+for _name in _UNARY.split():
+    _dtypes = ALL_FLOATS if has_float64(_name) else UP_TO_FLOAT32
+    _declare = elementwise(_name, dtypes=_dtypes, integers="float", widen=False)
+    _declare(functools.partial(apply, _name))
+
+for _name, _integers in ("atan2", "float"), ("hypot", "stock"), ("logaddexp", "stock"):
+    _declare = elementwise(_name, operands=2, dtypes=UP_TO_FLOAT32, integers=_integers, widen=False)
+    _declare(functools.partial(apply, _name))
+
+
+def _as_tensor(value: Tensor | float, like: Tensor) -> Tensor:
+    return value if isinstance(value, Tensor) else like.new_full((), value)
+
+
+@elementwise("pow.Tensor_Tensor", "pow.Scalar", operands=2, dtypes=UP_TO_FLOAT32)
+def power(base: Tensor | float, exponent: Tensor | float) -> Tensor:
+    if not isinstance(base, Tensor):
+        base = _as_tensor(base, exponent).expand_as(exponent)
+    return apply("pow", base, _as_tensor(exponent, base))
+
+
+# Stock computes these powers by multiplying and dividing.
+_PLAIN_EXPONENTS = (0, 1, 2, 3, -1, -2)
+
+
+@elementwise(operands=2)
+def _power_of_number(base: Tensor, exponent: float) -> Tensor:
+    if exponent in _PLAIN_EXPONENTS:
+        return base**exponent
+    if exponent in (0.5, -0.5):
+        return apply("sqrt" if exponent > 0 else "rsqrt", base)
+    return apply("pow", base, base.new_full((), exponent))
+
+
+@override("pow.Tensor_Scalar", every_call=True, casts_out=True)
+def power_of_number(self: Tensor, exponent: float) -> Tensor:
+    if self.is_floating_point() and self.dtype not in HALVES and exponent in _PLAIN_EXPONENTS:
+        return EXACT
+    return _power_of_number(self, exponent)
+
+
+@elementwise("logit", dtypes=UP_TO_FLOAT32, integers="float")
+def logit(self: Tensor, eps: float | None = None) -> Tensor:
+    if eps is not None and eps >= 0:
+        self = torch.where(self < eps, eps, self.clamp(max=1 - eps))
+    return apply("logit", self)
+
+
+@elementwise("logit_backward", operands=2)
+def logit_backward(grad: Tensor, self: Tensor, eps: float | None = None) -> Tensor:
+    slope = grad / (self * (1 - self))
+    if eps is None or eps < 0:
+        return slope.masked_fill_((self < 0) | (self > 1), math.nan)
+    return slope.masked_fill_((self < eps) | (self > 1 - eps), 0)
+
+
+def _times_logarithm(logarithm: str, x: Tensor | float, y: Tensor | float) -> Tensor:
+    x, y = _as_tensor(x, y), _as_tensor(y, x)
+    return (x * apply(logarithm, y)).masked_fill_((x == 0) & ~y.isnan(), 0)
+
+
+for _name, _logarithm in ("xlogy.Tensor", "log"), ("special_xlog1py", "log1p"):
+    elementwise(_name, operands=2, integers="float")(functools.partial(_times_logarithm, _logarithm))
+
+
+@elementwise("special_entr", integers="float")
+def entropy(self: Tensor) -> Tensor:
+    return _times_logarithm("log", -self, self).masked_fill_(self < 0, -math.inf)
+
+
+# Stock's sign for the extreme of -0 and +0 depends on the position in the tensor.
+@elementwise("maximum", operands=2, widen=False)
+def maximum(self: Tensor, other: Tensor) -> Tensor:
+    return torch.where((self > other) | self.isnan() | ((self == other) & other.signbit()), self, other)
+
+
+@elementwise("minimum", operands=2, widen=False)
+def minimum(self: Tensor, other: Tensor) -> Tensor:
+    return maximum(-self, -other).neg_()

@@ -1,0 +1,81 @@
+/* What the PyTorch backend needs beyond arrays.c. It uses no PyTorch header. */
+#include "binding.h"
+
+static bool read_sizes(PyObject *tuple, npy_intp unit, npy_intp *sizes)
+{
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(tuple); i++)
+        sizes[i] = PyLong_AsSsize_t(PyTuple_GET_ITEM(tuple, i)) * unit;
+    return !PyErr_Occurred();
+}
+
+static PyObject *view(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *owner = NULL, *address = NULL, *shape = NULL, *strides = NULL;
+    PyArray_Descr *type = NULL;
+    if (!PyArg_ParseTuple(arguments, "OOO!O!O!", &owner, &address, &PyArrayDescr_Type, &type,
+                          &PyTuple_Type, &shape, &PyTuple_Type, &strides))
+        return NULL;
+    Py_ssize_t axes = PyTuple_GET_SIZE(shape);
+    if (axes > NPY_MAXDIMS || axes != PyTuple_GET_SIZE(strides))
+        return sbi_mismatch("view");
+    npy_intp sizes[NPY_MAXDIMS], steps[NPY_MAXDIMS];
+    void *data = PyLong_AsVoidPtr(address);
+    if (!read_sizes(shape, 1, sizes) || !read_sizes(strides, PyDataType_ELSIZE(type), steps))
+        return NULL;
+    if (data == NULL && PyArray_MultiplyList(sizes, (int)axes) != 0)
+        return PyErr_Format(PyExc_ValueError, "the tensor has no storage");
+
+    /* NumPy would allocate for a null address. */
+    static double nothing;
+    Py_INCREF(type);
+    PyObject *array =
+        PyArray_NewFromDescr(&PyArray_Type, type, (int)axes, sizes, steps,
+                             data != NULL ? data : &nothing, NPY_ARRAY_WRITEABLE, NULL);
+    if (array != NULL && PyArray_SetBaseObject((PyArrayObject *)array, Py_NewRef(owner)) < 0)
+        Py_CLEAR(array);
+    return array;
+}
+
+/* GOMP_parallel, which the OpenMP libraries of GCC, LLVM and Intel all export. */
+typedef void openmp_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags);
+
+typedef struct {
+    sb_task *task;
+    void *job;
+    size_t tasks;
+    _Atomic size_t next;
+} team_work;
+
+static void take_tasks(void *data)
+{
+    team_work *work = data;
+    for (size_t i = work->next++; i < work->tasks; i = work->next++)
+        work->task(work->job, i);
+}
+
+static void run_on_openmp(void *entry, size_t tasks, sb_task *task, void *job)
+{
+    openmp_parallel *parallel = NULL;
+    memcpy((void *)&parallel, (const void *)&entry, sizeof parallel);
+    /* The whole team, as in PyTorch: OpenMP ends the threads that a smaller one leaves out. */
+    parallel(take_tasks, &(team_work){.task = task, .job = job, .tasks = tasks}, 0, 0);
+}
+
+static PyObject *share_threads(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    Py_ssize_t count = 0;
+    PyObject *address = NULL;
+    if (!PyArg_ParseTuple(arguments, "nO", &count, &address))
+        return NULL;
+    void *entry = PyLong_AsVoidPtr(address);
+    if (PyErr_Occurred())
+        return NULL;
+    return sbi_none_or_raise(entry != NULL ? sb_set_executor((size_t)count, run_on_openmp, entry)
+                                           : sb_set_threads((size_t)count));
+}
+
+PyMethodDef sbi_tensor_methods[] = {
+    {"view", view, METH_VARARGS, NULL},
+    {"share_threads", share_threads, METH_VARARGS, NULL},
+    {0},
+};
