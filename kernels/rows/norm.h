@@ -12,7 +12,8 @@ static float row_mean(size_t n, const float *x)
     vf32 largest = splat(0.0F);
     size_t i = 0;
     for (; i + LANES <= n; i += LANES) {
-        sum = add(sum, load_widened(x + i));
+        /* Multiplying by one leaves the adders, where a CPU has its own, to the conversions. */
+        sum = mul_add(load_widened(x + i), 1.0, sum);
         largest = greater(absolute(load(x + i)), largest);
     }
     if (i < n) {
@@ -41,9 +42,10 @@ static double store_deviations(size_t n, const float *x, float mean, float *d)
     vf64 sum = splat(0.0);
     size_t i = 0;
     for (; i + LANES <= n; i += LANES) {
-        vf32 deviation = sub(load(x + i), mean);
-        store(d + i, deviation);
-        sum = mul_add(widen(deviation), widen(deviation), sum);
+        store(d + i, sub(load(x + i), mean));
+        __asm__("" ::: "memory"); /* x86 widens faster from memory than from a register */
+        vf64 deviation = load_widened(d + i);
+        sum = mul_add(deviation, deviation, sum);
     }
     if (i < n) {
         vf32 deviation = sub(load_first(x + i, n - i, mean), mean);
@@ -78,6 +80,9 @@ static void norm_row(const sbi_norm_parameters *parameters, size_t n, const floa
     *mean_out = mean;
     *rstd_out = isnan(r) ? NAN : r;
     size_t i = 0;
+    if (scale != NULL && shift != NULL) /* the usual case, without a branch in the loop */
+        for (; i + LANES <= n; i += LANES)
+            normalise(i, LANES, r, scale, shift, y);
     for (; i + LANES <= n; i += LANES)
         normalise(i, LANES, r, scale, shift, y);
     if (i < n)

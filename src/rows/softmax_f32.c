@@ -17,50 +17,65 @@ static const real EXP_IS_ZERO = -104;
 
 enum { BATCH = 64 };
 
-/* Takes any d <= 0, or NaN. */
-SBI_INLINE vf32 try_any_term(vf32 d, bool *settled)
+/* Takes any d <= 0, or NaN; an ordinary one is NaN or at least TERM_IS_NORMAL. */
+SBI_INLINE vf32 try_terms(vf32 d, bool ordinary, bool *settled)
 {
+    m32 masked = lt(d, EXP_IS_ZERO);
+    *settled = !ordinary && all(masked);
+    if (*settled)
+        return splat(0.0F);
     m32 sure;
     vf32 e = try_term(d, &sure);
     m32 normal = ge(d, TERM_IS_NORMAL);
-    *settled = all(either(both(sure, normal), lt(d, EXP_IS_ZERO)));
-    return keep(normal, e);
+    *settled = all(ordinary ? sure : either(both(sure, normal), masked));
+    return ordinary ? e : keep(normal, e);
 }
 
-/* One copy of exp_f32, out of the way of the main loop. */
-static SBI_NOINLINE void store_exact_terms(const float *d, size_t count, float *e)
+/* One copy of exp_f32, out of the way of the main loops. */
+static SBI_NOINLINE void store_exact_terms(size_t count, const float *d, float *e)
 {
     store_first(e, count, term_of(load(d)));
 }
 
-/* Vectors that the first try leaves open wait until the end of their batch, which spares a branch
- * that cannot be predicted. Their d is kept aside, since e may be x. */
+/* Up to BATCH vectors. Those that the first try leaves open wait until the end, which spares a
+ * branch that cannot be predicted. */
+SBI_INLINE void store_batch(size_t n, const float *d, bool ordinary, float *e)
+{
+    uint64_t open = 0; /* the last vector in the lowest bit */
+    for (size_t i = 0; i < n; i += LANES) {
+        bool settled = false;
+        store(e + i, try_terms(load(d + i), ordinary, &settled));
+        open = 2 * open + !settled;
+    }
+    for (; open != 0; open &= open - 1) {
+        size_t i = n - (1 + (size_t)__builtin_ctzll(open)) * LANES;
+        store_exact_terms(LANES, d + i, e + i);
+    }
+}
+
 static SBI_NOINLINE void store_terms(size_t n, const float *x, float m, float *e)
 {
-    float kept[BATCH * MAX_LANES] SBI_ALIGNED;
-    bool settled = false;
-    size_t i = 0;
-    while (i + LANES <= n) {
-        size_t vectors = (n - i) / LANES < BATCH ? (n - i) / LANES : (size_t)BATCH;
-        uint64_t open = 0; /* the last vector in the lowest bit */
-        for (size_t j = 0; j < vectors * LANES; j += LANES) {
-            vf32 d = sub(load(x + i + j), m);
-            store(kept + j, d);
-            store(e + i + j, try_any_term(d, &settled));
-            open = 2 * open + !settled;
+    float d[BATCH * MAX_LANES] SBI_ALIGNED;
+    size_t body = n - n % LANES;
+    for (size_t first = 0; first < body; first += BATCH * LANES) {
+        size_t count = body - first < BATCH * LANES ? body - first : BATCH * LANES;
+        vf32 least = splat(0.0F);
+        for (size_t i = 0; i < count; i += LANES) {
+            vf32 difference = sub(load(x + first + i), m);
+            least = lesser(difference, least);
+            store(d + i, difference);
         }
-        for (; open != 0; open &= open - 1) {
-            size_t j = (vectors - 1 - (size_t)__builtin_ctzll(open)) * LANES;
-            store_exact_terms(kept + j, LANES, e + i + j);
-        }
-        i += vectors * LANES;
+        if (all(ge(least, TERM_IS_NORMAL)))
+            store_batch(count, d, true, e + first);
+        else
+            store_batch(count, d, false, e + first);
     }
-    if (i < n) {
-        vf32 d = sub(load_first(x + i, n - i, m), m);
-        store(kept, d);
-        store_first(e + i, n - i, try_any_term(d, &settled));
+    if (body < n) {
+        bool settled = false;
+        store(d, sub(load_first(x + body, n - body, m), m));
+        store_first(e + body, n - body, try_terms(load(d), false, &settled));
         if (!settled)
-            store_exact_terms(kept, n - i, e + i);
+            store_exact_terms(n - body, d, e + body);
     }
 }
 
