@@ -223,6 +223,24 @@ Test(rows, every_recipe_has_the_bits_of_its_model)
     for_each_recipe(1, 5000, check_against_model);
 }
 
+/* Half of these rows have a sum that would be a tie, but for a part too small for a double. */
+static void check_near_ties(call *c)
+{
+    for (size_t i = 0; i < c->rows; i++) {
+        const double terms[] = {0, (double)i / -128, -60, -INFINITY};
+        const double values[] = {1, (double)i * 0x1p-24, 0x1p-100, 0};
+        for (size_t j = 0; j < c->n; j++)
+            set_value(c->type, c->x.start, i * c->n + j,
+                      (c->which < LAYER_NORM ? terms : values)[j]);
+    }
+    check_against_model(c);
+}
+
+Test(rows, sums_and_means_are_rounded_from_their_exact_values)
+{
+    for_each_recipe(64, 4, check_near_ties);
+}
+
 static void check_modes(call *c)
 {
     void *expected = modelled(c, NULL);
