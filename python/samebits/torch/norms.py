@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 
 from .. import _core
-from ._elementwise import laid_out_like
 from ._kernels import apply, reduce
 from ._registry import override, require
 from ._tensors import (
@@ -27,6 +26,7 @@ def _normalize(
     rows: Tensor, centred: bool, weight: Tensor | None, bias: Tensor | None, eps: float
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The normalised rows, and columns with their means and reciprocal deviations."""
+    require(eps >= 0, "a negative eps")
     weight, bias = (None if p is None else p.reshape(-1).contiguous() for p in (weight, bias))
     if rows.dtype is torch.float64:
         mean = reduce(_core.MEAN, rows, [1], keepdim=True)
@@ -130,7 +130,8 @@ def fused_rms_norm(
     _parameter_type(x, shape, weight)
     eps = torch.finfo(wide_type(x.dtype)).eps if eps is None else eps
     y, _, rstd = _normalize(_as_rows(x, shape), False, weight, None, eps)
-    return laid_out_like(y.resize_(x.shape), x), rstd.resize_(_statistics_shape(x, shape))
+    y = y.resize_(x.shape).contiguous(memory_format=memory_format(x))
+    return y, rstd.resize_(_statistics_shape(x, shape))
 
 
 @override("_fused_rms_norm_backward")
@@ -156,7 +157,7 @@ def group_norm(
     groups: int,
     eps: float,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    require(groups > 0 and channels % groups == 0)
+    require(groups > 0 and channels % groups == 0 and x.is_contiguous(memory_format=memory_format(x)))
     dtype = _parameter_type(x, [channels], weight, bias)
     rows = widened(x).reshape(batch * groups, channels // groups * area)
     y, mean, rstd = _normalize(rows, True, None, None, eps)

@@ -1,0 +1,166 @@
+"""Whole models beside stock PyTorch: `./dev bench torch [speed|memory|calls] [WORKLOAD...]`.
+
+Needs transformers and the package samebits. OMP_NUM_THREADS sets the threads of both sides.
+"""
+
+import contextlib
+import math
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from benchlib import MIN_ROUNDS, VERDICT_COLUMNS, at_most, print_table, time_interleaved
+
+import samebits.torch
+
+Call = Callable[[], object]
+SIDES = {"stock": contextlib.nullcontext, "samebits": samebits.torch.enable}
+SECONDS = 6
+MEMORY_LIMIT = 1.3
+
+
+def load(name: str) -> Any:
+    import transformers
+
+    if name == "distilgpt2":
+        return transformers.AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
+    return transformers.AutoModel.from_pretrained("sentence-transformers/all-MiniLM-L6-v2")
+
+
+def tokens(batch: int, length: int) -> torch.Tensor:
+    return torch.randint(1000, 20000, (batch, length), generator=torch.Generator().manual_seed(0))
+
+
+def prefill() -> Call:
+    model, ids = load("distilgpt2"), tokens(8, 128)
+    return torch.no_grad()(lambda: model(ids))
+
+
+def decoding() -> Call:
+    model, ids = load("distilgpt2"), tokens(1, 129)
+    with torch.no_grad():
+        cache = model(ids[:, :-1]).past_key_values
+
+    @torch.no_grad()
+    def step() -> None:
+        model(ids[:, -1:], past_key_values=cache)
+        cache.crop(-1)
+
+    return step
+
+
+def encoding() -> Call:
+    model, ids = load("MiniLM"), tokens(32, 64)
+    real = torch.arange(64) < torch.arange(33, 65)[:, None]
+    return torch.no_grad()(lambda: model(ids, attention_mask=real))
+
+
+def training() -> Call:
+    model, ids = load("distilgpt2").train(), tokens(4, 128)
+    optimizer = torch.optim.AdamW(model.parameters(), lr=1e-5)
+
+    def step() -> None:
+        model(ids, labels=ids).loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
+        optimizer.step()
+        optimizer.zero_grad()
+
+    return step
+
+
+def attention() -> Call:
+    q = torch.linspace(-1, 1, 4 * 8192 * 64).view(1, 4, 8192, 64)
+    return lambda: torch.nn.functional.scaled_dot_product_attention(q, q, q, is_causal=True)
+
+
+# Each with its title, and the most that its time may be of stock's.
+WORKLOADS = {
+    "prefill": (prefill, "distilgpt2 prefill, 8 x 128", 1.3),
+    "decoding": (decoding, "distilgpt2, one token after 128", 1.3),
+    "encoding": (encoding, "MiniLM, 32 x 64, padded", 1.3),
+    "training": (training, "distilgpt2 AdamW step, 4 x 128", 1.6),
+    "attention": (attention, "causal attention, 4 x 8,192 x 64", 1.3),
+}
+
+
+def best_times(call: Call) -> list[float]:
+    """In seconds. The sides take turns, of one call or of a fifth of a second."""
+    best = dict.fromkeys(SIDES, math.inf)
+    start, rounds = time.perf_counter(), 0
+    while rounds < MIN_ROUNDS - 2 or time.perf_counter() < start + SECONDS:
+        for side, backend in SIDES.items():
+            with backend():
+                end = time.perf_counter() + 0.2
+                while (before := time.perf_counter()) < end:
+                    call()
+                    best[side] = min(best[side], time.perf_counter() - before)
+        rounds += 1
+    return list(best.values())
+
+
+def heading(what: str) -> str:
+    return f"{what}; {samebits.target()}, {torch.get_num_threads()} threads, PyTorch {torch.__version__}"
+
+
+def speed(names: list[str]) -> None:
+    rows = []
+    for make, title, limit in map(WORKLOADS.__getitem__, names):
+        stock, ours = best_times(make())
+        rows.append([title, f"{stock * 1e3:.1f}", f"{ours * 1e3:.1f}", *at_most(ours / stock, limit)])
+    print_table(heading("Time in ms"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
+
+
+def print_peak(name: str, side: str) -> None:
+    with SIDES[side]():
+        call = WORKLOADS[name][0]()
+        call()
+        call()
+    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+
+
+def memory(names: list[str]) -> None:
+    rows = []
+    for name in names:
+        stock, ours = (
+            int(subprocess.check_output([sys.executable, __file__, "peak", name, side]))
+            for side in SIDES
+        )
+        rows.append([WORKLOADS[name][1], str(stock), str(ours), *at_most(ours / stock, MEMORY_LIMIT)])
+    print_table(heading("Peak resident MB"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
+
+
+def calls(_names: list[str]) -> None:
+    x = torch.ones(4, 4)
+    cases = {
+        "x * x": lambda: x * x,
+        "x + x": lambda: x + x,
+        "x + 1": lambda: x + 1,
+        "x.tanh()": x.tanh,
+        "x.sum(1)": lambda: x.sum(1),
+        "x @ x": lambda: x @ x,
+    }
+    columns = []
+    for backend in SIDES.values():
+        with backend():
+            columns.append([f"{ns / 1e3:.1f}" for ns in time_interleaved(list(cases.values()))])
+    rows = list(zip(cases, *columns, strict=True))
+    print_table(heading("Microseconds a call, on 4 x 4"), ["call", *SIDES], rows)
+
+
+def main(arguments: list[str]) -> None:
+    if arguments[:1] == ["peak"]:
+        print_peak(*arguments[1:])
+        return
+    reports = {report.__name__: report for report in (speed, memory, calls)}
+    if unknown := set(arguments) - reports.keys() - WORKLOADS.keys():
+        sys.exit(f"unknown: {', '.join(unknown)}; there are {', '.join([*reports, *WORKLOADS])}")
+    for name in [name for name in arguments if name in reports] or reports:
+        reports[name]([name for name in arguments if name in WORKLOADS] or list(WORKLOADS))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

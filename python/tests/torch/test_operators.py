@@ -1,0 +1,149 @@
+"""Single operators: what OpInfo's comparison within a tolerance cannot see."""
+
+import copy
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import invariance
+import pytest
+import torch
+from invariance import assert_same_bits
+from torch import Tensor, nn
+from torch.nn import functional
+
+import samebits.torch
+
+
+def values(*shape: int, seed: int = 0) -> Tensor:
+    """Exact multiples of 2^-20 in (-4, 4), whichever backend is in use."""
+    index = torch.arange(math.prod(shape)) + 7919 * seed
+    return ((index * index * 2654435761 + index * 40503) % 2**23 - 2**22).view(shape) / 2**20
+
+
+def test_sigmoid_has_one_value_at_every_length() -> None:
+    def found() -> set[float]:
+        results = [torch.full((n,), 0.06770703196525574).sigmoid() for n in range(1, 1025)]
+        return set(torch.cat(results).unique().tolist())
+
+    with samebits.torch.enable():
+        # The true value is 0.51692029457..., 0.16 of a step from this float.
+        assert found() == {torch.tensor(1 / (1 + math.exp(-0.06770703196525574))).item()}
+    if torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        assert len(found()) > 1
+
+
+def test_a_multiple_is_rounded_before_it_is_added(enabled: None) -> None:
+    x, y, z = (values(100, seed=seed) for seed in range(3))
+    a, b, c = (t.clone().numpy() for t in (x, y, z))
+    assert_same_bits(x.add(y, alpha=0.3), torch.from_numpy(a + b * 0.3))
+    assert_same_bits(x.addcmul(y, z, value=0.3), torch.from_numpy(a + b * 0.3 * c))
+    assert_same_bits(x.lerp(y, 0.3), torch.from_numpy(a + (b - a) * 0.3))
+
+
+def test_sums_are_correctly_rounded_along_any_dimensions(enabled: None) -> None:
+    x = values(5, 300, 7) * 2.0 ** (torch.arange(300) % 20)[:, None]
+    exact = [math.fsum(x[:, :, j].flatten().tolist()) for j in range(7)]
+    assert_same_bits(x.sum((0, 1)), torch.tensor(exact))
+    assert_same_bits(x.transpose(1, 2).sum((0, 2)), torch.tensor(exact))
+
+
+def test_numbers_keep_stocks_promotion() -> None:
+    dtypes = torch.bool, torch.uint8, torch.int64, torch.bfloat16, torch.float16, torch.float64
+    tensors = [torch.full(shape, 3, dtype=dtype) for dtype in dtypes for shape in ((), (40,))]
+    cases = list(itertools.product(tensors, (True, 300, -2**60 - 1, 0.1)))
+
+    def results() -> list[Tensor]:
+        differences = [n - x for x, n in cases if x.dtype is not torch.bool and n is not True]
+        return [x + n for x, n in cases] + differences
+
+    with samebits.torch.enable():
+        ours = results()
+    for a, b in zip(ours, results(), strict=True):
+        assert_same_bits(a, b)
+
+
+def test_a_tensor_can_still_grow_after_our_kernels_saw_it(enabled: None) -> None:
+    x = torch.ones(2, 2)
+    y = x @ x
+    assert x.resize_(100).shape == y.resize_(100).shape == (100,)
+
+
+def test_a_failed_call_in_place_leaves_its_target(enabled: None) -> None:
+    x = torch.ones(3, dtype=torch.float64)
+    with pytest.raises(samebits.torch.NotReproducibleError):
+        x.sin_()
+    assert x.tolist() == [1, 1, 1]
+
+
+def test_repeated_indices_add_in_order_on_any_threads(enabled: None) -> None:
+    source, index = values(50_000, 2), torch.arange(50_000) % 3
+    expected = torch.stack([torch.from_numpy(source[i::3].clone().numpy().cumsum(0)[-1]) for i in range(3)])
+    with invariance.threads(3):
+        assert_same_bits(torch.zeros(3, 2).index_put_((index,), source, accumulate=True), expected)
+        assert_same_bits(torch.zeros(3, 2).index_add_(0, index, source), expected)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+@pytest.mark.parametrize("masking", ["none", "causal", "bool", "bias"])
+def test_fused_and_stepwise_attention_agree(masking: str, dtype: torch.dtype, enabled: None) -> None:
+    q, k, v = (values(2, heads, 19, 10, seed=heads + i).to(dtype) for i, heads in enumerate((6, 2, 2)))
+    bias = values(2, 1, 19, 19, seed=9).to(dtype)
+    bias[0, 0, 3] = -math.inf
+    mask = {"bool": bias > 0, "bias": bias.requires_grad_()}.get(masking)
+    inputs = [x.requires_grad_() for x in (q, k, v)] + [bias] * (masking == "bias")
+
+    def attend() -> list[Tensor]:
+        y = functional.scaled_dot_product_attention(
+            q, k, v, mask, is_causal=masking == "causal", enable_gqa=True
+        )
+        return [y, *torch.autograd.grad(y, inputs, values(*y.shape, seed=5).to(dtype))]
+
+    fused = attend()
+    assert any("fused_attention" in name for name in samebits.torch.report().samebits)
+    with nn.attention.sdpa_kernel(nn.attention.SDPBackend.MATH):
+        stepwise = attend()
+    assert "aten::_softmax_backward_data" in samebits.torch.report().samebits
+    assert_same_bits(fused[0], stepwise[0])
+    torch.testing.assert_close(fused[1:], stepwise[1:], rtol=2 * torch.finfo(dtype).eps, atol=1e-5)
+
+
+def test_autocast_runs_on_our_kernels_in_any_batch(enabled: None) -> None:
+    model = nn.TransformerEncoderLayer(24, 2, 50, dropout=0, batch_first=True)
+    x = values(3, 9, 24)
+    with torch.autocast("cpu", dtype=torch.bfloat16):
+        y = model(x)
+        assert_same_bits(model(x[1:2]), y[1:2])
+        y.square().sum().backward()
+    assert all(weight.grad.isfinite().all() for weight in model.parameters())
+
+
+OPTIMIZERS: list[tuple[Callable[..., Any], dict[str, Any]]] = [
+    (torch.optim.SGD, {}),
+    (torch.optim.SGD, {"momentum": 0.9, "dampening": 0.1, "weight_decay": 0.1, "maximize": True}),
+    (torch.optim.SGD, {"momentum": 0.9, "nesterov": True}),
+    (torch.optim.Adam, {"weight_decay": 0.1, "amsgrad": True}),
+    (torch.optim.AdamW, {"maximize": True}),
+]
+
+
+@pytest.mark.parametrize(("kind", "options"), OPTIMIZERS)
+def test_plain_foreach_and_fused_optimizers_agree(kind: Callable[..., Any], options: dict[str, Any]) -> None:
+    start = nn.ParameterList([values(7, 11), values(37, seed=1)])
+
+    def trained(**form: bool) -> Tensor:
+        weights = copy.deepcopy(start)
+        optimizer = kind(weights, lr=0.1, **options, **form)
+        for step in range(4):
+            for weight in weights:
+                weight.grad = values(*weight.shape, seed=step + 2)
+            nn.utils.clip_grad_norm_(weights, 20, foreach="foreach" in form)
+            optimizer.step()
+        return nn.utils.parameters_to_vector(weights)
+
+    with samebits.torch.enable():
+        plain = trained()
+        assert_same_bits(trained(foreach=True), plain, "foreach")
+        assert_same_bits(trained(fused=True), plain, "fused")
+    torch.testing.assert_close(plain, trained())
