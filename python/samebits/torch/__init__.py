@@ -19,6 +19,7 @@ _OPERATOR_MODULES = (
     "pointwise",
     "activations",
     "arithmetic",
+    "selection",
     "reductions",
     "matmul",
     "softmax",

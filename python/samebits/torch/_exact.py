@@ -22,11 +22,11 @@ _BY_REASON = {
     "Selection": """
         _cummax_helper _cummin_helper _unique _unique2 _upsample_nearest_exact1d
         _upsample_nearest_exact2d _upsample_nearest_exact3d adaptive_max_pool2d adaptive_max_pool3d
-        argmax argmin bucketize clamp clamp_max clamp_min fmax fmin gather hardshrink hardshrink_backward
-        hardtanh hardtanh_backward index index_copy index_fill index_select kthvalue masked_fill
+        argmax argmin bucketize clamp clamp_max clamp_min fmax fmin gather hardshrink
+        hardtanh index index_copy index_fill index_select kthvalue masked_fill
         masked_scatter masked_select max max_pool2d_with_indices max_pool3d_with_indices median min
         mode nan_to_num nanmedian nonzero nonzero_static relu scatter searchsorted
-        softshrink_backward sort take threshold threshold_backward topk unique_consecutive
+        sort take threshold threshold_backward topk unique_consecutive
         unique_dim unique_dim_consecutive upsample_nearest1d upsample_nearest2d upsample_nearest3d
         where
     """,
@@ -36,8 +36,8 @@ _BY_REASON = {
     """,
     "One IEEE operation": """
         _amp_foreach_non_finite_check_and_unscale _amp_update_scale _prelu_kernel
-        _prelu_kernel_backward abs ceil copysign div floor floor_divide fmod frac frexp leaky_relu
-        leaky_relu_backward mul neg nextafter reciprocal remainder round sgn trunc
+        _prelu_kernel_backward abs ceil copysign div floor floor_divide frac frexp leaky_relu
+        leaky_relu_backward mul neg nextafter reciprocal round sgn trunc
     """,
     "Arithmetic in index order": """
         _upsample_nearest_exact1d_backward _upsample_nearest_exact2d_backward
@@ -68,7 +68,8 @@ _EXACT = {f"aten::{name}".rstrip("_") for names in EXACT_OPERATORS.values() for 
 # These have no kernel for the CPU key, yet compute by themselves and not through other operators.
 _HIDDEN_KERNELS = """
     _grid_sampler_2d_cpu_fallback _grid_sampler_2d_cpu_fallback_backward
-    _nnpack_spatial_convolution kaiser_window.beta mkldnn_convolution
+    _nnpack_spatial_convolution kaiser_window kaiser_window.beta kaiser_window.periodic
+    mkldnn_convolution
 """.split()  # noqa: SIM905
 
 _KEYS = ("CPU", "SparseCPU", "SparseCsrCPU", "MkldnnCPU", "NestedTensorCPU")

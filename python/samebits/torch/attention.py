@@ -74,11 +74,12 @@ def attention(
     fused_by_stock = q.dim() == k.dim() == v.dim() == 4 and torch._C._get_flash_sdp_enabled()
     stepwise = not fused_by_stock and (needs_grad or torch.autograd.forward_ad._current_level >= 0)
     if stepwise or dropout_p != 0 or q.dtype is torch.float64 or 0 in (q.numel(), k.numel()):
+        k, v = widened(k), widened(v)
         if enable_gqa:
             k, v = _for_each_query_head(k, q.size(-3)), _for_each_query_head(v, q.size(-3))
         with torch.autocast("cpu", enabled=False):
-            weights = _weights(widened(q) @ widened(k).mT * scale, widened(mask), is_causal)
-            return cast(torch.dropout(weights, dropout_p, True) @ widened(v), q.dtype)
+            weights = _weights(widened(q) @ k.mT * scale, widened(mask), is_causal)
+            return cast(torch.dropout(weights, dropout_p, True) @ v, q.dtype)
 
     fused = getattr(torch.ops.aten, _FUSED).default
     heads_fit = k.shape[:-2] == v.shape[:-2] and _is_plain_pair(k, q, enable_gqa)

@@ -84,14 +84,3 @@ for _name, _logarithm in ("xlogy.Tensor", "log"), ("special_xlog1py", "log1p"):
 @elementwise("special_entr", integers="float")
 def entropy(self: Tensor) -> Tensor:
     return _times_logarithm("log", -self, self).masked_fill_(self < 0, -math.inf)
-
-
-# Stock's sign for the extreme of -0 and +0 depends on the position in the tensor.
-@elementwise("maximum", operands=2, widen=False)
-def maximum(self: Tensor, other: Tensor) -> Tensor:
-    return torch.where((self > other) | self.isnan() | ((self == other) & other.signbit()), self, other)
-
-
-@elementwise("minimum", operands=2, widen=False)
-def minimum(self: Tensor, other: Tensor) -> Tensor:
-    return maximum(-self, -other).neg_()

@@ -1,4 +1,4 @@
-"""The element-wise operators that we leave to stock give an element the same bits in the vector
+"""The element-wise operators that we leave to stock, or compose from those, give an element the same bits in the vector
 loop and in the scalar one, which a stride selects. NaNs may differ in sign and payload."""
 
 import math
@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 aten = torch.ops.aten
-SPECIAL = [0.0, -0.0, 1, -1, 0.5, -2.5, 3, 6, 1e-40, -1e-7, 3e38, 6e4, math.inf, -math.inf, math.nan]
+SPECIAL = [0.0, -0.0, 1, -1, 0.5, -2.5, 3, 6, 1e-40, -1e-7, 3e38, 6e4, 1e300, 1e-300, math.inf, -math.inf, math.nan]
 
 UNARY = "abs ceil floor frac neg reciprocal relu round sgn sign trunc nan_to_num hardshrink"
 BINARY = "add sub mul div copysign floor_divide fmax fmin fmod remainder heaviside maximum minimum"
@@ -41,7 +41,7 @@ CALLS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 
 @pytest.mark.parametrize("dtype", [torch.float64, torch.float32, torch.bfloat16, torch.float16], ids=str)
 def test_vector_and_scalar_loops_agree(dtype: torch.dtype, enabled: None) -> None:
-    special = torch.tensor(SPECIAL)
+    special = torch.tensor(SPECIAL, dtype=torch.float64)
     pairs = torch.cat([torch.cartesian_prod(special, special), values(2000, 2)]).to(dtype)
     failures = []
     for name, call in CALLS.items():
