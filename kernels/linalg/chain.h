@@ -12,7 +12,7 @@
 #include "src/linalg/loops.h"
 
 /* The chains of a tile, by pointer, since SVE vectors fit in no array. With a constant number of
- * rows they all stay in registers. */
+ * rows they all stay in registers; for clang, only if the loops over them have constant bounds. */
 typedef struct {
     size_t rows;
     vreal *row[SBI_TILE_ROWS];
@@ -22,16 +22,18 @@ typedef struct {
 SBI_INLINE void begin_chains(tile t, bool resume, const real *carried)
 {
     UNROLL(6)
-    for (size_t i = 0; i < t.rows; i++)
-        *t.row[i] = resume ? load(carried + i * LANES) : splat((real)0);
+    for (size_t i = 0; i < SBI_TILE_ROWS; i++)
+        if (i < t.rows)
+            *t.row[i] = resume ? load(carried + i * LANES) : splat((real)0);
 }
 
 /* One step of each chain: `a` is a column of A, and b a row of B. */
 SBI_INLINE void extend_chains(tile t, const real *a, ptrdiff_t a_stride, vreal b)
 {
     UNROLL(6)
-    for (size_t i = 0; i < t.rows; i++)
-        *t.row[i] = mul_add(b, a[(ptrdiff_t)i * a_stride], *t.row[i]);
+    for (size_t i = 0; i < SBI_TILE_ROWS; i++)
+        if (i < t.rows)
+            *t.row[i] = mul_add(b, a[(ptrdiff_t)i * a_stride], *t.row[i]);
 }
 
 /* Some steps of each chain, from a B whose columns are contiguous. */
@@ -44,8 +46,9 @@ SBI_INLINE void extend_chains_transposing(tile t, size_t steps, const real *a, p
 SBI_INLINE void store_chains(tile t, real *carried)
 {
     UNROLL(6)
-    for (size_t i = 0; i < t.rows; i++)
-        store(carried + i * LANES, *t.row[i]);
+    for (size_t i = 0; i < SBI_TILE_ROWS; i++)
+        if (i < t.rows)
+            store(carried + i * LANES, *t.row[i]);
 }
 
 /* A chain that underflows can end at -0, which one more step of zero padding would turn into +0.

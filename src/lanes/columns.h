@@ -5,7 +5,7 @@
  *     copy_columns(n, p, stride, to, to_stride)
  *         store(to + j * to_stride, column j)
  *     mul_add_columns(n, p, stride, rows, x, x_stride, sums)
- *         *sums[r] = mul_add(column j, x[r * x_stride + j], *sums[r])      for each r < rows
+ *         *sums[r] = mul_add(column j, x[r * x_stride + j], *sums[r])      for each r < rows <= 8
  *
  * A stride that is a power of two puts a whole column in one set of the cache, which cannot hold
  * it. So neither operation has all the registers of a vector work on one column at a time.
@@ -118,7 +118,9 @@ SBI_INLINE void mul_add_columns(size_t n, const T *p, ptrdiff_t stride, size_t r
         UNROLL(4)
         for (size_t c = 0; c < 4; c++) {
             UNROLL(8)
-            for (size_t r = 0; r < rows; r++) {
+            for (size_t r = 0; r < 8; r++) {
+                if (r >= rows)
+                    continue;
                 auto factor = hn::Set(Tag<T>(), (x + j + c)[static_cast<ptrdiff_t>(r) * x_stride]);
                 sums[r]->parts[i] = hn::MulAdd(columns[c], factor, sums[r]->parts[i]);
             }

@@ -11,6 +11,6 @@ typedef double model_fma(sb_type type, double a, double b, double c);
 model_fma fma_by_mpfr, fma_by_libm;
 
 /* Does what sb_gemm() should, for valid arguments. */
-void model_gemm(model_fma *fused, const sb_gemm_args *args);
+void model_gemm(model_fma *fused, const sb_gemm_args *g);
 
 #endif
