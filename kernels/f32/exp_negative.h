@@ -4,7 +4,7 @@
  * d = k ln(2) / 8 + r, and 2^((k mod 8) / 8) = T exp(c), with T a float from a table. With c and
  * the low part of the step moved into r, exp(d) = 2^(k div 8) T (1 + r + r^2 p(r)). T + T r is kept
  * in two floats, so what rounds is proportional to r^2, at most 2^-9. A lane is settled if both
- * ends of its error interval round alike; about one in 500 is not.
+ * ends of its error interval round alike; a few in a thousand are not.
  *
  * The bound is not derived but tried: tests/rows/prove_terms.c compares every d with sb_exp_f32.
  * Hardest input: -0x1.1c01a2p-4. The arrays come from tools/coefficients/rows.py.
