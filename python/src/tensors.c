@@ -8,6 +8,19 @@ static bool read_sizes(PyObject *tuple, npy_intp unit, npy_intp *sizes)
     return !PyErr_Occurred();
 }
 
+/* A new reference. Weights mapped from a safetensors file may start at any byte. PyTorch reads them
+ * where they lie, and so can our kernels, which use no aligned load on a caller's array; a copy in
+ * each call would triple the time of decoding. So their type is one that asks for no alignment. */
+static PyArray_Descr *type_at(PyArray_Descr *type, const void *data)
+{
+    if ((uintptr_t)data % (uintptr_t)PyDataType_ALIGNMENT(type) == 0)
+        return (PyArray_Descr *)Py_NewRef(type);
+    PyArray_Descr *packed = PyArray_DescrNew(type);
+    if (packed != NULL)
+        packed->alignment = 1;
+    return packed;
+}
+
 static PyObject *view(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *owner = NULL, *address = NULL, *shape = NULL, *strides = NULL;
@@ -27,7 +40,9 @@ static PyObject *view(PyObject *Py_UNUSED(module), PyObject *arguments)
 
     /* NumPy would allocate for a null address. */
     static double nothing;
-    Py_INCREF(type);
+    type = type_at(type, data);
+    if (type == NULL)
+        return NULL;
     PyObject *array =
         PyArray_NewFromDescr(&PyArray_Type, type, (int)axes, sizes, steps,
                              data != NULL ? data : &nothing, NPY_ARRAY_WRITEABLE, NULL);

@@ -70,6 +70,26 @@ def test_a_tensor_can_still_grow_after_our_kernels_saw_it(enabled: None) -> None
     assert x.resize_(100).shape == y.resize_(100).shape == (100,)
 
 
+@pytest.mark.parametrize("target", samebits.targets())
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16], ids=str)
+def test_weights_may_start_at_any_byte(target: str, dtype: torch.dtype, enabled: None) -> None:
+    """As they do in a safetensors file."""
+
+    def results(w: Tensor) -> Tensor:
+        heads = w.view(1, 2, 35, 70)
+        attended = functional.scaled_dot_product_attention(heads, heads, heads)
+        normed = functional.layer_norm(w, [70], w[0], w[1])
+        products = [w.addmm(w, w), w[:1] @ w, w[:1] @ w.T, w.T @ w.T]
+        parts = [attended, normed, *products, w.exp(), w.softmax(1), w.sum(0), w.var(1)]
+        return torch.cat([part.flatten() for part in parts])
+
+    aligned = values(70, 70).to(dtype)
+    odd = torch.frombuffer(bytearray(1 + aligned.nbytes), dtype=dtype, offset=1).view(70, 70)
+    assert odd.data_ptr() % 2 == 1
+    with invariance.target(target):
+        assert_same_bits(results(odd.copy_(aligned)), results(aligned))
+
+
 def test_a_failed_call_in_place_leaves_its_target(enabled: None) -> None:
     x = torch.ones(3, dtype=torch.float64)
     with pytest.raises(samebits.torch.NotReproducibleError):
