@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+import transformers
 from benchlib import MIN_ROUNDS, VERDICT_COLUMNS, at_most, print_table, time_interleaved
 
 import samebits.torch
@@ -24,8 +25,6 @@ MEMORY_LIMIT = 1.3
 
 
 def load(name: str) -> Any:
-    import transformers
-
     if name == "distilgpt2":
         return transformers.AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
     return transformers.AutoModel.from_pretrained("sentence-transformers/all-MiniLM-L6-v2")
@@ -42,12 +41,13 @@ def prefill() -> Call:
 
 def decoding() -> Call:
     model, ids = load("distilgpt2"), tokens(1, 129)
+    cache = transformers.DynamicCache()
     with torch.no_grad():
-        cache = model(ids[:, :-1]).past_key_values
+        model(ids[:, :-1], cache)
 
     @torch.no_grad()
     def step() -> None:
-        model(ids[:, -1:], past_key_values=cache)
+        model(ids[:, -1:], cache)
         cache.crop(-1)
 
     return step
