@@ -1,55 +1,9 @@
-/* Reductions beside plain loops. Arguments pick tables: vector, scalar, others, layouts. */
-#include "bench.h"
+/* Reductions beside plain loops. Arguments pick tables: vector, scalar, others, scaling, layouts.
+ */
 #include "inputs.h"
-#include "peers.h"
+#include "work.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
-enum { CACHED = 65536, STREAMED = 1 << 24, SHORT_ROW = 64 };
-
-static const double SECONDS = 0.05;
-
-/* `rows` calls on consecutive rows of n elements. */
-typedef struct {
-    sb_reduction operation;
-    sb_type type;
-    size_t rows;
-    size_t n;
-    const char *x;
-    const char *y;
-    plain_loop *peer;
-    double result;
-} work;
-
-static double typed_call(const work *w, const void *x, const void *y)
-{
-    bool f32 = w->type == SB_F32;
-    if (w->operation == SB_SUM)
-        return f32 ? sb_sum_f32(w->n, x) : sb_sum_f64(w->n, x);
-    if (w->operation == SB_DOT)
-        return f32 ? sb_dot_f32(w->n, x, y) : sb_dot_f64(w->n, x, y);
-    return f32 ? sb_variance_f32(w->n, x, 1) : sb_variance_f64(w->n, x, 1);
-}
-
-static void run_rows(void *context)
-{
-    work *w = context;
-    size_t bytes = w->n * sb_type_size(w->type);
-    for (size_t at = 0; at < w->rows * bytes; at += bytes) {
-        const char *y = w->operation == SB_DOT ? w->y + at : NULL;
-        w->result = w->peer ? w->peer(w->type, w->n, w->x + at, y) : typed_call(w, w->x + at, y);
-    }
-}
-
-/* Ends a row of a table with both times, in ns an element, and the verdict. */
-static void add_times(bench_table *table, bench_case *cases, size_t elements, double limit)
-{
-    bench_time(2, cases, elements > CACHED ? 4 * SECONDS : SECONDS);
-    bench_cell(table, "%.3f", cases[0].ns / (double)elements);
-    bench_cell(table, "%.3f", cases[1].ns / (double)elements);
-    bench_at_most(table, cases[0].ns / cases[1].ns, limit);
-}
+enum { SHORT_ROW = 64 };
 
 static void race(bench_table *table, const char *data, work ours, work other, double limit)
 {
@@ -68,34 +22,6 @@ static void race_peer(bench_table *table, const char *data, work ours, plain_loo
     work other = ours;
     other.peer = peer;
     race(table, data, ours, other, limit);
-}
-
-/* x and y, uniform in [-1, 1]. */
-typedef struct {
-    sb_type type;
-    char *x;
-    char *y;
-} arrays;
-
-static arrays new_arrays(sb_type type, size_t n)
-{
-    size_t size = sb_type_size(type);
-    arrays a = {type, bench_alloc(n * size, 0), bench_alloc(n * size, 1)};
-    rng r = {2026};
-    input_fill(&r, type, INPUT_UNIT, n, a.x);
-    input_fill(&r, type, INPUT_UNIT, n, a.y);
-    return a;
-}
-
-static void free_arrays(arrays a)
-{
-    bench_free(a.x);
-    bench_free(a.y);
-}
-
-static work work_on(const arrays *a, sb_reduction operation, size_t rows, size_t n)
-{
-    return (work){operation, a->type, rows, n, a->x, a->y, NULL, 0};
 }
 
 static plain_loop *vector_loop(const char *target)
@@ -177,62 +103,6 @@ static void against_our_sum(const char *target, const arrays *both)
     bench_table_close(table);
 }
 
-static void run_view(void *args)
-{
-    if (sb_reduce(args) != SB_OK) {
-        fprintf(stderr, "%s\n", sb_last_error());
-        exit(EXIT_FAILURE);
-    }
-}
-
-/* One axis of a row-major matrix, beside one sum of all its elements. */
-static void race_view(bench_table *table, const arrays *a, const char *name, sb_reduction operation,
-                      const size_t *shape)
-{
-    ptrdiff_t n = (ptrdiff_t)shape[1];
-    ptrdiff_t inner = (ptrdiff_t)shape[2];
-    sb_reduce_args args = {
-        .struct_size = sizeof args,
-        .operation = operation,
-        .type = a->type,
-        .result_type = a->type,
-        .outer = shape[0],
-        .n = shape[1],
-        .inner = shape[2],
-        .x = a->x,
-        .x_strides = {n * inner, inner, 1},
-        .result = bench_alloc(shape[0] * shape[1] * shape[2] * sizeof(double), 2),
-        .result_strides = {operation == SB_CUMSUM ? n * inner : inner, inner, 1},
-    };
-    work whole = work_on(a, SB_SUM, 1, shape[0] * shape[1] * shape[2]);
-    bench_case cases[] = {{.run = run_view, .context = &args},
-                          {.run = run_rows, .context = &whole}};
-    bench_cell(table, "%s_%s", name, sb_type_name(a->type));
-    bench_cell(table, "%zu x %zu x %zu", shape[0], shape[1], shape[2]);
-    add_times(table, cases, whole.n, 0);
-    bench_free(args.result);
-}
-
-static void layouts(const char *target, const arrays *both)
-{
-    static const size_t shapes[][3] = {
-        {256, 256, 1}, {1, 256, 256}, {4096, 4096, 1}, {1, 4096, 4096},
-        {1, 32768, 2}, {1, 6500, 10}, {16384, 4, 1},   {1, 4, 16384},
-    };
-    bench_table *table =
-        bench_table_open("operation|outer x n x inner|ours|one sum|" BENCH_VERDICT_COLUMNS,
-                         "Along an axis on %s, ns an element", target);
-    for (const arrays *a = both; a < both + 2; a++) {
-        for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++)
-            race_view(table, a, "sum", SB_SUM, shapes[s]);
-        for (size_t s = 0; s < 2; s++) {
-            race_view(table, a, "argmax", SB_ARGMAX, shapes[s]);
-            race_view(table, a, "cumsum", SB_CUMSUM, shapes[s]);
-        }
-    }
-    bench_table_close(table);
-}
-
 int main(int argc, char **argv)
 {
     sb_set_threads(1);
@@ -245,8 +115,10 @@ int main(int argc, char **argv)
             against_scalar_loops(target, both);
         if (bench_wanted(argc, argv, "others"))
             against_our_sum(target, both);
+        if (bench_wanted(argc, argv, "scaling"))
+            time_scaling(target, both);
         if (bench_wanted(argc, argv, "layouts"))
-            layouts(target, both);
+            time_layouts(target, both);
     }
     free_arrays(both[0]);
     free_arrays(both[1]);

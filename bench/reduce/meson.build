@@ -18,6 +18,8 @@ executable(
   'bench-reduce',
   'main.c',
   'scalar_loop.cc',
+  'shapes.c',
+  'work.c',
   c_args: reduce_peer_args,
   link_with: reduce_peers,
   dependencies: bench_dep,
