@@ -8,8 +8,14 @@ test_reduce = executable(
   'test_values.c',
   dependencies: [samebits_static_dep, test_support_dep],
 )
-test('reduce', test_reduce, args: ['--filter', '!(threads)/*'], timeout: 300)
-test('reduce_threads', test_reduce, args: ['--filter', 'threads/*'], suite: 'threads', timeout: 600)
+test('reduce', test_reduce, timeout: 300)
+
+test(
+  'reduce_everywhere',
+  executable('same-everywhere', 'same_everywhere.c', dependencies: [samebits_dep, plain_support_dep]),
+  suite: ['threads', 'emulated'],
+  timeout: 300,
+)
 
 test(
   'past_2_31',
