@@ -6,6 +6,5 @@ catch_the_tail = executable(
   dependencies: samebits_sweep_dep,
 )
 
-if fs.exists('train_twice.c')
-  train_twice = executable('train_twice', 'train_twice.c', dependencies: [samebits_dep, m_dep])
-endif
+train_twice = executable('train_twice', 'train_twice.c', dependencies: samebits_dep)
+gru_dropout = executable('gru_dropout', 'gru_dropout.c', dependencies: samebits_dep)

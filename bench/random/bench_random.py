@@ -86,7 +86,9 @@ def main() -> None:
     torch.set_grad_enabled(False)
     library.sb_set_threads(c_size_t(1))
     target = library.sb_target().decode()
-    peers = f"{target} beside PyTorch {torch.__version__} on {torch.backends.cpu.get_cpu_capability()}"
+    peers = (
+        f"{target} beside PyTorch {torch.__version__} on {torch.backends.cpu.get_cpu_capability()}"
+    )
     benchlib.print_table(
         f"f32 fills, ns per element, {peers}",
         ["fill", "elements", "samebits", "PyTorch", *benchlib.VERDICT_COLUMNS],

@@ -7,12 +7,12 @@ enum { LENGTH = 3 * 65536 + 77 };
 Test(threads, large_fills_equal_small_pieces_on_any_threads)
 {
     sb_stream stream = sb_stream_from_seed(2026, "threads");
-    char *pieces = malloc(LENGTH * sizeof(double));
+    static uint64_t pieces[LENGTH];
     for (size_t k = 0; draw_at(k) != NULL; k++) {
         const draw *d = draw_at(k);
         for (size_t i = 0; i < LENGTH; i += 1000)
             (void)draw_fill(d, LENGTH - i < 1000 ? LENGTH - i : 1000, stream, k + i,
-                            pieces + i * draw_size(d));
+                            (char *)pieces + i * draw_size(d));
         for (size_t threads = 1; threads <= 3; threads += 2) {
             cr_assert_eq(sb_set_threads(threads), SB_OK);
             void *whole = draw_new(d, LENGTH, stream, k);
@@ -20,7 +20,6 @@ Test(threads, large_fills_equal_small_pieces_on_any_threads)
             free(whole);
         }
     }
-    free(pieces);
 }
 
 Test(threads, a_dropout_mask_is_the_same_at_every_thread_count)

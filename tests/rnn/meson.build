@@ -17,8 +17,4 @@ test(
   suite: 'threads',
   timeout: 300,
 )
-test(
-  'gru_dropout',
-  executable('gru_dropout', '../../examples/gru_dropout.c', dependencies: samebits_dep),
-  timeout: 300,
-)
+test('gru_dropout', gru_dropout, timeout: 300)
