@@ -46,7 +46,7 @@ static bool tiles_better(axis a, axis b, size_t n)
 {
     enum { FEW_LINES = 8, FEW_ELEMENTS = 256 };
     size_t fewest = sbi_least(a.size, b.size);
-    if (fewest == 1 || (fewest < FEW_LINES && n < FEW_ELEMENTS / fewest))
+    if (fewest == 1 || (fewest < FEW_LINES && n * fewest < FEW_ELEMENTS))
         return a.size > b.size;
     return sbi_magnitude(a.x) + sbi_magnitude(a.y) < sbi_magnitude(b.x) + sbi_magnitude(b.y);
 }
