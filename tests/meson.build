@@ -26,6 +26,7 @@ if not get_option('tests').disabled()
     'threads',
     'random',
     'rnn',
+    'fuzz',
   ]
     if fs.exists(topic / 'meson.build')
       subdir(topic)

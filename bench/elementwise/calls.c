@@ -8,8 +8,8 @@
 #include <string.h>
 
 const char *const CONTESTANT_NAMES[CONTESTANT_COUNT] = {
-    "samebits", "SLEEF 1 ULP", "SLEEF 3.5 ULP", "libmvec", "Highway",
-    "XNNPACK",  "hardware",    "libm loop",     "our f32",
+    "samebits", "SLEEF 1 ULP", "SLEEF 3.5 ULP", "libmvec", "Highway", "XNNPACK",
+    "hardware", "libm loop",   "MKL HA",        "MKL LA",  "our f32",
 };
 
 typedef struct vector_unit {
@@ -121,6 +121,8 @@ static call_loop find_loop(contestant who, const sb_kernel *kernel, call *storag
         return NULL;
     if (who == LIBM)
         return link_pieces(who, kernel, storage) ? scalar_loop(kernel) : NULL;
+    if (who == MKL_HIGH_ACCURACY || who == MKL_LOW_ACCURACY)
+        return mkl_loop(who, kernel, storage);
     if (who == XNNPACK)
         return bench_on_best_target() ? xnnpack_loop(kernel) : NULL;
 

@@ -19,6 +19,8 @@ typedef enum contestant {
     XNNPACK,
     HARDWARE,
     LIBM,
+    MKL_HIGH_ACCURACY, /* these two are shown, but no target is set against them */
+    MKL_LOW_ACCURACY,
     OURS_IN_F32, /* the f32 twin of a half-precision kernel */
     CONTESTANT_COUNT
 } contestant;
@@ -52,6 +54,10 @@ call_loop vector_loop_avx2(contestant who, const sb_kernel *kernel);
 call_loop vector_loop_avx512(contestant who, const sb_kernel *kernel);
 call_loop vector_loop_neon(contestant who, const sb_kernel *kernel);
 call_loop xnnpack_loop(const sb_kernel *kernel);
+call_loop mkl_loop(contestant who, const sb_kernel *kernel, call *storage);
+
+/* Says which of MKL's code paths is timed, if MKL was asked for. */
+void print_mkl_note(void);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-/* Element-wise kernels beside SLEEF, libmvec, Highway, XNNPACK and libm. */
+/* Element-wise kernels beside SLEEF, libmvec, Highway, XNNPACK, libm and MKL. */
 #include "reports.h"
 #include "workload.h"
 
@@ -11,6 +11,7 @@ static const char USAGE[] =
     "\n"
     "A NAME is a kernel (exp_fast_f32), a function (exp) or a type (f32); the default is all.\n"
     "SAMEBITS_TARGET picks one target. With no option, prints all four reports.\n"
+    "SAMEBITS_MKL, the lib folder of conda-forge's mkl, adds MKL as a peer.\n"
     "\n"
     "  --peers    4,096 ordinary elements, beside each peer\n"
     "  --short    lengths 1 to 16, beside a libm loop over 16\n"

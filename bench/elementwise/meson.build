@@ -35,6 +35,7 @@ executable(
     'accuracy.c',
     'calls.c',
     'main.c',
+    'mkl.c',
     'peers.c',
     'scalar_loops.cc',
     'shapes.c',

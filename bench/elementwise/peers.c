@@ -52,7 +52,7 @@ static void print_times(size_t count, const measurement *measurements)
 {
     char columns[256] = "kernel";
     int used = (int)sizeof "kernel" - 1;
-    for (contestant who = OURS; who <= LIBM; who++)
+    for (contestant who = OURS; who < OURS_IN_F32; who++)
         used += snprintf(columns + used, sizeof columns - used, "|%s", CONTESTANT_NAMES[who]);
 
     bench_table *table = bench_table_open(
@@ -61,7 +61,7 @@ static void print_times(size_t count, const measurement *measurements)
         if (is_half(row->kernel->input_type))
             continue;
         bench_cell(table, "%s", row->kernel->name);
-        for (contestant who = OURS; who <= LIBM; who++) {
+        for (contestant who = OURS; who < OURS_IN_F32; who++) {
             if (isnan(row->ns[who]))
                 bench_cell(table, "-");
             else
@@ -69,6 +69,7 @@ static void print_times(size_t count, const measurement *measurements)
         }
     }
     bench_table_close(table);
+    print_mkl_note();
 }
 
 void report_peers(const selection *chosen)

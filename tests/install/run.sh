@@ -82,6 +82,12 @@ every_declared_function_is_exported() {
     diff <(echo "$declared") <(echo "$exported")
 }
 
+# Programs link against these for ever, so a line may be added to the record but never removed.
+the_exported_symbols_are_the_recorded_ones() {
+    nm -D --defined-only --format=just-symbols "$LIB"/libsamebits{,-sweep}.so | grep '^sb_' |
+        LC_ALL=C sort | diff "$ROOT/tests/install/symbols.txt" -
+}
+
 # Weak symbols too: one that two targets share could run AVX-512 code on any CPU.
 the_archive_defines_only_our_names() {
     nm -g --defined-only "$LIB/libsamebits.a" | awk 'NF == 3 { print $3 }' | only '^sbi?_'
@@ -124,6 +130,7 @@ unsafe_math_flags_are_refused() {
 for name in command_runs pkg_config_links_the_shared_library_without_libstdcxx \
     pkg_config_links_the_archive_without_libstdcxx every_header_compiles_as_c_and_cxx \
     only_sb_symbols_are_exported every_declared_function_is_exported \
+    the_exported_symbols_are_the_recorded_ones \
     the_archive_defines_only_our_names cmake_finds_both_libraries meson_builds_it_as_a_subproject \
     unsafe_math_flags_are_refused; do
     check "install: ${name//_/ }" "$name"

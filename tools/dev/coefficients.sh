@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# ./dev verify coefficients: the scripts in tools/coefficients reproduce the kernels' constants.
+
+# Debian's mpmath belongs to the system's Python.
+run_coefficient_script() {
+    /usr/bin/python3 "tools/coefficients/$1" "${@:2}"
+}
+
+# prints_file FILE SCRIPT [ARGUMENT...]: apart from white space, which clang-format owns.
+prints_file() {
+    local printed
+    printed=$(run_coefficient_script "${@:2}")
+    cmp <(tr -d ' \n' <<<"$printed") <(tr -d ' \n' <"$1")
+}
+
+verify_coefficients() {
+    need sollya python3-mpmath
+    check "coefficients: f32" run_coefficient_script f32.py
+    check "coefficients: wide" prints_file src/wide/constants.c wide.py
+    check "coefficients: f64 exp table" prints_file kernels/f64/exp_table.h f64_tables.py exp
+    check "coefficients: f64 log table" prints_file kernels/f64/log_table.h f64_tables.py log
+}
