@@ -29,11 +29,21 @@ static bool has_extensions_of(const char *variant)
 
 #elif defined(__aarch64__) && defined(__linux__)
 #include <sys/auxv.h>
+#include <sys/prctl.h>
+
+/* Highway uses only a power of two of SVE's lanes, while the shim's masks span them all. */
+static bool has_sve(void)
+{
+    if ((getauxval(AT_HWCAP) & HWCAP_SVE) == 0)
+        return false;
+    int bytes = prctl(PR_SVE_GET_VL) & PR_SVE_VL_LEN_MASK;
+    return (bytes & (bytes - 1)) == 0;
+}
 
 static bool has_extensions_of(const char *variant)
 {
     if (strcmp(variant, "sve") == 0)
-        return (getauxval(AT_HWCAP) & HWCAP_SVE) != 0;
+        return has_sve();
     return strcmp(variant, "neon") == 0;
 }
 
