@@ -1,7 +1,9 @@
-/* exp, exp2, exp10 and expm1, correctly rounded. The method is in exponential.h. */
+/* exp, exp2, exp10 and expm1, correctly rounded. The methods are in exp_pairs.h, and for what that
+ * leaves open, in exponential.h. */
 #ifndef SBI_KERNELS_F32_EXP_H
 #define SBI_KERNELS_F32_EXP_H
 
+#include "kernels/f32/exp_pairs.h"
 #include "kernels/f32/exponential.h"
 
 static double exp_precise(double x)
@@ -12,6 +14,12 @@ static double exp_precise(double x)
 
 SBI_INLINE vf32 exp_f32(vf32 x)
 {
+    if (SBI_LIKELY(all_within(x, EXP_IS_NORMAL))) {
+        m32 settled;
+        vf32 y = try_exp(x, &settled);
+        if (SBI_LIKELY(all(settled)))
+            return y;
+    }
     return rounded_exp2(x, LOG2_E, exp_precise);
 }
 
@@ -28,6 +36,12 @@ static double exp2_precise(double x)
 
 SBI_INLINE vf32 exp2_f32(vf32 x)
 {
+    if (SBI_LIKELY(all_within(x, 125))) {
+        m32 settled;
+        vf32 y = try_exp2(x, &settled);
+        if (SBI_LIKELY(all(settled)))
+            return y;
+    }
     return rounded_exp2(x, 1, exp2_precise);
 }
 

@@ -1,8 +1,8 @@
 /* 2^t in f64 lanes, under the exponentials, the hyperbolic functions and the activations.
  *
  * t = x * scale = k + r, with k an integer and |r| <= 1/2, so 2^t = 2^k * 2^r. The product is not
- * rounded before k is taken off, so r carries only the scale's own error: below 2^-45 for |t| <
- * 256. There is no table, since no target but AVX-512 can look one up in less time than it saves.
+ * rounded before k is taken off, so r carries only the scale's own error: below 2^-45 for
+ * |t| < 256. There is no table: only AVX-512 can look up a double in less time than that saves.
  * The arrays here and in the other kernels come from tools/coefficients/f32.py.
  */
 #ifndef SBI_KERNELS_F32_EXPONENTIAL_H

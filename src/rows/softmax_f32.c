@@ -1,7 +1,6 @@
 /* Lane unit: softmax and its logarithms in f32. */
 #define LANES_DEPTH 2
 #include "kernels/f32/exp.h"
-#include "kernels/f32/exp_negative.h"
 #include "kernels/f32/log.h"
 #include "kernels/rows/estimate.h"
 #include "src/rows/loops.h"
@@ -17,7 +16,7 @@ static const real EXP_IS_ZERO = -104;
 
 enum { BATCH = 64 };
 
-/* Takes any d <= 0, or NaN; an ordinary one is NaN or at least TERM_IS_NORMAL. */
+/* Takes any d <= 0, or NaN; an ordinary one is NaN or at least -EXP_IS_NORMAL. */
 SBI_INLINE vf32 try_terms(vf32 d, bool ordinary, bool *settled)
 {
     m32 masked = lt(d, EXP_IS_ZERO);
@@ -25,8 +24,8 @@ SBI_INLINE vf32 try_terms(vf32 d, bool ordinary, bool *settled)
     if (*settled)
         return splat(0.0F);
     m32 sure;
-    vf32 e = try_term(d, &sure);
-    m32 normal = ge(d, TERM_IS_NORMAL);
+    vf32 e = try_exp(d, &sure);
+    m32 normal = ge(d, -EXP_IS_NORMAL);
     *settled = all(ordinary ? sure : either(both(sure, normal), masked));
     return ordinary ? e : keep(normal, e);
 }
@@ -65,7 +64,7 @@ static SBI_NOINLINE void store_terms(size_t n, const float *x, float m, float *e
             least = lesser(difference, least);
             store(d + i, difference);
         }
-        if (all(ge(least, TERM_IS_NORMAL)))
+        if (all(ge(least, -EXP_IS_NORMAL)))
             store_batch(count, d, true, e + first);
         else
             store_batch(count, d, false, e + first);

@@ -37,6 +37,7 @@ LOG_RANGE = 0.02944  # (3 - 2 sqrt 2)^2, rounded up
 # name: function, interval, degree, and the denominator's degree
 FITS: dict[str, tuple[Function, float, float, int, int]] = {
     "EXP2": (lambda r: 2**r, -0.5, 0.5, 8, 0),
+    "EXP_PAIR": (lambda r: (mp.expm1(r) - r) / r**2, -0.0434, 0.0434, 3, 0),
     "EXP2M1": (lambda r: (2**r - 1) / r, -0.5, 0.5, 7, 0),
     "EXP2_RATIO": (odd(lambda r: mp.tanh(r * mp.ln2 / 2)), 0, 0.25, 1, 2),
     "LOG2": (odd(log2_of_ratio), 0, LOG_RANGE, 4, 0),
@@ -88,6 +89,19 @@ def inverse_pi() -> Iterator[Array]:
     yield "INVERSE_PI_LOW", lows
 
 
+def nearest_float(value: mpf) -> mpf:
+    with mp.workprec(24):
+        return +value
+
+
+def exp_pair_tables() -> Iterator[Array]:
+    step = mp.ln2 / 8
+    yield "EXP_PAIR_STEP", [float(1 / step), float(step), float(step - nearest_float(step))]
+    powers = [mp.exp(j * step) for j in range(8)]
+    yield "EXP_PAIR_POWERS", [float(power) for power in powers]
+    yield "EXP_PAIR_CORRECTIONS", [float(mp.log(power / nearest_float(power))) for power in powers]
+
+
 def from_sollya() -> Iterator[Array]:
     script = str(HERE / "f32_fast.sollya")
     done = subprocess.run(
@@ -99,8 +113,7 @@ def from_sollya() -> Iterator[Array]:
 
 def literal(value: float, c_type: str) -> str:
     if c_type == "float":
-        with mp.workprec(24):
-            value = float(+mpf(value))
+        value = float(nearest_float(mpf(value)))
     return re.sub(r"\.?0*p\+?", "p", value.hex()) + ("F" if c_type == "float" else "")
 
 
@@ -124,7 +137,7 @@ def main() -> int:
     parser.add_argument("fits", nargs="*", help="of the slow fits, only these")
     arguments = parser.parse_args()
     fits = fitted(lambda name: not arguments.fits or name in arguments.fits)
-    arrays = [*fits, *inverse_pi(), *from_sollya()]
+    arrays = [*fits, *inverse_pi(), *exp_pair_tables(), *from_sollya()]
     wrong = [name for name, values in arrays if not agrees(name, values, arguments.write)]
     for name in wrong:
         print(f"{name} is missing from the kernels, or differs", file=sys.stderr)
