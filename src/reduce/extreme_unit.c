@@ -91,7 +91,8 @@ SBI_INLINE void columns_of_type(sb_type type, bool least, const sbi_lines *block
             vu64 best = load(best_ranks + j);
             vu64 index = load(best_indices + j);
             for (size_t i = begin; i < end; i++) {
-                const char *at = sbi_operand_from(block->x, i, j).at;
+                const char *at = block->x.at + (ptrdiff_t)i * block->x.along +
+                                 (ptrdiff_t)j * sbi_element_size(type);
                 vu64 rank = rank_of(read_wide(type, at, count < LANES, count), least);
                 m64 wins = lt_signed(best, rank);
                 best = choose(wins, rank, best);
