@@ -9,7 +9,7 @@ if numpy_headers.returncode() != 0
   error('NumPy is missing: pip install numpy')
 endif
 
-python.extension_module(
+core_module = python.extension_module(
   '_core',
   'src/accumulator.c',
   'src/arrays.c',
@@ -21,32 +21,15 @@ python.extension_module(
   'src/ufuncs.c',
   c_args: ['-isystem', numpy_headers.stdout().strip()],
   # The library's symbols stay private, so that another copy in the process is not disturbed.
-  link_args: cc.get_supported_link_arguments('-Wl,-rpath,$ORIGIN', '-Wl,--exclude-libs,ALL'),
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   dependencies: [samebits_static_dep, python_headers],
-  install: true,
-  subdir: 'samebits',
 )
+subdir('bundle')
 
-# SLEEF is packaged only as a shared library, so the wheel carries a copy beside the module.
-sleef_name = 'libsleef.so.' + sleef_dep.version().split('.')[0]
-sleef_places = [
-  sleef_dep.get_variable(pkgconfig: 'libdir', default_value: '') / sleef_name,
-  run_command(cc.cmd_array(), '-print-file-name=' + sleef_name, check: false).stdout().strip(),
-]
-carried = false
-foreach place : sleef_places
-  if not carried and fs.is_absolute(place) and fs.is_file(place)
-    configure_file(
-      input: place,
-      output: sleef_name,
-      copy: true,
-      install_dir: python.get_install_dir(subdir: 'samebits'),
-    )
-    carried = true
-  endif
-endforeach
-if not carried
-  warning(sleef_name, 'was not found, so the package will need SLEEF installed where it runs')
-endif
-
-install_subdir('samebits', install_dir: python.get_install_dir(), exclude_directories: ['__pycache__', 'torch/__pycache__', 'testing/__pycache__'])
+install_subdir(
+  'samebits',
+  install_dir: python.get_install_dir(),
+  # What work in the source folder leaves there.
+  exclude_files: fs.name(core_module.full_path()),
+  exclude_directories: ['__pycache__', 'testing/__pycache__', 'torch/__pycache__'],
+)

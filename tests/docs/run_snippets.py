@@ -3,6 +3,7 @@
 docs/development.md has the rules for authors.
 """
 
+import importlib.util
 import os
 import re
 import subprocess
@@ -33,6 +34,26 @@ def blocks_of(page: str) -> Iterator[Block]:
         yield Block(before.count("\n") + 1, language, code, before.rstrip().rpartition("\n")[2])
 
 
+def python_script(block: Block, scratch: Path) -> str:
+    """A block without an import continues the one before it, which runs again in silence."""
+    named = re.match(r"# ([\w-]+\.py)\b", block.code)
+    source = scratch / (named[1] if named else "example.py")
+    code = block.code
+    if not re.search(r"(?m)^(import|from) ", code) and source.exists():
+        silently = "import contextlib\nwith contextlib.redirect_stdout(None):"
+        code = f"{silently} exec({source.read_text()!r})\n{code}"
+    source.write_text(code)
+    return f"python {source.name}"
+
+
+def lacks_pytorch(script: str, scratch: Path) -> bool:
+    """Whether it, or a file that it names, needs a PyTorch that is not here. ./dev says so."""
+    files = [scratch / word for word in script.split() if word.endswith((".py", ".txt"))]
+    texts = [script, *(file.read_text() for file in files if file.is_file())]
+    needs_it = any(re.search(r"\btorch\b|samebits run", text) for text in texts)
+    return needs_it and importlib.util.find_spec("torch") is None
+
+
 def script_for(block: Block, scratch: Path) -> str | None:
     """The shell commands that run the block, or None if it is not a complete program."""
     if block.lead.lstrip().startswith("<!-- not run:"):
@@ -44,6 +65,11 @@ def script_for(block: Block, scratch: Path) -> str | None:
         package = "samebits-sweep" if "<samebits/sweep.h>" in block.code else "samebits"
         flags = f"-std=c11 -Wall -Wextra -Werror $(pkg-config --cflags --libs {package}) -lm"
         return f"cc {source} {flags} -o snippet && ./snippet"
+    if block.language == "python":
+        return python_script(block, scratch)
+    if block.language == "pycon":
+        (scratch / "session.txt").write_text(block.code)
+        return "python -m doctest session.txt"
     if block.language == "console":
         lines = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)", block.code)
     elif block.language in ("sh", "bash", "shell"):
@@ -79,7 +105,7 @@ def check_page(path: Path, scratch: Path) -> Iterator[tuple[str, str | None]]:
     blocks = list(blocks_of(path.read_text()))
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         script = script_for(block, scratch)
-        if script is not None:
+        if script is not None and not lacks_pytorch(script, scratch):
             expected = following.code if following and following.lead.endswith("prints:") else None
             yield f"{path}:{block.line}", find_fault(script, expected, scratch)
 

@@ -18,18 +18,9 @@ benchmark_name() {
 }
 
 run_python_benchmark() {
-    local python=${SAMEBITS_TORCH_PYTHON:-}
-    if [[ -z $python ]] && python3 -c 'import torch' 2>/dev/null; then
-        python=python3
-    elif [[ -z $python ]] && conda_client >/dev/null; then
-        conda_environment torch pytorch-cpu numpy
-        python=$WORK/torch/bin/python
-    elif [[ -z $python ]]; then
-        say "skipping $1: set SAMEBITS_TORCH_PYTHON to a Python with PyTorch, or install micromamba"
-        return
-    fi
     build bench src/libsamebits.so
-    SAMEBITS_LIBRARY=$WORK/bench/src/libsamebits.so PYTHONPATH=$ROOT/bench/common "$python" "$@"
+    SAMEBITS_LIBRARY=$WORK/bench/src/libsamebits.so PYTHONPATH=$ROOT/bench/common \
+        with_python run_bench_script "$@"
 }
 
 run_benchmark() {

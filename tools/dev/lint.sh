@@ -33,15 +33,21 @@ lint_format() {
     project_files '*.c' '*.h' '*.cc' | xargs "$(clang_tool clang-format)" --dry-run --Werror
 }
 
+# tidy_build NAME PATTERN: the files of a build directory whose paths match.
+tidy_build() {
+    local files
+    files=$(ask_meson lint-database "$1")
+    awk -v wanted="$2" -v only="${SAMEBITS_TIDY_ONLY:-.}" '$0 ~ wanted && $0 ~ only' <<<"$files" |
+        xargs -r -P "$(nproc)" -n 1 "$(clang_tool clang-tidy)" --quiet --config-file=.clang-tidy \
+            -p "$WORK/$1/lint" 2>&1 | sed -E '/^[0-9]+ warnings? generated/d'
+}
+
 # Uses a build directory for clang, with the benchmarks' peers, so that every file has a command.
 lint_tidy() {
-    local files
     need_benchmarks clang clang-tidy libcriterion-dev
     CC=clang CXX=clang++ configure lint -Dtests=enabled "-Dtargets=$(common_target)"
-    files=$(ask_meson lint-database lint)
-    grep -E "${SAMEBITS_TIDY_ONLY:-.}" <<<"$files" |
-        xargs -P "$(nproc)" -n 1 "$(clang_tool clang-tidy)" --quiet --config-file=.clang-tidy \
-            -p "$WORK/lint/lint" 2>&1 | sed -E '/^[0-9]+ warnings? generated/d'
+    tidy_build lint .
+    with_python tidy_build python/build /python/src/
 }
 
 lint_ruff() {
@@ -52,9 +58,10 @@ lint_ruff() {
 # A folder at a time, since scripts in different folders may share a name.
 lint_mypy() {
     local folder
-    for folder in $(project_files '*.py' | xargs dirname | sort -u); do
+    for folder in $(project_files '*.py' | xargs dirname | sort -u | grep -v ^./python/samebits); do
         python_tool mypy --no-error-summary --cache-dir "$WORK/mypy" "$folder"/*.py
     done
+    mypy_package
 }
 
 lint_shellcheck() {

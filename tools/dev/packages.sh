@@ -31,6 +31,7 @@ is_present() {
     librandom123-dev) has_header Random123/philox.h ;;
     libclang-rt-dev) compgen -G "$(clang -print-runtime-dir 2>/dev/null)/libclang_rt.asan*" >/dev/null ;;
     python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
+    python3-dev) has_header "$(python3 -c 'import sysconfig as s; print(s.get_path("include"))' 2>/dev/null)/patchlevel.h" ;;
     python3-mpmath) /usr/bin/python3 -c 'import mpmath' 2>/dev/null ;;
     qemu-user) has_command qemu-aarch64 ;;
     g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;

@@ -54,7 +54,8 @@ test_one() {
     case $1 in
     library) test_build release ;;
     install) with_installation tests/install/run.sh ;;
-    docs) project_files '*.md' | with_installation xargs python3 tests/docs/run_snippets.py ;;
+    python) test_python ;;
+    docs) with_installation with_python run_doc_snippets ;;
     *) build release && run_meson_tests release "$1" ;;
     esac
 }
@@ -63,7 +64,7 @@ dev_test() {
     local name
     need_tests cmake binutils
     configure_release
-    (($# > 0)) || set -- library install docs
+    (($# > 0)) || set -- library python install docs
     for name in "$@"; do
         stage "test $name" test_one "$name"
     done

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # ./dev verify.
 
-readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long rounding)
+readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long python pip rounding)
 
 list_verify_steps() {
     cat <<'END'
@@ -12,6 +12,8 @@ compilers   the tests and the fingerprint with clang, and with gcc unoptimised a
 versions    the tests and the fingerprint with conda-forge's Highway 1.4 and SLEEF 3.9
 avx512      the fingerprint on AVX-512, in a Linux guest under Bochs
 long        tests that take minutes or gigabytes
+python      the Python tests that take minutes
+pip         pip installs the folder, a git URL, the sdist and a wheel, and names what is missing
 rounding    every element-wise function against MPFR
 END
 }

@@ -1,0 +1,139 @@
+# shellcheck shell=bash
+# The Python package, built into a wheel and installed in a virtual environment of our own. That
+# environment sees the packages of one with PyTorch, if there is one, and never changes them.
+
+readonly PYTHON_WORK=$WORK/python
+readonly VENV=$PYTHON_WORK/venv
+readonly THIS_RUN=$$-$EPOCHREALTIME
+
+base_python() {
+    if [[ -n ${SAMEBITS_TORCH_PYTHON:-} ]]; then
+        command -v "$SAMEBITS_TORCH_PYTHON" ||
+            die "SAMEBITS_TORCH_PYTHON is not a program: $SAMEBITS_TORCH_PYTHON"
+    elif conda_client >/dev/null; then
+        conda_environment torch python=3.12 pytorch-cpu=2.13 numpy || exit
+        echo "$WORK/torch/bin/python"
+    else
+        need python3 python3-venv python3-dev || exit
+        command -v python3
+    fi
+}
+
+pip_install() {
+    "$VENV/bin/python" -m pip install -q --disable-pip-version-check "$@" >&2
+}
+
+make_venv() {
+    local base stamp
+    base=$(base_python)
+    stamp="$base $(cksum <python/tests/requirements.txt)"
+    [[ $(cat "$VENV/.made" 2>/dev/null) != "$stamp" ]] || return 0
+    say "installing python/tests/requirements.txt into $VENV"
+    rm -rf "$PYTHON_WORK"
+    "$base" -m venv "$VENV"
+    pip_install meson # first, so that the program is here even if the base has the package
+    if [[ -n ${SAMEBITS_TORCH_PYTHON:-} || $base == "$WORK"/* ]]; then
+        "$base" -c 'import site; print(f"import site; any(map(site.addsitedir, {site.getsitepackages()}))")' \
+            >"$("$VENV/bin/python" -c 'import site; print(site.getsitepackages()[0])')/base.pth"
+    fi
+    pip_install -r python/tests/requirements.txt
+    echo "$stamp" >"$VENV/.made"
+}
+
+# Once for each run of ./dev.
+install_package() {
+    [[ $(cat "$PYTHON_WORK/.installed" 2>/dev/null) != "$THIS_RUN" ]] || return 0
+    need_library patchelf
+    make_venv
+    say "building the Python package in $PYTHON_WORK/build"
+    rm -rf "$PYTHON_WORK/wheel"
+    PATH=$VENV/bin:$PATH python -m pip wheel -q --disable-pip-version-check --no-deps \
+        --no-build-isolation -w "$PYTHON_WORK/wheel" "-Cbuild-dir=$PYTHON_WORK/build" \
+        "-Csetup-args=-Dwerror=${SAMEBITS_WERROR:-false}" \
+        "-Csetup-args=-Dtargets=${SAMEBITS_TARGETS:-auto}" . >&2
+    pip_install --no-deps --force-reinstall "$PYTHON_WORK"/wheel/*.whl
+    echo "$THIS_RUN" >"$PYTHON_WORK/.installed"
+}
+
+# with_python COMMAND...: there, `python` has samebits and the tools of its tests.
+with_python() {
+    (
+        [[ -z ${SAMEBITS_TORCH_PYTHON:-} ]] || export PYTHONDONTWRITEBYTECODE=1
+        install_package
+        PATH=$VENV/bin:$PATH "$@"
+    )
+}
+
+has_torch() {
+    "$VENV/bin/python" -c 'import importlib.util as u; exit(u.find_spec("torch") is None)'
+}
+
+skip_for_torch() {
+    skip "$1, for want of PyTorch: install micromamba or conda, or set SAMEBITS_TORCH_PYTHON"
+}
+
+# In CI nothing may be left out.
+skip() {
+    say "skipped $1"
+    [[ ${CI:-} != true || -z ${SAMEBITS_TALLY:-} ]] || echo "0 1 skipped $1" >>"$SAMEBITS_TALLY"
+}
+
+# run_pytest [ARGUMENT...]: runs python/tests, and counts the results.
+run_pytest() {
+    local report=$PYTHON_WORK/pytest.xml counts passed failed skipped status=0
+    if ! has_torch; then
+        skip_for_torch python/tests/torch
+        set -- --ignore python/tests/torch "$@"
+    fi
+    rm -f "$report"
+    HYPOTHESIS_STORAGE_DIRECTORY=$PYTHON_WORK/hypothesis python -m pytest -q -rfEs \
+        -o "cache_dir=$PYTHON_WORK/pytest-cache" --junit-xml "$report" "$@" || status=$?
+    counts=$(python tools/dev/pytest_counts.py "$report")
+    read -r passed failed skipped <<<"$counts"
+    echo "$passed $failed pytest" >>"$SAMEBITS_TALLY"
+    ((skipped == 0)) || skip "$skipped Python tests"
+    ((status == 0 || failed > 0))
+}
+
+# Here mypy has NumPy's real types, which the linters' environment lacks.
+mypy_package() {
+    with_python python -m mypy --no-error-summary --cache-dir "$PYTHON_WORK/mypy" python/samebits
+}
+
+test_python() {
+    with_python run_pytest
+    check "the wheel, in a clean environment" \
+        with_python tests/install/pip.sh "$PYTHON_WORK"/wheel/*.whl
+    check ruff lint_ruff
+    check "mypy on the package" mypy_package
+}
+
+run_doc_snippets() {
+    has_torch || skip_for_torch "the code in the docs that uses it"
+    project_files '*.md' | xargs python tests/docs/run_snippets.py
+}
+
+run_bench_script() {
+    if grep -qE '^(import|from) torch' "$1" && ! has_torch; then
+        skip_for_torch "$1"
+    else
+        python "$@"
+    fi
+}
+
+run_long_pytest() {
+    ! has_torch || pip_install transformers
+    run_pytest -m long
+}
+
+verify_python() {
+    with_python run_long_pytest
+}
+
+verify_pip() {
+    local way
+    need_library python3 python3-venv python3-dev git
+    for way in folder git sdist wheel without-sleef without-highway; do
+        check "pip: $way" tests/install/pip.sh "$way"
+    done
+}
