@@ -13,6 +13,7 @@ core_module = python.extension_module(
   '_core',
   'src/accumulator.c',
   'src/arrays.c',
+  'src/batches.c',
   'src/binding.c',
   'src/module.c',
   'src/random.c',
@@ -31,5 +32,5 @@ install_subdir(
   install_dir: python.get_install_dir(),
   # What work in the source folder leaves there.
   exclude_files: fs.name(core_module.full_path()),
-  exclude_directories: ['__pycache__', 'testing/__pycache__', 'torch/__pycache__'],
+  exclude_directories: ['__pycache__', 'dask/__pycache__', 'testing/__pycache__', 'torch/__pycache__'],
 )

@@ -80,6 +80,7 @@ int sbi_find_bfloat16(void);
 int sbi_add_ufuncs(PyObject *module);
 extern PyMethodDef sbi_array_methods[];
 extern PyMethodDef sbi_accumulator_methods[];
+extern PyMethodDef sbi_batch_methods[];
 extern PyMethodDef sbi_random_methods[];
 extern PyMethodDef sbi_rnn_methods[];
 extern PyMethodDef sbi_tensor_methods[];
