@@ -9,7 +9,6 @@ import sys
 from pathlib import Path
 
 import numpy as np
-
 import samebits
 
 PACKAGE = Path(samebits.__file__).resolve().parent

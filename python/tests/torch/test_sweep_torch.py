@@ -1,0 +1,37 @@
+"""samebits.testing on PyTorch's functions."""
+
+import json
+from typing import Any
+
+import pytest
+import torch
+from samebits.__main__ import main
+from samebits.testing import assert_invariant, sweep
+
+QUICK: dict[str, Any] = {"max_length": 35, "trials": 2}
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, "bfloat16", torch.float32, "float64"])
+def test_functions_of_tensors_are_recognised(dtype: Any) -> None:
+    report = sweep(torch.Tensor.neg_, dtype=dtype, equal_nan=True, **QUICK)
+    assert (report.framework, report.invariant) == ("torch", True)
+
+
+def test_tensors_keep_their_strides() -> None:
+    report = sweep(lambda x: x.clone() if x.stride(-1) != 3 else x * 2, equal_nan=True, **QUICK)
+    assert report.changes_with == ["stride"]
+
+
+def test_a_module_with_gradients_on_given_tensors() -> None:
+    values = torch.linspace(-1, 1, 40).reshape(10, 4)
+    assert_invariant(torch.nn.PReLU(4), values=values, **QUICK)
+
+
+def test_the_audit_finds_the_tail_of_sigmoid(capsys: pytest.CaptureFixture[str]) -> None:
+    assert main(["audit", "torch", "sigmoid", "long_sum", "--json"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert found["changed"]["long_sum"]["threads"] > 0
+    if torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+        assert "DEFAULT" in found["instruction_sets"][1:]
+        sigmoid = found["changed"]["sigmoid"]
+        assert min(sigmoid["length"], sigmoid["position"], sigmoid["instruction set"]) > 0
