@@ -1,0 +1,128 @@
+"""Convolution in one to three dimensions, plain and transposed, by the gemm recipe."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .. import _core
+from ._layers import per_channel, require_one_type
+from ._registry import EXACT, override, require
+from ._tensors import memory_format, widened
+from ._windows import Axis, correlate, correlate_transposed, weight_gradient
+
+Sizes = Sequence[int]
+
+
+def _for_each_axis(values: Sizes, weight: Tensor) -> list[int]:
+    count = weight.dim() - 2
+    require(len(values) in (1, count))
+    return list(values) * (count // len(values))
+
+
+def _geometry(
+    x: Tensor,
+    weight: Tensor,
+    stride: Sizes,
+    padding: Sizes,
+    dilation: Sizes,
+    transposed: bool,
+    output_padding: Sizes,
+    groups: int,
+) -> tuple[list[Axis], list[int]]:
+    """Checks the arguments, and gives the windows' axes and the shape of the result."""
+    require(x.dim() == weight.dim() and 3 <= x.dim() <= 5 and weight.numel() > 0)
+    require(groups > 0 and len(weight) % groups == 0)
+    outputs, inputs = len(weight), weight.size(1) * groups
+    if transposed:
+        outputs, inputs = inputs, outputs
+    require(x.size(1) == inputs)
+    options = (_for_each_axis(v, weight) for v in (stride, padding, dilation, output_padding))
+    axes, shape = [], [len(x), outputs]
+    for size, taps, step, pad, gap, extra in zip(
+        x.shape[2:], weight.shape[2:], *options, strict=True
+    ):
+        require(step > 0 and gap > 0 and pad >= 0 and 0 <= extra < max(step, gap))
+        axis = Axis(-pad, step, gap, taps)
+        axes.append(axis)
+        if transposed:
+            shape.append(axis.span(size) - 2 * pad + extra)
+        else:
+            shape.append((size + 2 * pad - axis.span(1)) // step + 1)
+        require(shape[-1] > 0)
+    return axes, shape
+
+
+def _format(x: Tensor, weight: Tensor) -> torch.memory_format:
+    """Channels are last in the results if they are in either operand."""
+    if x.dim() == 5 and x.dtype is torch.float64:
+        return torch.contiguous_format
+    preferred = memory_format(x)
+    return memory_format(weight) if preferred is torch.contiguous_format else preferred
+
+
+def _empty(shape: Sizes, dtype: torch.dtype, layout: torch.memory_format) -> Tensor:
+    return torch.empty(shape, dtype=dtype, device="cpu", memory_format=layout)
+
+
+@override("convolution", "_convolution")
+def convolution(
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    stride: Sizes,
+    padding: Sizes,
+    dilation: Sizes,
+    transposed: bool,
+    output_padding: Sizes,
+    groups: int,
+    *backend_options: Any,
+) -> Tensor:
+    if x.numel() == 0:
+        return EXACT
+    require_one_type(x, weight, bias)
+    axes, shape = _geometry(
+        x, weight, stride, padding, dilation, transposed, output_padding, groups
+    )
+    require(bias is None or bias.shape == (shape[1],))
+    wide = widened(x)
+    y = _empty(shape, wide.dtype, _format(x, weight))
+    forward = correlate_transposed if transposed else correlate
+    forward(wide, widened(weight), widened(bias), axes, groups, y)
+    return y.to(x.dtype)
+
+
+@override("convolution_backward")
+def convolution_backward(
+    grad: Tensor,
+    x: Tensor,
+    weight: Tensor,
+    bias_sizes: Sizes | None,
+    stride: Sizes,
+    padding: Sizes,
+    dilation: Sizes,
+    transposed: bool,
+    output_padding: Sizes,
+    groups: int,
+    wanted: Sequence[bool],
+) -> tuple[Tensor | None, Tensor | None, Tensor | None]:
+    if x.numel() == 0:
+        return EXACT
+    require_one_type(grad, x, weight)
+    axes, shape = _geometry(
+        x, weight, stride, padding, dilation, transposed, output_padding, groups
+    )
+    require(list(grad.shape) == shape)
+    layout, wide = _format(x, weight), widened(grad)
+    grad_x = grad_weight = None
+    if wanted[0]:
+        grad_x = _empty(x.shape, wide.dtype, layout)
+        backward = correlate if transposed else correlate_transposed
+        backward(wide, widened(weight), None, axes, groups, grad_x)
+        grad_x = grad_x.to(x.dtype)
+    if wanted[1]:
+        windowed, other = (wide, widened(x)) if transposed else (widened(x), wide)
+        grad_weight = _empty(weight.shape, x.dtype, layout)
+        grad_weight.copy_(weight_gradient(windowed, other, axes, groups))
+    return grad_x, grad_weight, per_channel(_core.SUM, grad) if wanted[2] else None
