@@ -37,6 +37,11 @@ class Axis(NamedTuple):
         return (windows - 1) * self.stride + (self.taps - 1) * self.dilation + 1
 
 
+def empty(shape: Sequence[int], dtype: torch.dtype, channels_last: bool) -> Tensor:
+    order = (0, *range(2, len(shape)), 1) if channels_last else tuple(range(len(shape)))
+    return torch.empty_permuted(shape, order, dtype=dtype, device="cpu")
+
+
 def _blocks(y: Tensor, window_size: int) -> Iterator[Block]:
     """Cuts y's samples and places into blocks, each as an index into y."""
     sizes = [len(y), *y.shape[2:]]
@@ -66,8 +71,7 @@ def _padded(x: Tensor, axes: Sequence[Axis], block: Block, channels_last: bool) 
         part.stride(1 if channels_last else -1) == 1 or all(axis.taps == 1 for axis in axes)
     ):
         return part
-    order = (0, *range(2, x.dim()), 1) if channels_last else range(x.dim())
-    padded = torch.empty_permuted(shape, tuple(order), dtype=x.dtype, device="cpu")
+    padded = empty(shape, x.dtype, channels_last)
     if part.shape != shape:
         padded.zero_()
     padded[tuple(target)].copy_(part)

@@ -5,11 +5,13 @@ in float64. Then y = (x - mean) * (r * weight) + bias, and each operation rounds
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from .. import _core
+from ._forms import fill
 from ._kernels import apply, reduce
 from ._layers import channel_lines, require_one_type
 from ._registry import override, require
@@ -130,7 +132,7 @@ def batch_norm_backward(
     )
 
 
-# The same under the names that exported programs use. Their last tensor is cuDNN's workspace.
+# The same under the names that exported programs use. Some also pass cuDNN's workspace.
 
 
 @override("_native_batch_norm_legit.no_stats")
@@ -138,6 +140,15 @@ def without_statistics(
     x: Tensor, weight: Optional, bias: Optional, training: bool, momentum: float, eps: float
 ) -> tuple[Tensor, ...]:
     return batch_norm(x, weight, bias, None, None, training, momentum, eps)
+
+
+@override("_native_batch_norm_legit.out")
+def batch_norm_into(*args: Any, **outs: Tensor) -> tuple[Tensor, ...]:
+    targets = outs["out"], outs["save_mean"], outs["save_invstd"]
+    require(targets[0].dtype is args[0].dtype)
+    for target, result in zip(targets, batch_norm(*args), strict=True):
+        fill(target, result)
+    return targets
 
 
 def _declare_with_workspace(name: str, training: bool) -> None:
@@ -160,5 +171,5 @@ _declare_with_workspace("_batch_norm_no_update", training=False)
 
 
 @override("batch_norm_backward")
-def backward_with_workspace(*args: object) -> tuple[Optional, ...]:
-    return batch_norm_backward(*args[:-1])  # type: ignore[arg-type]
+def backward_with_workspace(*args: Any) -> tuple[Optional, ...]:
+    return batch_norm_backward(*args[:-1])

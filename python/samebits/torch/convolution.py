@@ -10,7 +10,7 @@ from .. import _core
 from ._layers import per_channel, require_one_type
 from ._registry import EXACT, override, require
 from ._tensors import memory_format, widened
-from ._windows import Axis, correlate, correlate_transposed, weight_gradient
+from ._windows import Axis, correlate, correlate_transposed, empty, weight_gradient
 
 Sizes = Sequence[int]
 
@@ -54,16 +54,12 @@ def _geometry(
     return axes, shape
 
 
-def _format(x: Tensor, weight: Tensor) -> torch.memory_format:
-    """Channels are last in the results if they are in either operand."""
-    if x.dim() == 5 and x.dtype is torch.float64:
-        return torch.contiguous_format
-    preferred = memory_format(x)
-    return memory_format(weight) if preferred is torch.contiguous_format else preferred
-
-
-def _empty(shape: Sizes, dtype: torch.dtype, layout: torch.memory_format) -> Tensor:
-    return torch.empty(shape, dtype=dtype, device="cpu", memory_format=layout)
+def _channels_last(x: Tensor, weight: Tensor, transposed: bool) -> bool:
+    """Stock's rule for the results. Mostly, channels are last if they are in either operand."""
+    if x.dim() == 5 and (transposed or x.dtype is torch.float64):
+        return False
+    operands = [weight.unsqueeze(2)] if x.dim() == 3 else [x, weight]
+    return any(memory_format(operand) is not torch.contiguous_format for operand in operands)
 
 
 @override("convolution", "_convolution")
@@ -87,7 +83,7 @@ def convolution(
     )
     require(bias is None or bias.shape == (shape[1],))
     wide = widened(x)
-    y = _empty(shape, wide.dtype, _format(x, weight))
+    y = empty(shape, wide.dtype, _channels_last(x, weight, transposed))
     forward = correlate_transposed if transposed else correlate
     forward(wide, widened(weight), widened(bias), axes, groups, y)
     return y.to(x.dtype)
@@ -114,15 +110,15 @@ def convolution_backward(
         x, weight, stride, padding, dilation, transposed, output_padding, groups
     )
     require(list(grad.shape) == shape)
-    layout, wide = _format(x, weight), widened(grad)
+    channels_last, wide = _channels_last(x, weight, transposed), widened(grad)
     grad_x = grad_weight = None
     if wanted[0]:
-        grad_x = _empty(x.shape, wide.dtype, layout)
+        grad_x = empty(x.shape, wide.dtype, channels_last)
         backward = correlate if transposed else correlate_transposed
         backward(wide, widened(weight), None, axes, groups, grad_x)
         grad_x = grad_x.to(x.dtype)
     if wanted[1]:
         windowed, other = (wide, widened(x)) if transposed else (widened(x), wide)
-        grad_weight = _empty(weight.shape, x.dtype, layout)
+        grad_weight = empty(weight.shape, x.dtype, channels_last)
         grad_weight.copy_(weight_gradient(windowed, other, axes, groups))
     return grad_x, grad_weight, per_channel(_core.SUM, grad) if wanted[2] else None

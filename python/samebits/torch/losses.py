@@ -1,7 +1,6 @@
 """Losses: each term by IEEE operations and correctly rounded logarithms, then an exact sum or mean.
 
-PyTorch composes cross entropy, L1, Kullback-Leibler and binary cross entropy with logits from
-other operators of ours.
+PyTorch composes cross entropy, L1 and Kullback-Leibler from other operators of ours.
 """
 
 import torch
@@ -11,7 +10,7 @@ from .. import _core
 from ._kernels import apply, reduce
 from ._layers import exact_when_wide, require_one_type
 from ._registry import override, require
-from ._tensors import cast, through_float32, widened
+from ._tensors import cast, widened
 
 _NONE, _MEAN, _SUM = range(3)
 _LEAST_LOGARITHM = -100
@@ -128,12 +127,8 @@ def huber_backward(grad: Tensor, x: Tensor, target: Tensor, reduction: int, delt
     return _chained(_difference(x, target)[0].clamp_(-delta, delta), grad, x, reduction)
 
 
-@through_float32
-def _binary_cross_entropy(x: Tensor, target: Tensor, weight: Tensor | None, reduction: int) -> Tensor:
-    require(((x >= 0) & (x <= 1) & (target >= 0) & (target <= 1)).all())
-    terms = apply("log1p", -x).clamp_(min=_LEAST_LOGARITHM).mul_(target - 1)
-    terms.sub_(apply("log", x).clamp_(min=_LEAST_LOGARITHM).mul_(target))
-    return _reduced(terms if weight is None else terms.mul_(weight), reduction, x.dtype)
+def _weighted(terms: Tensor, weight: Tensor | None, reduction: int, dtype: torch.dtype) -> Tensor:
+    return _reduced(terms if weight is None else terms.mul_(weight), reduction, dtype)
 
 
 @override("binary_cross_entropy")
@@ -141,4 +136,24 @@ def binary_cross_entropy(
     x: Tensor, target: Tensor, weight: Tensor | None = None, reduction: int = _MEAN
 ) -> Tensor:
     require_one_type(x, target)
-    return _binary_cross_entropy(x, target.squeeze().expand_as(x.squeeze()).view_as(x), weight, reduction)
+    p, target = widened(x), widened(target).squeeze().expand_as(x.squeeze()).view_as(x)
+    require(((p >= 0) & (p <= 1) & (target >= 0) & (target <= 1)).all())
+    terms = apply("log1p", -p).clamp_(min=_LEAST_LOGARITHM).mul_(target - 1)
+    terms.sub_(apply("log", p).clamp_(min=_LEAST_LOGARITHM).mul_(target))
+    return _weighted(terms, weight, reduction, x.dtype)
+
+
+@override("binary_cross_entropy_with_logits")
+def with_logits(
+    x: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    pos_weight: Tensor | None = None,
+    reduction: int = _MEAN,
+) -> Tensor:
+    require(x.is_floating_point() and target.is_floating_point())
+    logit, share = widened(x), widened(target)
+    log_sigmoid = logit.clamp(max=0).sub_(apply("log1p", apply("exp", logit.abs().neg_())))
+    if pos_weight is not None:
+        log_sigmoid.mul_((widened(pos_weight) - 1) * share + 1)
+    return _weighted((1 - share).mul_(logit).sub_(log_sigmoid), weight, reduction, target.dtype)

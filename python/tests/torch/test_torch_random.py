@@ -87,8 +87,8 @@ def test_values_come_from_the_documented_stream(enabled: samebits.torch.Session)
     enabled.close()
     number = torch.empty((), dtype=torch.int64).random_(-(2**63), None, generator=torch.manual_seed(1))
     root = samebits.Stream(1, "torch")
-    assert found.tolist() == root.child(number.item() % 2**64).normal(100).tolist()
-    assert scoped[1].tolist() == root.child("a").child("b").child(1).uniform(100).tolist()
+    assert found.tolist() == root.child(number.item() % 2**64).normal(100, dtype="f").tolist()
+    assert scoped[1].tolist() == root.child("a").child("b").child(1).uniform(100, dtype="f").tolist()
 
 
 def test_seeds_differ_in_all_64_bits() -> None:

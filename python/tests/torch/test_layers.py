@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+from invariance import assert_same_bits, threads
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
@@ -68,6 +69,7 @@ LAYERS: dict[str, tuple[Build, tuple[int, ...]]] = {
     "average pool": (lambda: nn.AvgPool2d(3, 2, 1, ceil_mode=True), (19, 9, 8)),
     "average pool 3d": (lambda: nn.AvgPool3d(3, 1, 1, count_include_pad=False), (3, 4, 5, 4)),
     "adaptive pool": (lambda: nn.AdaptiveAvgPool2d((4, 3)), (19, 9, 8)),
+    "adaptive pool 3d": (lambda: nn.AdaptiveAvgPool3d((2, 3, 2)), (9, 5, 7, 5)),
     "global pool": (lambda: nn.AdaptiveAvgPool2d(1), (19, 9, 8)),
     "batch norm": (lambda: evaluating(nn.BatchNorm2d(19)), (19, 5, 7)),
     "instance norm": (lambda: nn.InstanceNorm2d(5, affine=True), (5, 9, 7)),
@@ -110,18 +112,9 @@ def passes(layer: nn.Module, x: Tensor) -> list[Tensor]:
     return [y.detach(), *grads, *layer.buffers()]
 
 
-def assert_same_bits(found: Sequence[Tensor], expected: Sequence[Tensor]) -> None:
+def assert_all_same(found: Sequence[Tensor], expected: Sequence[Tensor], what: str = "") -> None:
     for place, (a, b) in enumerate(zip(found, expected, strict=True)):
-        assert (a.shape, a.dtype) == (b.shape, b.dtype)
-        hexes = ([float(v).hex() for v in x.flatten().tolist()] for x in (a, b))
-        differing = [(i, p, q) for i, (p, q) in enumerate(zip(*hexes, strict=True)) if p != q]
-        assert not differing[:3], f"tensor {place}: position, found, expected"
-
-
-@pytest.fixture
-def enabled() -> Iterator[None]:
-    with samebits.torch.enable():
-        yield
+        assert_same_bits(a, b, f"{what} result {place}")
 
 
 @pytest.mark.parametrize("name", LAYERS | BATCH_NORM)
@@ -140,10 +133,10 @@ def test_a_sample_has_its_bits_in_any_batch_and_layout(enabled: None, dtype: tor
         layer, x = example(name, dtype)
         together = passes(layer, x)
         for form in layouts(x):
-            assert_same_bits(passes(layer, form), together)
-            assert_same_bits(passes(layer, form[3:4])[:2], [t[3:4] for t in together[:2]])
+            assert_all_same(passes(layer, form), together, name)
+            assert_all_same(passes(layer, form[3:4])[:2], [t[3:4] for t in together[:2]], name)
         with torch.no_grad():
-            assert_same_bits([layer(x)], together[:1])
+            assert_all_same([layer(x)], together[:1], name)
 
 
 @pytest.mark.parametrize("name", ["conv2d", "transposed2d", "batch norm training", "lstm", "gru"])
@@ -151,7 +144,7 @@ def test_half_types_are_float32_rounded_once(enabled: None, name: str) -> None:
     for dtype in torch.float16, torch.bfloat16:
         layer, x = example(name, dtype)
         found = passes(layer, x)[0]
-        assert_same_bits([found], [passes(layer.float(), x.float())[0].to(dtype)])
+        assert_all_same([found], [passes(layer.float(), x.float())[0].to(dtype)])
 
 
 def test_large_layers_have_their_bits_on_any_threads(enabled: None) -> None:
@@ -159,14 +152,11 @@ def test_large_layers_have_their_bits_on_any_threads(enabled: None) -> None:
     layer = nn.Sequential(
         nn.Conv2d(8, 24, 3), nn.BatchNorm2d(24), nn.AvgPool2d(3, 1), nn.MaxPool2d(3, 2)
     )
-    x, before, results = torch.randn(6, 8, 24, 24), torch.get_num_threads(), []
-    try:
-        for count in 1, 3:
-            torch.set_num_threads(count)
+    x, results = torch.randn(6, 8, 24, 24), []
+    for count in 1, 3:
+        with threads(count):
             results.append(passes(layer, x))
-    finally:
-        torch.set_num_threads(before)
-    assert_same_bits(*results)
+    assert_all_same(*results)
 
 
 @pytest.mark.parametrize("name", [name for name in LAYERS if name.startswith(("conv", "transp"))])
@@ -178,7 +168,7 @@ def test_blocks_of_windows_change_only_the_rounding_of_the_weight_gradient(
     monkeypatch.setattr(_windows, "_BLOCK_ELEMENTS", 1)
     monkeypatch.setattr(_windows, "_LEAST_WINDOWS", 7)
     cut = passes(layer, x)
-    assert_same_bits(cut[:2], whole[:2])
+    assert_all_same(cut[:2], whole[:2])
     torch.testing.assert_close(cut, whole, rtol=1e-4, atol=3e-5)
 
 
@@ -186,7 +176,7 @@ def test_a_convolution_is_the_gemm_chain_over_taps_and_then_channels(enabled: No
     layer, x = example("conv2d")
     windows = F.unfold(x, 3, padding=1).view(5, 16, 9, -1).permute(0, 3, 2, 1).flatten(2)
     expected = F.linear(windows, layer.weight.permute(0, 2, 3, 1).flatten(1), layer.bias)
-    assert_same_bits([layer(x).flatten(2)], [expected.mT])
+    assert_all_same([layer(x).flatten(2)], [expected.mT])
 
 
 def test_stock_s_average_pool_adds_in_index_order(enabled: None) -> None:
@@ -197,7 +187,7 @@ def test_stock_s_average_pool_adds_in_index_order(enabled: None) -> None:
         total += values[:, :, row::4, column::4]
     for form in layouts(x):
         found = [F.avg_pool2d(form, 4), F.adaptive_avg_pool2d(form, 2)]
-        assert_same_bits(found, [torch.from_numpy(total / 16)] * 2)
+        assert_all_same(found, [torch.from_numpy(total / 16)] * 2)
 
 
 def test_repeated_indices_add_in_their_order(enabled: None) -> None:
@@ -213,14 +203,14 @@ def test_repeated_indices_add_in_their_order(enabled: None) -> None:
         table.gather(0, indices[:, None].expand(-1, 40)),
     ]
     found = [torch.autograd.grad(picked, table, rows)[0] for picked in picks]
-    assert_same_bits(found, [torch.from_numpy(total)] * len(picks))
+    assert_all_same(found, [torch.from_numpy(total)] * len(picks))
 
 
 @pytest.mark.parametrize("mode", ["sum", "mean", "max"])
 def test_a_bag_has_its_bits_beside_other_bags_and_padding(enabled: None, mode: str) -> None:
     table = nn.EmbeddingBag(9, 21, mode=mode, padding_idx=0)
     together = table(torch.tensor([[4, 4, 1, 2, 3], [0, 5, 8, 5, 0]]))
-    assert_same_bits([table(torch.tensor([[5, 8, 5]]))], [together[1:]])
+    assert_all_same([table(torch.tensor([[5, 8, 5]]))], [together[1:]])
 
 
 @pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU, nn.RNN])
@@ -240,7 +230,7 @@ def test_packed_sequences_are_close_to_stock_s_and_the_same_as_alone(kind: type[
         with torch.no_grad():
             alone = [layer(x[:length, i])[0] for i, length in enumerate(lengths)]
     torch.testing.assert_close(found, expected, rtol=1e-4, atol=3e-5)
-    assert_same_bits([found[0][:length, i] for i, length in enumerate(lengths)], alone)
+    assert_all_same([found[0][:length, i] for i, length in enumerate(lengths)], alone)
 
 
 def test_a_cell_has_the_bits_of_its_layer(enabled: None) -> None:
@@ -249,7 +239,7 @@ def test_a_cell_has_the_bits_of_its_layer(enabled: None) -> None:
         layer.load_state_dict({f"{name}_l0": value for name, value in cell.state_dict().items()})
         for step in x:
             state = cell(step, state)
-        assert_same_bits([state[0] if kind is nn.LSTM else state], [layer(x)[0][-1]])
+        assert_all_same([state[0] if kind is nn.LSTM else state], [layer(x)[0][-1]])
 
 
 @pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU])
