@@ -27,6 +27,7 @@ _OPERATOR_MODULES = (
     "attention",
     "indexing",
     "optimizers",
+    "linear",
     "convolution",
     "pooling",
     "batch_norm",

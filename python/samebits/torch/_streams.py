@@ -143,10 +143,10 @@ class _GeneratorWithScopes:
     def set_state(self, state: Tensor) -> torch.Generator:
         path: Path = ()
         calls: dict[Path, int] = {}
-        if isinstance(state, Tensor) and state.dtype is torch.uint8 and state.is_cpu:
-            if state.dim() == 1 and len(state) > _STOCK_STATE_SIZE:
-                path, calls = _parsed(state[_STOCK_STATE_SIZE:])
-                state = state[:_STOCK_STATE_SIZE]
+        is_bytes = isinstance(state, Tensor) and state.dtype is torch.uint8 and state.is_cpu
+        if is_bytes and state.dim() == 1 and len(state) > _STOCK_STATE_SIZE:
+            path, calls = _parsed(state[_STOCK_STATE_SIZE:])
+            state = state[:_STOCK_STATE_SIZE]
         _DEFAULT.set_state(state)
         with _lock:
             _calls.clear()
@@ -160,7 +160,7 @@ class _GeneratorWithScopes:
 
 @while_enabled
 def _saving_scopes() -> Iterator[None]:
-    """Counts outlast a session, as the generator's state does, and seeding must still clear them."""
+    """Counts outlast a session, like the generator's state, and seeding must still clear them."""
     torch.random.default_generator = _GeneratorWithScopes()
     try:
         yield

@@ -137,7 +137,7 @@ def weight_gradient(x: Tensor, grad: Tensor, axes: Sequence[Axis], groups: int) 
 
 
 def _phases(axis: Axis, size: int) -> Iterator[tuple[slice, list[int], Axis]]:
-    """The places that the same taps reach, those taps, and the windows that they are reached from."""
+    """The places that the same taps reach, those taps, and the windows that reach them."""
     for phase in range(min(axis.stride, size)):
         distances = {k: phase - axis.start - k * axis.dilation for k in reversed(range(axis.taps))}
         taps = [k for k, distance in distances.items() if distance % axis.stride == 0]
@@ -157,7 +157,9 @@ def correlate_transposed(
         if bias is not None:
             y.movedim(1, -1).add_(bias)
     kernel = weight.shape[2:]
-    by_tap = weight.reshape(groups, len(weight) // groups, -1, math.prod(kernel)).permute(3, 0, 1, 2)
+    by_tap = weight.reshape(groups, len(weight) // groups, -1, math.prod(kernel)).permute(
+        3, 0, 1, 2
+    )
     by_tap = by_tap.contiguous()
     for phase in itertools.product(*map(_phases, axes, y.shape[2:])):
         places, taps, sources = zip(*phase, strict=True)

@@ -30,8 +30,9 @@ def _geometry(
     transposed: bool,
     output_padding: Sizes,
     groups: int,
-) -> tuple[list[Axis], list[int]]:
-    """Checks the arguments, and gives the windows' axes and the shape of the result."""
+) -> tuple[list[Axis], list[int], bool]:
+    """Checks the arguments. Gives the windows' axes, the result's shape, and whether channels are
+    last in the results."""
     require(x.dim() == weight.dim() and 3 <= x.dim() <= 5 and weight.numel() > 0)
     require(groups > 0 and len(weight) % groups == 0)
     outputs, inputs = len(weight), weight.size(1) * groups
@@ -39,7 +40,7 @@ def _geometry(
         outputs, inputs = inputs, outputs
     require(x.size(1) == inputs)
     options = (_for_each_axis(v, weight) for v in (stride, padding, dilation, output_padding))
-    axes, shape = [], [len(x), outputs]
+    axes, shape, extra_is_big = [], [len(x), outputs], False
     for size, taps, step, pad, gap, extra in zip(
         x.shape[2:], weight.shape[2:], *options, strict=True
     ):
@@ -51,15 +52,17 @@ def _geometry(
         else:
             shape.append((size + 2 * pad - axis.span(1)) // step + 1)
         require(shape[-1] > 0)
-    return axes, shape
+        extra_is_big |= extra >= step
 
-
-def _channels_last(x: Tensor, weight: Tensor, transposed: bool) -> bool:
-    """Stock's rule for the results. Mostly, channels are last if they are in either operand."""
-    if x.dim() == 5 and (transposed or x.dtype is torch.float64):
-        return False
+    # As in stock, either operand can put them last; in three dimensions, only by way of oneDNN.
     operands = [weight.unsqueeze(2)] if x.dim() == 3 else [x, weight]
-    return any(memory_format(operand) is not torch.contiguous_format for operand in operands)
+    channels_last = any(memory_format(t) is not torch.contiguous_format for t in operands)
+    if x.dim() == 5 and transposed:
+        large = groups > 1 or min(weight.shape[-2:]) > 3 or len(x) > 1 or x.numel() > 20480
+        channels_last &= large and not extra_is_big and x.dtype is torch.float32
+    elif x.dim() == 5:
+        channels_last &= x.dtype is not torch.float64
+    return axes, shape, channels_last
 
 
 @override("convolution", "_convolution")
@@ -78,12 +81,12 @@ def convolution(
     if x.numel() == 0:
         return EXACT
     require_one_type(x, weight, bias)
-    axes, shape = _geometry(
+    axes, shape, channels_last = _geometry(
         x, weight, stride, padding, dilation, transposed, output_padding, groups
     )
     require(bias is None or bias.shape == (shape[1],))
     wide = widened(x)
-    y = empty(shape, wide.dtype, _channels_last(x, weight, transposed))
+    y = empty(shape, wide.dtype, channels_last)
     forward = correlate_transposed if transposed else correlate
     forward(wide, widened(weight), widened(bias), axes, groups, y)
     return y.to(x.dtype)
@@ -106,11 +109,11 @@ def convolution_backward(
     if x.numel() == 0:
         return EXACT
     require_one_type(grad, x, weight)
-    axes, shape = _geometry(
+    axes, shape, channels_last = _geometry(
         x, weight, stride, padding, dilation, transposed, output_padding, groups
     )
     require(list(grad.shape) == shape)
-    channels_last, wide = _channels_last(x, weight, transposed), widened(grad)
+    wide = widened(grad)
     grad_x = grad_weight = None
     if wanted[0]:
         grad_x = empty(x.shape, wide.dtype, channels_last)

@@ -27,12 +27,14 @@ exact_when_wide(
 
 
 def _in_contiguous_layout(operator: Any, x: Tensor, *args: Any) -> Tensor:
-    """Stock divides by a window's height and then its width, but by its area if channels are last."""
+    """Stock divides by a window's height and then its width; with channels last, by its area."""
     layout = memory_format(x)
     if layout is torch.contiguous_format and x.dtype not in HALVES:
         return EXACT
     plain = (
-        widened(arg).clone(memory_format=torch.contiguous_format) if isinstance(arg, Tensor) else arg
+        widened(arg).clone(memory_format=torch.contiguous_format)
+        if isinstance(arg, Tensor)
+        else arg
         for arg in args
     )
     return operator(*plain).to(x.dtype, memory_format=layout)

@@ -78,12 +78,23 @@ def normal(mean: Any, std: Any = 1, *, generator: Source = None) -> Tensor:
     tensors = [x for x in (mean, std) if isinstance(x, Tensor)]
     dtype, shape = tensors[0].dtype, torch.broadcast_tensors(*tensors)[0].shape
     require(dtype.is_floating_point)
-    values = _draw(_core.normal, tensors[0].new_empty(shape, dtype=wide_type(dtype)), generator, 0, 1)
+    values = _draw(
+        _core.normal, tensors[0].new_empty(shape, dtype=wide_type(dtype)), generator, 0, 1
+    )
     return cast(values.mul_(widened(std)).add_(widened(mean)), dtype)
 
 
+@override("normal.Tensor_float_out")
+def normal_into(mean: Tensor, std: float = 1, *, generator: Source = None, out: Tensor) -> Tensor:
+    """Here alone, stock broadcasts against `out`."""
+    fill(out, normal(torch.broadcast_tensors(mean, out)[0], std, generator=generator))
+    return out
+
+
 @override("log_normal_")
-def log_normal(self: Tensor, mean: float = 1, std: float = 2, *, generator: Source = None) -> Tensor:
+def log_normal(
+    self: Tensor, mean: float = 1, std: float = 2, *, generator: Source = None
+) -> Tensor:
     require(std > 0)
     values = self.new_empty(self.shape, dtype=wide_type(self.dtype))
     return self.copy_(apply("exp", _draw(_core.normal, values, generator, mean, std)))

@@ -32,9 +32,15 @@ def _widened(value: Any) -> Any:
 
 
 def _weights(
-    gates: int, x: Tensor, state: Sequence[Tensor], params: Sequence[Tensor], has_biases: bool,
-    layers: int, directions: int, batch: int,
-) -> list[Weights] | None:  # fmt: skip
+    gates: int,
+    x: Tensor,
+    state: Sequence[Tensor],
+    params: Sequence[Tensor],
+    has_biases: bool,
+    layers: int,
+    directions: int,
+    batch: int,
+) -> list[Weights] | None:
     """Those of each layer and direction, or None unless every shape is the usual one."""
     units, each = state[0].size(-1), 4 if has_biases else 2
     expected = []
@@ -62,9 +68,14 @@ def _infer(
 
 
 def _stack(
-    cell: Any, x: Tensor, sizes: Sequence[int], state: Sequence[Tensor],
-    weights: Sequence[Weights], directions: int, dropout: float,
-) -> tuple[Tensor, ...]:  # fmt: skip
+    cell: Any,
+    x: Tensor,
+    sizes: Sequence[int],
+    state: Sequence[Tensor],
+    weights: Sequence[Weights],
+    directions: int,
+    dropout: float,
+) -> tuple[Tensor, ...]:
     """All layers, for packed x, with `sizes` sequences in each step."""
     ends = itertools.accumulate(sizes)
     steps = [slice(end - size, end) for size, end in zip(sizes, ends, strict=True)]
@@ -82,9 +93,17 @@ def _stack(
 
 
 def _padded(
-    cell: Any, x: Tensor, state: Any, params: Sequence[Tensor], has_biases: bool, layers: int,
-    dropout: float, train: bool, bidirectional: bool, batch_first: bool,
-) -> Any:  # fmt: skip
+    cell: Any,
+    x: Tensor,
+    state: Any,
+    params: Sequence[Tensor],
+    has_biases: bool,
+    layers: int,
+    dropout: float,
+    train: bool,
+    bidirectional: bool,
+    batch_first: bool,
+) -> Any:
     if x.dim() != 3:
         return EXACT
     state, directions = _tensors([state]), 1 + bidirectional
@@ -95,7 +114,9 @@ def _padded(
         return EXACT
     recording = torch.is_grad_enabled() and any(t.requires_grad for t in (x, *state, *params))
     if recording or dropout != 0 or x.dtype is not torch.float32:
-        y, *last = _stack(cell, x.flatten(0, 1), [batch] * steps, state, weights, directions, dropout)
+        y, *last = _stack(
+            cell, x.flatten(0, 1), [batch] * steps, state, weights, directions, dropout
+        )
         y = y.view(steps, batch, -1)
     else:
         y, *last = _infer(x, state, weights, directions)
@@ -103,9 +124,17 @@ def _padded(
 
 
 def _packed(
-    cell: Any, x: Tensor, batch_sizes: Tensor, state: Any, params: Sequence[Tensor],
-    has_biases: bool, layers: int, dropout: float, train: bool, bidirectional: bool,
-) -> Any:  # fmt: skip
+    cell: Any,
+    x: Tensor,
+    batch_sizes: Tensor,
+    state: Any,
+    params: Sequence[Tensor],
+    has_biases: bool,
+    layers: int,
+    dropout: float,
+    train: bool,
+    bidirectional: bool,
+) -> Any:
     if x.dim() != 2 or batch_sizes.dim() != 1 or batch_sizes.dtype is not torch.int64:
         return EXACT
     state, directions, sizes = _tensors([state]), 1 + bidirectional, batch_sizes.tolist()

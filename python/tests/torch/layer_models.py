@@ -12,7 +12,9 @@ class Recurrent(nn.Module):
     def __init__(self, kind: type[nn.RNNBase], bidirectional: bool) -> None:
         super().__init__()
         self.tokens = nn.Embedding(VOCABULARY, WIDTH)
-        self.layers = kind(WIDTH, UNITS, 2, batch_first=True, dropout=0.2, bidirectional=bidirectional)
+        self.layers = kind(
+            WIDTH, UNITS, 2, batch_first=True, dropout=0.2, bidirectional=bidirectional
+        )
         self.head = nn.Linear(UNITS * (1 + bidirectional), VOCABULARY)
 
     def forward(self, tokens: Tensor, lengths: Tensor | None = None) -> Tensor:

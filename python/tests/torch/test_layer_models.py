@@ -2,6 +2,7 @@
 and layout; and that stock PyTorch fails."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import pytest
 import torch
@@ -42,7 +43,9 @@ CHECKS = pytest.mark.parametrize(
 
 
 @CHECKS
-def test_logits_are_the_same(subject: Subject, check: Callable[[Subject], Pairs], enabled: None) -> None:
+def test_logits_are_the_same(
+    subject: Subject, check: Callable[[Subject], Pairs], enabled: None
+) -> None:
     assert_all_same(check(subject))
 
 
@@ -58,10 +61,11 @@ def test_stock_s_logits_depend_on_the_batch(subject: Subject) -> None:
         assert any(len(differences(a, b)) for a, b, _ in alone_and_in_a_batch(subject))
 
 
-@each(SUBJECTS)
-def test_stock_s_training_depends_on_threads(subject: Subject) -> None:
-    found = set()
-    for count in 1, 3:
-        with threads(count):
-            found.add(digests(subject, steps=2)["weights"])
-    assert len(found) == 2
+def test_stock_s_training_depends_on_threads() -> None:
+    """A GRU as small as ours has no sum that stock shares out."""
+    for subject in RESNET, replace(LSTM, batch=lambda: torch.cat([LSTM.batch()] * 4)):
+        found = set()
+        for count in 1, 3:
+            with threads(count):
+                found.add(digests(subject, steps=2)["weights"])
+        assert len(found) == 2, subject.name

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import pytest
+import samebits.torch
 import torch
 import torch.nn.functional as F
 from invariance import assert_same_bits, threads
+from samebits.torch import _windows
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
-
-import samebits.torch
-from samebits.torch import _windows
 
 Build = Callable[[], nn.Module]
 
@@ -36,14 +35,17 @@ class Loss(nn.Module):
 
 
 class Output(nn.Module):
-    """A recurrent layer's outputs, plus its last state."""
+    """A recurrent layer's outputs, and with `last` its last state."""
 
-    def __init__(self, kind: type[nn.RNNBase], **options: Any) -> None:
+    def __init__(self, kind: type[nn.RNNBase], last: bool = True, **options: Any) -> None:
         super().__init__()
+        self.last = last
         self.layer = kind(5, 19, num_layers=2, batch_first=True, **options)
 
     def forward(self, x: Tensor) -> Tensor:
         y, state = self.layer(x)
+        if not self.last:
+            return y
         parts = state if isinstance(state, tuple) else [state]
         return torch.cat([y.flatten(1), *(part.transpose(0, 1).flatten(1) for part in parts)], 1)
 
@@ -65,6 +67,10 @@ LAYERS: dict[str, tuple[Build, tuple[int, ...]]] = {
     "transposed1d": (lambda: nn.ConvTranspose1d(4, 6, 2, 5, 1, 3, groups=2), (4, 7)),
     "transposed2d": (lambda: nn.ConvTranspose2d(9, 8, 3, 2, 1, 1, dilation=2), (9, 5, 6)),
     "transposed3d": (lambda: nn.ConvTranspose3d(3, 2, 3, (1, 2, 3), 2), (3, 4, 4, 3)),
+    "linear, not contiguous": (
+        lambda: nn.Sequential(Output(nn.RNN, last=False), nn.Linear(19, 9)),
+        (4, 5),
+    ),
     "max pool": (lambda: nn.MaxPool2d(3, 2, 1), (19, 9, 8)),
     "average pool": (lambda: nn.AvgPool2d(3, 2, 1, ceil_mode=True), (19, 9, 8)),
     "average pool 3d": (lambda: nn.AvgPool3d(3, 1, 1, count_include_pad=False), (3, 4, 5, 4)),
@@ -78,6 +84,7 @@ LAYERS: dict[str, tuple[Build, tuple[int, ...]]] = {
     "gru": (lambda: Output(nn.GRU, bidirectional=True), (7, 5)),
     "gru without bias": (lambda: Output(nn.GRU, bias=False), (7, 5)),
     "rnn": (lambda: Output(nn.RNN), (4, 5)),
+    "relu rnn": (lambda: Output(nn.RNN, nonlinearity="relu"), (4, 5)),
     "gru cell": (lambda: nn.GRUCell(5, 19), (5,)),
     "cross entropy": (lambda: Loss(F.cross_entropy, ignore_index=3), (7, 3, 5)),
     "mse": (lambda: Loss(F.mse_loss), (37,)),
@@ -114,7 +121,8 @@ def passes(layer: nn.Module, x: Tensor) -> list[Tensor]:
 
 def assert_all_same(found: Sequence[Tensor], expected: Sequence[Tensor], what: str = "") -> None:
     for place, (a, b) in enumerate(zip(found, expected, strict=True)):
-        assert_same_bits(a, b, f"{what} result {place}")
+        assert a.shape == b.shape
+        assert_same_bits(a.flatten(), b.flatten(), f"{what} result {place}")
 
 
 @pytest.mark.parametrize("name", LAYERS | BATCH_NORM)
@@ -125,6 +133,34 @@ def test_values_gradients_and_layouts_are_stock_s(name: str) -> None:
         found = [passes(layer, form) for form in layouts(x)]
     torch.testing.assert_close(found, expected, rtol=1e-4, atol=3e-5)
     assert [f[0].stride() for f in found] == [e[0].stride() for e in expected]
+
+
+def test_the_names_that_no_layer_uses_agree_with_stock() -> None:
+    aten, x, weight, v = (
+        torch.ops.aten,
+        torch.randn(2, 3, 5, 5),
+        torch.randn(4, 3, 2, 2),
+        torch.rand(3),
+    )
+
+    def results() -> list[Any]:
+        geometry = [1], [0], [1], False, [0], 1
+        outs = {name: torch.empty(0) for name in ("out", "save_mean", "save_invstd")}
+        running = v.clone(), v.clone()
+        return [
+            aten._convolution(x, weight, None, *geometry, False, False, False, False),
+            aten.adaptive_avg_pool2d(x, [2, 3], out=torch.empty(0)),
+            aten.adaptive_avg_pool3d(x, [2, 3, 2], out=torch.empty(0)),
+            aten._batch_norm_no_update(x, v, v, v, v, 0.1, 1e-5),
+            aten._native_batch_norm_legit.out(x, v, v, *running, True, 0.1, 1e-5, **outs),
+            running,
+            F.embedding_bag(torch.tensor([[2, 0, 2]]), x[0, 0].clone(), max_norm=1),
+        ]
+
+    expected = results()
+    with samebits.torch.enable():
+        found = results()
+    torch.testing.assert_close(found, expected)
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
@@ -214,7 +250,9 @@ def test_a_bag_has_its_bits_beside_other_bags_and_padding(enabled: None, mode: s
 
 
 @pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU, nn.RNN])
-def test_packed_sequences_are_close_to_stock_s_and_the_same_as_alone(kind: type[nn.RNNBase]) -> None:
+def test_packed_sequences_are_close_to_stock_s_and_the_same_as_alone(
+    kind: type[nn.RNNBase],
+) -> None:
     torch.manual_seed(0)
     layer, lengths = kind(5, 19, 2, bidirectional=True), [3, 6, 1, 6]
     x = torch.randn(6, 4, 5, requires_grad=True)

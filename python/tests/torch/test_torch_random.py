@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import pytest
-import torch
-import torch.nn.functional as F
-from torch import Tensor, nn
-from torch.utils.checkpoint import checkpoint
-
 import samebits
 import samebits.torch
+import torch
+import torch.nn.functional as F
 from samebits.torch import scope
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 N = 20_000
 WEIGHTS = [0.0, 1.0, 0.0, 3.0, 0.0]
@@ -37,6 +36,7 @@ DRAWS: dict[str, tuple[Callable[..., Tensor], float, float]] = {
     "uniform_": (lambda **g: torch.empty(N).uniform_(2, 8, **g), 5, 3**0.5),
     "normal_": (lambda **g: torch.empty(N).half().normal_(2, 3, **g), 2, 3),
     "normal": (lambda **g: torch.normal(torch.ones(N), torch.tensor([3.0]), **g), 1, 3),
+    "normal, one mean": (lambda **g: torch.normal(1, torch.full((N,), 3.0), **g), 1, 3),
     "log_normal_": (lambda **g: torch.empty(N).log_normal_(0, 0.25, **g), 1.0317, 0.262),
     "exponential_": (lambda **g: torch.empty(N).exponential_(4, **g), 0.25, 0.25),
     "geometric_": (lambda **g: torch.empty(N).geometric_(0.2, **g), 5, 20**0.5),
@@ -85,10 +85,14 @@ def test_values_come_from_the_documented_stream(enabled: samebits.torch.Session)
     with scope("a"), scope("b"):
         scoped = [torch.rand(100) for _ in range(2)]
     enabled.close()
-    number = torch.empty((), dtype=torch.int64).random_(-(2**63), None, generator=torch.manual_seed(1))
+    number = torch.empty((), dtype=torch.int64).random_(
+        -(2**63), None, generator=torch.manual_seed(1)
+    )
     root = samebits.Stream(1, "torch")
     assert found.tolist() == root.child(number.item() % 2**64).normal(100, dtype="f").tolist()
-    assert scoped[1].tolist() == root.child("a").child("b").child(1).uniform(100, dtype="f").tolist()
+    assert (
+        scoped[1].tolist() == root.child("a").child("b").child(1).uniform(100, dtype="f").tolist()
+    )
 
 
 def test_seeds_differ_in_all_64_bits() -> None:
