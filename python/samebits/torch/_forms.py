@@ -12,13 +12,14 @@ from ._registry import EXACT, OVERRIDES, Override, require
 
 Kernel = Callable[..., Any]
 
+# Composed on the CPU, but with a derivative of its own whose operator we supply.
+_LEAVES = ("_fused_rms_norm",)
+
 
 def is_composite(name: str) -> bool:
     """Whether PyTorch composes the operator from others, above autograd."""
-    has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
-    return has_kernel(f"aten::{name}", "CompositeImplicitAutograd") and not any(
-        has_kernel(f"aten::{name}", key) for key in ("CPU", "Autograd")
-    )
+    has_kernel = functools.partial(torch._C._dispatch_has_kernel_for_dispatch_key, f"aten::{name}")
+    return has_kernel("CompositeImplicitAutograd") and not has_kernel("CPU") and name not in _LEAVES
 
 
 def _schemas(base: str) -> dict[str, Any]:

@@ -86,9 +86,6 @@ def gemm(a: Tensor, b: Tensor, c: Tensor | None = None, alpha: float = 1, beta: 
     shape = (*a.shape[:-1], b.shape[-1])
     y = a.new_empty(shape)
     batch = ... if len(shape) == 3 else None
-    if c is None or beta == 0:
-        _core.gemm(view(a)[batch], view(b)[batch], None, view(y)[batch], alpha, 0)
-    else:
-        addend = view(c.expand(shape))[batch]
-        _core.gemm(view(a)[batch], view(b)[batch], addend, view(y)[batch], alpha, beta)
+    addend, beta = (None, 0) if c is None else (view(c.expand(shape))[batch], beta)
+    _core.gemm(view(a)[batch], view(b)[batch], addend, view(y)[batch], alpha, beta)
     return y

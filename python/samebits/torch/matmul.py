@@ -25,7 +25,7 @@ def bmm(self: Tensor, mat2: Tensor) -> Tensor:
 @override("addmm")
 def addmm(self: Tensor, mat1: Tensor, mat2: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
     _require_product(mat1, mat2, 2)
-    require(self.dtype is mat1.dtype and (beta != 0 or self.expand(len(mat1), mat2.size(1)).dim()))
+    require(self.dtype is mat1.dtype)
     return gemm(mat1, mat2, self, alpha, beta)
 
 
@@ -35,7 +35,7 @@ def baddbmm(
 ) -> Tensor:
     _require_product(batch1, batch2, 3)
     require(self.dtype is batch1.dtype)
-    return gemm(batch1, batch2, self.expand(*batch1.shape[:2], batch2.size(2)), alpha, beta)
+    return gemm(batch1, batch2, self, alpha, beta)
 
 
 @override("addbmm")

@@ -59,10 +59,13 @@ def _parameter_type(x: Tensor, shape: Sequence[int], *parameters: Tensor | None)
     return dtype
 
 
+def _require_ending(x: Tensor, shape: Sequence[int]) -> None:
+    require(shape and x.shape[-len(shape) :] == tuple(shape))
+
+
 def _as_rows(x: Tensor, shape: Sequence[int]) -> Tensor:
-    lead = x.dim() - len(shape)
-    require(shape and lead >= 0 and x.shape[lead:] == tuple(shape))
-    return x.reshape(math.prod(x.shape[:lead]), math.prod(shape))
+    _require_ending(x, shape)
+    return x.reshape(math.prod(x.shape[: -len(shape)]), math.prod(shape))
 
 
 def _statistics_shape(x: Tensor, shape: Sequence[int]) -> tuple[int, ...]:
@@ -117,6 +120,8 @@ def rms_norm(
     x: Tensor, shape: Sequence[int], weight: Tensor | None = None, eps: float | None = None
 ) -> Tensor:
     """Stock takes another formula for some layouts and types."""
+    _require_ending(x, shape)
+    require(weight is None or weight.shape == tuple(shape))
     if weight is not None and weight.dtype is not x.dtype:
         dtype = torch.promote_types(wide_type(x.dtype), weight.dtype)
         return torch._fused_rms_norm(x.to(dtype), shape, weight.to(dtype), eps)[0].to(x.dtype)

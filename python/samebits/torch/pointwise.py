@@ -30,11 +30,14 @@ def _as_tensor(value: Tensor | float, like: Tensor) -> Tensor:
     return value if isinstance(value, Tensor) else like.new_full((), value)
 
 
-@elementwise("pow.Tensor_Tensor", "pow.Scalar", operands=2, dtypes=UP_TO_FLOAT32)
-def power(base: Tensor | float, exponent: Tensor | float) -> Tensor:
-    if not isinstance(base, Tensor):
-        base = _as_tensor(base, exponent).expand_as(exponent)
-    return apply("pow", base, _as_tensor(exponent, base))
+@elementwise("pow.Tensor_Tensor", operands=2, dtypes=UP_TO_FLOAT32)
+def power(base: Tensor | float, exponent: Tensor) -> Tensor:
+    return apply("pow", _as_tensor(base, exponent).expand_as(exponent), exponent)
+
+
+@override("pow.Scalar", dtypes=UP_TO_FLOAT32, every_call=True, casts_out=True)
+def number_to_power(base: float, exponent: Tensor) -> Tensor:
+    return power(base, exponent.contiguous())
 
 
 # Stock computes these powers by multiplying and dividing.

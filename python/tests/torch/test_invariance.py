@@ -101,8 +101,9 @@ def test_logits_are_close_to_stock(subject: Subject) -> None:
 @each(subjects())
 @pytest.mark.parametrize("count", [2, 3, pytest.param(8, marks=pytest.mark.long)])
 def test_logits_and_training_ignore_threads(subject: Subject, count: int, enabled: None) -> None:
+    expected = reference(subject)
     with invariance.threads(count):
-        assert digests(subject) == reference(subject)
+        assert digests(subject) == expected
         assert samebits.threads() == count
 
 

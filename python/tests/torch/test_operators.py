@@ -139,6 +139,57 @@ def test_autocast_runs_on_our_kernels_in_any_batch(enabled: None) -> None:
     assert all(weight.grad.isfinite().all() for weight in model.parameters())
 
 
+def _weight_norm(v: Tensor, dim: int) -> Tensor:
+    return torch._weight_norm(v, v.norm(1, 1 - dim, keepdim=True), dim)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: _weight_norm(x, 0),
+        lambda x: _weight_norm(x, 1),
+        lambda x: torch.ops.aten.norm(x, 2, [1], True, dtype=torch.float64),
+        lambda x: torch.remainder(7.5, x.detach()) * x,
+    ],
+)
+def test_operators_without_an_opinfo_are_close_to_stock(function: Callable[[Tensor], Tensor]) -> None:
+    def results() -> tuple[Tensor, ...]:
+        x = values(5, 37).requires_grad_()
+        y = function(x)
+        return y, *torch.autograd.grad(y, x, values(*y.shape, seed=1).to(y.dtype))
+
+    with samebits.torch.enable():
+        ours = results()
+    torch.testing.assert_close(ours, results())
+
+
+def test_function_transforms_ignore_the_batch(enabled: None) -> None:
+    def loss(x: Tensor) -> Tensor:
+        x = functional.rms_norm(functional.linear(x, values(8, 8), values(8)), [8])
+        return functional.scaled_dot_product_attention(x, x, x).tanh().sum()
+
+    batch = values(3, 2, 5, 8)
+    gradients = torch.func.vmap(torch.func.grad(loss))
+    assert_same_bits(gradients(batch)[1:2], gradients(batch[1:2]))
+    torch.testing.assert_close(gradients(batch)[1], torch.func.grad(loss)(batch[1]))
+
+
+def test_linear_in_bfloat16_ignores_the_layout(enabled: None) -> None:
+    x, weight, bias = (values(*shape).bfloat16() for shape in ((3, 5, 8), (9, 8), (9,)))
+    scattered = x.transpose(0, 1).contiguous().transpose(0, 1)
+    assert_same_bits(functional.linear(scattered, weight, bias), functional.linear(x, weight, bias))
+
+
+def test_forked_data_loaders_work_after_threads_have(enabled: None) -> None:
+    x = values(300, 300)
+    with invariance.threads(2):
+        expected = x @ x
+        loader = torch.utils.data.DataLoader(
+            [x], collate_fn=lambda items: items[0] @ items[0], num_workers=1, timeout=60
+        )
+        assert_same_bits(next(iter(loader)), expected)
+
+
 OPTIMIZERS: list[tuple[Callable[..., Any], dict[str, Any]]] = [
     (torch.optim.SGD, {}),
     (torch.optim.SGD, {"momentum": 0.9, "dampening": 0.1, "weight_decay": 0.1, "maximize": True}),

@@ -12,7 +12,7 @@ from samebits.torch._forms import forms
 from samebits.torch._registry import OVERRIDES
 
 # No OpInfo reaches these. Each has a test of its own.
-WITHOUT_OPINFO = ("_fused_adam", "_fused_sgd", "_weight_norm", "norm.ScalarOpt_dim_dtype")
+WITHOUT_OPINFO = ("_fused_adam", "_fused_sgd", "_weight_norm", "norm.ScalarOpt_dim_dtype", "remainder.Scalar_Tensor")
 
 
 def assert_agreement(dtype: torch.dtype, limit: int) -> opinfo.Findings:
