@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "src/core/arguments.h"
 #include "src/core/guard.h"
 #include "src/core/status.h"
 #include "src/threads/threads.h"
@@ -141,14 +142,6 @@ void sbi_map(const sbi_kernel *kernel, size_t n, const void *a, const void *b, v
         map_large(kernel, n, (strided_input){a, 1}, (strided_input){b, 1}, y, 1);
 }
 
-/* Whether n > 0 elements at this stride span no more bytes than a pointer can. */
-static bool addressable(size_t n, ptrdiff_t stride, sb_type type)
-{
-    ptrdiff_t span = 0;
-    return n <= PTRDIFF_MAX && !__builtin_mul_overflow((ptrdiff_t)n - 1, stride, &span) &&
-           !__builtin_mul_overflow(span, (ptrdiff_t)sb_type_size(type), &span);
-}
-
 static sb_status apply(int arity, const sb_kernel *kernel, size_t n, strided_input a,
                        strided_input b, void *y, ptrdiff_t y_stride)
 {
@@ -165,9 +158,9 @@ static sb_status apply(int arity, const sb_kernel *kernel, size_t n, strided_inp
                         y == NULL ? "output" : "input", n);
     if (y_stride == 0 && n > 1)
         return sbi_fail(SB_ERROR_ARGUMENT, "%s: the output stride is 0, with n = %zu", caller, n);
-    if (!addressable(n, a.stride, kernel->input_type) ||
-        !addressable(n, b.stride, kernel->input_type) ||
-        !addressable(n, y_stride, kernel->output_type))
+    if (!sbi_is_addressable(1, &n, &a.stride, sb_type_size(kernel->input_type)) ||
+        !sbi_is_addressable(1, &n, &b.stride, sb_type_size(kernel->input_type)) ||
+        !sbi_is_addressable(1, &n, &y_stride, sb_type_size(kernel->output_type)))
         return sbi_fail(SB_ERROR_ARGUMENT, "%s: n = %zu times a stride overflows", caller, n);
 
     if (n < LEAST_SHARED)

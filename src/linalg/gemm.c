@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "src/core/arguments.h"
 #include "src/core/formats.h"
 #include "src/core/guard.h"
 #include "src/core/status.h"
@@ -36,42 +37,11 @@ static sbi_matrix matrix_of(const operand *x, sb_type type)
     return (sbi_matrix){x->data, type, x->strides[1], x->strides[2], 0};
 }
 
-/* Whether the elements, and the bytes that they span, can be counted in a ptrdiff_t. */
-static bool is_addressable(const operand *x, sb_type type)
-{
-    ptrdiff_t count = sbi_element_bytes(type);
-    ptrdiff_t span = 0;
-    for (size_t axis = 0; axis < AXES; axis++) {
-        ptrdiff_t length = 0;
-        if (__builtin_mul_overflow(count, x->extents[axis], &count) ||
-            __builtin_mul_overflow(x->extents[axis] - 1, sbi_magnitude(x->strides[axis]),
-                                   &length) ||
-            __builtin_add_overflow(span, length, &span))
-            return false;
-    }
-    return !__builtin_mul_overflow(span, sbi_element_bytes(type), &span);
-}
-
-/* Whether each axis steps over all that the axes with strides no greater span. */
-static bool keeps_elements_apart(const operand *y)
-{
-    for (size_t axis = 0; axis < AXES; axis++) {
-        size_t stride = sbi_magnitude(y->strides[axis]);
-        size_t inner_span = 0;
-        for (size_t other = 0; other < AXES; other++)
-            if (other != axis && sbi_magnitude(y->strides[other]) <= stride)
-                inner_span += (y->extents[other] - 1) * sbi_magnitude(y->strides[other]);
-        if (y->extents[axis] > 1 && stride <= inner_span)
-            return false;
-    }
-    return true;
-}
-
 static sb_status check_operand(const char *caller, const operand *x, sb_type type)
 {
     if (x->data == NULL)
         return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s is null", caller, x->name);
-    if (!is_addressable(x, type))
+    if (!sbi_is_addressable(AXES, x->extents, x->strides, sb_type_size(type)))
         return sbi_fail(SB_ERROR_ARGUMENT,
                         "%s: the size of %s overflows: %zu of %zu by %zu, with "
                         "strides %td, %td and %td",
@@ -98,7 +68,7 @@ typedef struct {
 static sb_status check_output(const char *caller, const operand x[OPERANDS],
                               const bool used[OPERANDS])
 {
-    if (!keeps_elements_apart(&x[Y]))
+    if (!sbi_axes_nest(AXES, x[Y].extents, x[Y].strides))
         return sbi_fail(SB_ERROR_ARGUMENT, "%s: the strides of %s make its elements overlap",
                         caller, x[Y].name);
     for (size_t i = 0; i < Y; i++) {
@@ -146,13 +116,8 @@ static sb_status gemm(const names *names, const sb_gemm_args *g)
 sb_status sb_gemm(const sb_gemm_args *args)
 {
     static const names names = {"sb_gemm", {"a", "b", "c", "y"}};
-    if (args == NULL)
-        return sbi_fail(SB_ERROR_ARGUMENT, "sb_gemm: args is null");
-    if (args->struct_size != sizeof *args)
-        return sbi_fail(
-            SB_ERROR_ARGUMENT,
-            "sb_gemm: args->struct_size is %zu, but sizeof(sb_gemm_args) is %zu in this release",
-            args->struct_size, sizeof *args);
+    if (sbi_check_struct("sb_gemm", "args", args, sizeof *args) != SB_OK)
+        return SB_ERROR_ARGUMENT;
     if (sb_type_size(args->type) == 0)
         return sbi_fail(SB_ERROR_ARGUMENT, "sb_gemm: %d is not an sb_type", (int)args->type);
     return gemm(&names, args);

@@ -2,28 +2,8 @@
 #ifndef SBI_LINALG_SIZES_H
 #define SBI_LINALG_SIZES_H
 
+#include "src/core/sizes.h"
 #include "src/linalg/internal.h"
-
-static inline size_t sbi_least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t sbi_magnitude(ptrdiff_t stride)
-{
-    return stride < 0 ? -(size_t)stride : (size_t)stride;
-}
-
-/* How many pieces of this size cover the total. */
-static inline size_t sbi_pieces(size_t total, size_t piece)
-{
-    return (total + piece - 1) / piece;
-}
-
-static inline size_t sbi_round_up(size_t n, size_t unit)
-{
-    return sbi_pieces(n, unit) * unit;
-}
 
 /* The least multiple of `unit` that covers the total in as few pieces as `limit` allows. It is at
  * least one unit. */

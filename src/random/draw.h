@@ -2,6 +2,7 @@
 #ifndef SBI_RANDOM_DRAW_H
 #define SBI_RANDOM_DRAW_H
 
+#include "src/core/sizes.h"
 #include "src/core/status.h"
 #include "src/random/loops.h"
 
@@ -20,16 +21,6 @@ typedef struct {
     sb_stream stream;
     uint64_t offset;
 } sbi_slice;
-
-static inline size_t sbi_least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t sbi_round_up(size_t n, size_t power_of_two)
-{
-    return (n + power_of_two - 1) & ~(power_of_two - 1);
-}
 
 /* Fails if the slice passes the stream's end, or is not empty and has no array. */
 SBI_EXTERN sb_status sbi_check_slice(const sbi_slice *slice, const void *array, const char *name);

@@ -6,6 +6,7 @@
 
 #include "samebits/core.h"
 #include "src/core/compiler.h"
+#include "src/core/sizes.h"
 
 /* Element i of line j is `i * along + j * across` bytes from `at`. */
 typedef struct {
@@ -30,16 +31,6 @@ typedef struct {
     ptrdiff_t along;
     ptrdiff_t across;
 } sbi_results;
-
-static inline size_t sbi_least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t sbi_magnitude(ptrdiff_t stride)
-{
-    return stride < 0 ? 0 - (size_t)stride : (size_t)stride;
-}
 
 static inline ptrdiff_t sbi_element_size(sb_type type)
 {

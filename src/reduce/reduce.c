@@ -16,10 +16,8 @@ static bool gives_indices(const sb_reduce_args *args)
 
 static sb_status check_options(const sb_reduce_args *args)
 {
-    if (args == NULL)
-        return refuse("args", "is null");
-    if (args->struct_size != sizeof *args)
-        return refuse("struct_size", "is not that of any sb_reduce_args that this release knows");
+    if (sbi_check_struct("sb_reduce", "args", args, sizeof *args) != SB_OK)
+        return SB_ERROR_ARGUMENT;
     if ((unsigned)args->operation > SB_CUMSUM)
         return refuse("operation", "is unknown");
     if (!sbi_is_type(args->type))

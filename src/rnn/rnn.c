@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "samebits/dropout.h"
+#include "src/core/arguments.h"
 #include "src/random/draw.h"
 #include "src/rnn/plan.h"
 
@@ -29,12 +30,9 @@ static sb_status check_shapes(const request *r)
 {
     const sb_rnn *network = r->network;
     const sb_rnn_pass *pass = r->pass;
-    if (network == NULL || pass == NULL)
-        return refuse(r, network == NULL ? "network is null" : "pass is null");
-    if (network->struct_size != sizeof *network)
-        return refuse(r, "network->struct_size is not sizeof(sb_rnn)");
-    if (pass->struct_size != sizeof *pass)
-        return refuse(r, "pass->struct_size is not sizeof(sb_rnn_pass)");
+    if (sbi_check_struct(r->function, "network", network, sizeof *network) != SB_OK ||
+        sbi_check_struct(r->function, "pass", pass, sizeof *pass) != SB_OK)
+        return SB_ERROR_ARGUMENT;
     if (network->input_size == 0 || network->hidden_size == 0 || network->layers == 0)
         return refuse(r, "input_size, hidden_size and layers must be at least 1");
 

@@ -4,8 +4,7 @@
 
 #include <stdbool.h>
 
-#include "samebits/core.h"
-#include "src/core/compiler.h"
+#include "src/core/arguments.h"
 
 /* No count may pass this, so that scratch sizes, a few hundred times a count, cannot overflow. */
 #define SBI_MAX_COUNT (SIZE_MAX >> 12)
@@ -25,9 +24,5 @@ typedef struct {
 /* Unless the array is empty: fails if it is null, if its size or span overflows, or if it is
  * written and its axes do not nest, so that elements may overlap. */
 SBI_EXTERN sb_status sbi_check_array_argument(const char *caller, const sbi_array_argument *array);
-
-/* Checks a struct that starts with its size, which must cover the members known here. A larger one,
- * from a later header, must be zero past them. */
-SBI_EXTERN sb_status sbi_check_options(const char *caller, const void *options, size_t known_size);
 
 #endif

@@ -9,7 +9,7 @@ static sb_status check_options(const char *caller, sb_type type, const sb_attent
 {
     if (type != SB_F32 && type != SB_F16 && type != SB_BF16)
         return sbi_fail(SB_ERROR_ARGUMENT, "%s: the type must be f32, f16 or bf16", caller);
-    sb_status status = sbi_check_options(caller, o, sizeof *o);
+    sb_status status = sbi_check_struct(caller, "options", o, sizeof *o);
     if (status != SB_OK)
         return status;
     if (o->heads != 0 && (o->kv_heads == 0 || o->heads % o->kv_heads != 0))

@@ -1,7 +1,6 @@
 #include "src/rows/driver.h"
 
 #include "src/core/status.h"
-#include "src/linalg/sizes.h"
 #include "src/rows/arguments.h"
 #include "src/rows/workers.h"
 #include "src/threads/threads.h"

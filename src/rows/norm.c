@@ -38,7 +38,7 @@ static sb_status check(const sbi_row_call *call, const sb_norm_options *options)
 {
     sb_status status = sbi_check_row_call(call);
     if (status == SB_OK)
-        status = sbi_check_options(call->caller, options, sizeof *options);
+        status = sbi_check_struct(call->caller, "options", options, sizeof *options);
     if (status != SB_OK)
         return status;
     sb_type type = call->x_layout.type;

@@ -1,8 +1,11 @@
 /* Lane unit: every lane operation. The build sets LANES_DEPTH and LANE_SUITE, the object's name. */
 #include "tests/lanes/operations.h"
 
+#include "src/lanes/across.h"
 #include "src/lanes/columns.h"
+#include "src/lanes/greatest.h"
 #include "src/lanes/lanes.h"
+#include "src/lanes/lookup.h"
 #include "src/lanes/pairs.h"
 #include "src/lanes/words.h"
 
@@ -28,6 +31,22 @@ static uint64_t sign_bits(const lane_operands *in, size_t i)
     for (size_t lane = 0; lane < LANES; lane++)
         bits |= (uint64_t)(in->u32[2][i + lane] >> 31) << lane;
     return bits;
+}
+
+/* Whether the operations across lanes agree with a plain loop, on integers, which sum exactly. */
+static bool agree_across_lanes(const lane_operands *in, size_t i)
+{
+    double least = INFINITY, greatest = -INFINITY, total = 0;
+    for (size_t lane = 0; lane < LANES; lane++) {
+        double value = (int32_t)in->u32[0][i + lane];
+        least = fmin(least, value);
+        greatest = fmax(greatest, value);
+        total += value;
+    }
+    vf64 v = signed_to_f64(A(u32));
+    return first_lane(v) == (int32_t)in->u32[0][i] && least_lane(v) == least &&
+           lane_total(v) == total && greatest_lane(v) == greatest &&
+           greatest_lane(narrow(v)) == (float)greatest;
 }
 
 /* X(name, result type, expression). Floats that must keep a NaN's bits go out as integers. */
@@ -111,6 +130,8 @@ static uint64_t sign_bits(const lane_operands *in, size_t i)
     X(merge_words, u64, merge_words(A(u64), B(u64)))                                               \
     X(bits_of_mask, u32, splat((uint32_t)(bits_of_mask(M(u32)) == sign_bits(in, i))))              \
     X(mask_of_bits, u32, keep(mask_of_bits(sign_bits(in, i) | ~ONE_u64 << (LANES - 1)), ONE_u32))  \
+    X(look_up_8, f32, look_up_8(ALL(f32), A(u32)))                                                 \
+    X(across_lanes, u32, splat((uint32_t)agree_across_lanes(in, i)))                               \
     X(load_u16, u32, load_u16(in->u16 + i))                                                        \
     X(load_f16, f32, load_f16(in->u16 + i))                                                        \
     X(load_bf16, f32, load_bf16(in->u16 + i))

@@ -211,9 +211,9 @@ Test(misuse, the_general_product_names_the_cause_and_leaves_the_output)
         fma_by_libm);
     enum { CASES = 10 };
     static const char *const causes[CASES] = {
-        "args->struct_size is 0", "9 is not an sb_type", "c is null",  "elements overlap",
-        "elements overlap",       "elements overlap",    "overlaps c", "size of a overflows",
-        "size of b overflows",    "size of a overflows"};
+        "args.struct_size is 0", "9 is not an sb_type", "c is null",  "elements overlap",
+        "elements overlap",      "elements overlap",    "overlaps c", "size of a overflows",
+        "size of b overflows",   "size of a overflows"};
     sb_gemm_args bad[CASES];
     for (size_t i = 0; i < CASES; i++)
         bad[i] = x.args;

@@ -233,9 +233,9 @@ Test(rnn, bad_arguments_are_refused_by_name_and_write_nothing)
     assert_refused(sb_gru_f32(NULL, &p.pass), SB_ERROR_ARGUMENT, "sb_gru_f32: network is null");
     assert_refused(sb_lstm_f32(&p.network, NULL), SB_ERROR_ARGUMENT, "sb_lstm_f32: pass is null");
     p.network.struct_size = 0;
-    assert_fails(&p, sound, "sizeof(sb_rnn)");
+    assert_fails(&p, sound, "network.struct_size");
     p.pass.struct_size = 0;
-    assert_fails(&p, sound, "sizeof(sb_rnn_pass)");
+    assert_fails(&p, sound, "pass.struct_size");
     p.network.layers = 0;
     assert_fails(&p, sound, "at least 1");
     p.network.hidden_size = SIZE_MAX / 2;

@@ -173,7 +173,7 @@ Test(arguments, bad_calls_name_the_cause_and_leave_the_output_alone)
     assert_refused(sb_log_softmax_f32(3, 2, x, PTRDIFF_MIN, y, 2), "overflows");
     assert_refused(sb_rms_norm_f32(2, 4, x, 4, NULL, -1e-40F, y, 4), "eps");
     assert_refused(sb_layer_norm_f32(2, 4, x, 4, NULL, NULL, NAN, y, 4), "eps");
-    assert_refused(sb_layer_norm(SB_F32, 2, 4, x, 4, 1, NULL, y, 4, 1), "options are null");
+    assert_refused(sb_layer_norm(SB_F32, 2, 4, x, 4, 1, NULL, y, 4, 1), "options is null");
 
     sb_norm_options options = {0};
     assert_refused(sb_layer_norm(SB_F32, 2, 4, x, 4, 1, &options, y, 4, 1), "options.struct_size");

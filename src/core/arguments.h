@@ -1,0 +1,62 @@
+/* Argument checks that every family shares. An array has `axes` sizes, none of them zero. */
+#ifndef SBI_SRC_CORE_ARGUMENTS_H
+#define SBI_SRC_CORE_ARGUMENTS_H
+
+#include <stdbool.h>
+
+#include "src/core/sizes.h"
+#include "src/core/status.h"
+
+/* Whether the count of elements, and the bytes from the first to the last, fit a ptrdiff_t. */
+static inline bool sbi_is_addressable(size_t axes, const size_t *sizes, const ptrdiff_t *strides,
+                                      size_t element_size)
+{
+    ptrdiff_t count = 1;
+    ptrdiff_t reach = 1;
+    for (size_t k = 0; k < axes; k++) {
+        ptrdiff_t span = 0;
+        if (__builtin_mul_overflow(count, sizes[k], &count) ||
+            __builtin_mul_overflow(sizes[k] - 1, sbi_magnitude(strides[k]), &span) ||
+            __builtin_add_overflow(reach, span, &reach))
+            return false;
+    }
+    return !__builtin_mul_overflow(reach, element_size, &reach);
+}
+
+/* Whether each axis of an addressable array steps past all that the axes with strides no greater
+ * reach, so that no two elements share an address. */
+static inline bool sbi_axes_nest(size_t axes, const size_t *sizes, const ptrdiff_t *strides)
+{
+    for (size_t k = 0; k < axes; k++) {
+        size_t step = sbi_magnitude(strides[k]);
+        size_t reach = 0;
+        for (size_t other = 0; other < axes; other++)
+            if (other != k && sbi_magnitude(strides[other]) <= step)
+                reach += (sizes[other] - 1) * sbi_magnitude(strides[other]);
+        if (sizes[k] > 1 && step <= reach)
+            return false;
+    }
+    return true;
+}
+
+/* Checks a struct whose first member is struct_size, which must cover the members known here. A
+ * larger one, from a later header, must be zero past them. */
+static inline sb_status sbi_check_struct(const char *caller, const char *name, const void *given,
+                                         size_t known_size)
+{
+    enum { MAX_SIZE = 4096 };
+    if (given == NULL)
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s is null", caller, name);
+    size_t size = *(const size_t *)given;
+    if (size < known_size || size > MAX_SIZE)
+        return sbi_fail(SB_ERROR_ARGUMENT,
+                        "%s: %s.struct_size is %zu; set it to the struct's sizeof", caller, name,
+                        size);
+    for (size_t i = known_size; i < size; i++)
+        if (((const char *)given)[i] != 0)
+            return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s sets a member that this release lacks",
+                            caller, name);
+    return SB_OK;
+}
+
+#endif
