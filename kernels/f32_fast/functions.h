@@ -5,8 +5,8 @@
 
 /* clang-format off */
 #define SBI_F32_FAST_FUNCTIONS(X)                                                                  \
-    X(exp, 3.5) X(log, 3.5) X(sin, 3.5) X(cos, 3.5) X(tanh, 3.5) X(erf, 3.5)                       \
-    X(sigmoid, 3.5) X(silu, 3.5) X(gelu, 3.5) X(gelu_tanh, 3.5)
+    X(exp, 2.0) X(log, 3.3) X(sin, 2.9) X(cos, 2.9) X(tanh, 2.7) X(erf, 2.4)                       \
+    X(sigmoid, 2.5) X(silu, 2.4) X(gelu, 3.2) X(gelu_tanh, 2.4)
 /* clang-format on */
 
 #ifdef LANES

@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # ./dev verify.
 
-readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long python pip rounding)
+readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long python pip fuzz
+    coefficients rounding)
 
 list_verify_steps() {
     cat <<'END'
@@ -14,6 +15,8 @@ avx512      the fingerprint on AVX-512, in a Linux guest under Bochs
 long        tests that take minutes or gigabytes
 python      the Python tests that take minutes
 pip         pip installs the folder, a git URL, the sdist and a wheel, and names what is missing
+fuzz        libFuzzer on values files, saved accumulators and saved streams
+coefficients  the scripts in tools/coefficients reproduce the kernels' constants
 rounding    every element-wise function against MPFR
 END
 }
