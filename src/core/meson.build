@@ -1,1 +1,1 @@
-library_sources += files('about.c', 'cpu.c', 'formats.c', 'status.c', 'target.c')
+library_sources += files('about.c', 'arguments.c', 'cpu.c', 'formats.c', 'status.c', 'target.c')

@@ -37,7 +37,7 @@ static void print_row(const probe *p, const timed_case *timed, const char *size,
     const char *target = r->target != NULL ? r->target : "libm";
     double ns = 1e9 * r->seconds / (double)timed->elements;
     double gigabytes = 1e-9 * (double)timed->bytes / r->seconds;
-    say("%-22s %16s  %-7s %10.3f %8.2f %8.2fx", p->kernel->name, size, target, ns, gigabytes,
+    say("%-28s %16s  %-7s %10.3f %8.2f %8.2fx", p->kernel->name, size, target, ns, gigabytes,
         scalar / r->seconds);
     if (isnan(baseline)) {
         say(" %9s\n", "no twin");
@@ -85,7 +85,7 @@ int run_bench(const request *r)
     size_t threads = r->threads == 0 ? 1 : r->threads;
     json_integer("threads", threads);
     json_open("rows", '[');
-    say("%-22s %16s  %-7s %10s %8s %9s %9s\n", "kernel", "size", "target", "ns/element", "GB/s",
+    say("%-28s %16s  %-7s %10s %8s %9s %9s\n", "kernel", "size", "target", "ns/element", "GB/s",
         "vs scalar", "vs libm");
     int status = 0;
     for (size_t i = 0; i < r->kernels.count; i++) {
@@ -94,7 +94,7 @@ int run_bench(const request *r)
         probe p = {.request = r};
         probe_run(&p, kernel, kernel->bench, 0, threads);
         if (kernel->bench == NULL) {
-            say("%-22s %16s\n", kernel->name, "not timed");
+            say("%-28s %16s\n", kernel->name, "not timed");
         }
         if (p.failed_check != NULL) {
             warn("%s", p.failure);

@@ -113,7 +113,7 @@ static size_t list_unknown(const saved *s)
             i++;
         }
         if (i == all.count) {
-            say("%-26s only in the file\n", d->name);
+            say("%-28s only in the file\n", d->name);
             json_string(NULL, d->name);
             unknown++;
         }
@@ -146,7 +146,7 @@ static int compare(const request *r)
             different++;
         }
         if (strcmp(verdict, "same") != 0) {
-            say("%-26s %s: %s here, %s saved\n", ours.name, verdict, ours.hash,
+            say("%-28s %s: %s here, %s saved\n", ours.name, verdict, ours.hash,
                 theirs != NULL ? theirs : "none");
         }
         json_open(NULL, '{');

@@ -10,7 +10,7 @@ static void describe(const entry *e)
     json_string("family", e->family);
     json_string("class", classes[e->kernel.result_class]);
     json_string("input_type", sb_type_name(e->kernel.type));
-    say("%-26s %-12s %s", e->kernel.name, e->family, classes[e->kernel.result_class]);
+    say("%-28s %-12s %s", e->kernel.name, e->family, classes[e->kernel.result_class]);
     if (k != NULL) {
         json_string("output_type", sb_type_name(k->output_type));
         json_string("function", k->function);
@@ -40,7 +40,7 @@ int run_info(const request *r)
     }
     json_close(']');
 
-    say("\n\n%-26s %-12s %s\n", "kernel", "family", "class");
+    say("\n\n%-28s %-12s %s\n", "kernel", "family", "class");
     json_open("kernels", '[');
     for (size_t i = 0; i < r->kernels.count; i++) {
         describe(&r->kernels.entries[i]);

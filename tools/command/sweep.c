@@ -112,7 +112,7 @@ static void conclude(tally *total, const char *name, const probe *p, const sb_sw
     json_string("name", name);
     json_bool("ok", ok);
     json_integer("compared", p->compared);
-    say("%-4s %-22s %9" PRIu64 " ", ok ? "ok" : "FAIL", name, p->compared);
+    say("%-4s %-28s %9" PRIu64 " ", ok ? "ok" : "FAIL", name, p->compared);
     json_open("checks", '[');
     for (size_t i = 0; i < p->check_count; i++) {
         say(" %s", p->checks[i]);
@@ -208,7 +208,7 @@ static void print_plan(const request *r)
             "kernels a sample of lengths; --thorough runs all.\n",
             full);
     }
-    say("\n%-4s %-22s %9s  %s\n", "", "kernel", "compared", "checks");
+    say("\n%-4s %-28s %9s  %s\n", "", "kernel", "compared", "checks");
 }
 
 int run_sweep(const request *r)
