@@ -116,7 +116,10 @@ class Report:
             _, ax = pyplot.subplots()
 
         size = len(self.grid)
-        colours = {"same bits as alone": _SAME_COLOUR, "other bits": _CHANGED_COLOUR}
+        colours = {
+            "same bits as alone": _SAME_COLOUR,
+            "other bits for some inputs": _CHANGED_COLOUR,
+        }
         ax.imshow(
             np.ma.masked_where(~np.tri(size, dtype=bool), self.grid),
             cmap=ListedColormap(list(colours.values())),

@@ -187,7 +187,7 @@ def sweep(
         inputs: how many arguments f takes, all of one shape.
         values: your own items, which then give `shape`; with several inputs, an array for each.
         max_length: every length from 1 to this is tried.
-        trials: calls at each length, with other items: by default 16, or 1 for rows.
+        trials: calls at each length, with other items: by default 64, or 1 for rows.
         equal_nan: counts all NaNs as the same, whatever their signs and payloads.
         skip: names of checks to leave out, such as "stride" if f takes only contiguous arrays.
         framework: "numpy" or "torch". By default NumPy, unless f takes only tensors.
@@ -217,7 +217,7 @@ def sweep(
     label = getattr(f, "__name__", type(f).__name__)
     grid = np.zeros((max_length, max_length), bool)
     report = Report(label, subject.framework, name, items.shape[2:], grid)
-    trials = trials or (1 if report.shape else 16)
+    trials = trials or (1 if report.shape else 64)
     _Sweep(subject, items, report, equal_nan).run(trials, [skip] if isinstance(skip, str) else skip)
     return report
 
