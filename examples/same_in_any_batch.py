@@ -5,11 +5,10 @@ Needs `pip install transformers`, and downloads about 450 MB of weights the firs
 
 from typing import Any
 
+import samebits.torch
 import torch
 from torch import Tensor
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer
-
-import samebits.torch
 
 TEXTS = [
     "The capital of France is",

@@ -12,11 +12,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import samebits.torch
 import torch
 import transformers
 from benchlib import MIN_ROUNDS, VERDICT_COLUMNS, at_most, print_table, time_interleaved
-
-import samebits.torch
 
 Call = Callable[[], object]
 SIDES = {"stock": contextlib.nullcontext, "samebits": samebits.torch.enable}
@@ -110,7 +109,9 @@ def speed(names: list[str]) -> None:
     rows = []
     for make, title, limit in map(WORKLOADS.__getitem__, names):
         stock, ours = best_times(make())
-        rows.append([title, f"{stock * 1e3:.1f}", f"{ours * 1e3:.1f}", *at_most(ours / stock, limit)])
+        rows.append(
+            [title, f"{stock * 1e3:.1f}", f"{ours * 1e3:.1f}", *at_most(ours / stock, limit)]
+        )
     print_table(heading("Time in ms"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
 
 
@@ -129,7 +130,9 @@ def memory(names: list[str]) -> None:
             int(subprocess.check_output([sys.executable, __file__, "peak", name, side]))
             for side in SIDES
         )
-        rows.append([WORKLOADS[name][1], str(stock), str(ours), *at_most(ours / stock, MEMORY_LIMIT)])
+        rows.append(
+            [WORKLOADS[name][1], str(stock), str(ours), *at_most(ours / stock, MEMORY_LIMIT)]
+        )
     print_table(heading("Peak resident MB"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
 
 

@@ -18,11 +18,15 @@ def result_type(*operands: Any) -> torch.dtype:
     if len(operands) == 1:
         return operands[0].dtype
     # Tensors outrank those with no dimensions, which outrank numbers.
-    first, *others = sorted(operands, key=lambda x: -min(x.dim(), 1) if isinstance(x, Tensor) else 1)
+    first, *others = sorted(
+        operands, key=lambda x: -min(x.dim(), 1) if isinstance(x, Tensor) else 1
+    )
     return functools.reduce(torch.promote_types, (torch.result_type(first, x) for x in others))
 
 
-def _compare_axes(all_strides: list[tuple[int, ...]], shape: tuple[int, ...], a: int, b: int) -> int:
+def _compare_axes(
+    all_strides: list[tuple[int, ...]], shape: tuple[int, ...], a: int, b: int
+) -> int:
     """Positive if axis a lies outside b in memory, by the first operand that can tell."""
     for strides in all_strides:
         if strides[a] != 0 and strides[b] != 0:
@@ -40,7 +44,9 @@ def _result_strides(shape: tuple[int, ...], layouts: tuple[Layout, ...]) -> tupl
     all_strides = []
     for sizes, strides in layouts:
         lead = rank - len(sizes)
-        stretched = [s if n == m else 0 for n, s, m in zip(sizes, strides, shape[lead:], strict=True)]
+        stretched = [
+            s if n == m else 0 for n, s, m in zip(sizes, strides, shape[lead:], strict=True)
+        ]
         all_strides.append((*[0] * lead, *stretched))
     order = list(reversed(range(rank)))
     for start in range(1, rank):

@@ -79,7 +79,9 @@ def reduce(
     return result
 
 
-def gemm(a: Tensor, b: Tensor, c: Tensor | None = None, alpha: float = 1, beta: float = 1) -> Tensor:
+def gemm(
+    a: Tensor, b: Tensor, c: Tensor | None = None, alpha: float = 1, beta: float = 1
+) -> Tensor:
     """alpha a b + beta c, contiguous, for two matrices or two batches of them, with any strides.
 
     c broadcasts to the result. A batch that shares a matrix passes it expanded."""

@@ -26,7 +26,9 @@ def _places(self: Tensor, indices: Sequence[Tensor | None]) -> Tensor:
     """The position in contiguous order of each element of self[indices]."""
     places, step = self.new_zeros((), dtype=torch.int64), 1
     for dim in reversed(range(self.dim())):
-        along = (torch.arange(self.size(dim), device="cpu") * step).view(-1, *[1] * (self.dim() - 1 - dim))
+        along = (torch.arange(self.size(dim), device="cpu") * step).view(
+            -1, *[1] * (self.dim() - 1 - dim)
+        )
         places = places + torch.ops.aten.index(along.expand(self.shape), indices)
         step *= self.size(dim)
     return places
@@ -53,4 +55,6 @@ def index_put(
 @override("put_")
 def put(self: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Tensor:
     require(index.dtype is torch.int64 and index.numel() == source.numel())
-    return _put_in_order(self, torch.where(index < 0, index + self.numel(), index), source, accumulate)
+    return _put_in_order(
+        self, torch.where(index < 0, index + self.numel(), index), source, accumulate
+    )

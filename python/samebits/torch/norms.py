@@ -85,7 +85,11 @@ def layer_norm(
     y, mean, rstd = _normalize(_as_rows(x, shape), True, weight, bias, eps)
     if x.numel() == 0:
         mean.zero_()
-    return y.resize_(x.shape), _reshaped(mean, statistics, dtype), _reshaped(rstd, statistics, dtype)
+    return (
+        y.resize_(x.shape),
+        _reshaped(mean, statistics, dtype),
+        _reshaped(rstd, statistics, dtype),
+    )
 
 
 @override("native_layer_norm_backward")
@@ -162,7 +166,9 @@ def group_norm(
     groups: int,
     eps: float,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    require(groups > 0 and channels % groups == 0 and x.is_contiguous(memory_format=memory_format(x)))
+    require(
+        groups > 0 and channels % groups == 0 and x.is_contiguous(memory_format=memory_format(x))
+    )
     dtype = _parameter_type(x, [channels], weight, bias)
     rows = widened(x).reshape(batch * groups, channels // groups * area)
     y, mean, rstd = _normalize(rows, True, None, None, eps)
@@ -194,7 +200,9 @@ def group_norm_backward(
     dx = dweight = dbias = None
     if wanted[0]:
         scaled = grad if weight is None else grad * widened(weight)[:, None]
-        dx = _reshaped(_input_gradient(scaled.reshape(by_group), unit, rstd, True), x.shape, x.dtype)
+        dx = _reshaped(
+            _input_gradient(scaled.reshape(by_group), unit, rstd, True), x.shape, x.dtype
+        )
         dx = dx.contiguous(memory_format=memory_format(x))
     if wanted[1]:
         dweight = reduce(_core.DOT, grad, [0, 2], other=unit.reshape(grad.shape), dtype=dtype)

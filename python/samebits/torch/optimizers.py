@@ -52,7 +52,9 @@ def _adam(
 ) -> None:
     lr = float(lr)
     lists = parameters, grads, counts, means, squares, peaks
-    for parameter, grad, count, mean, square, *peak in _steps(lists, maximize, grad_scale, found_inf):
+    for parameter, grad, count, mean, square, *peak in _steps(
+        lists, maximize, grad_scale, found_inf
+    ):
         if weight_decay != 0 and decoupled:
             parameter.mul_(1 - lr * weight_decay)
         elif weight_decay != 0:

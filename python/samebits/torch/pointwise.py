@@ -81,7 +81,9 @@ def _times_logarithm(logarithm: str, x: Tensor | float, y: Tensor | float) -> Te
 
 
 for _name, _logarithm in ("xlogy.Tensor", "log"), ("special_xlog1py", "log1p"):
-    elementwise(_name, operands=2, integers="float")(functools.partial(_times_logarithm, _logarithm))
+    elementwise(_name, operands=2, integers="float")(
+        functools.partial(_times_logarithm, _logarithm)
+    )
 
 
 @elementwise("special_entr", integers="float")

@@ -73,7 +73,11 @@ def cumsum(self: Tensor, dim: int, *, dtype: torch.dtype | None = None) -> Tenso
         return EXACT
     x, dim = cast(self, dtype or self.dtype), axis(dim, self.dim())
     y = x.new_empty(x.shape)
-    lines = math.prod(x.shape[:dim]), math.prod(x.shape[dim : dim + 1]), math.prod(x.shape[dim + 1 :])
+    lines = (
+        math.prod(x.shape[:dim]),
+        math.prod(x.shape[dim : dim + 1]),
+        math.prod(x.shape[dim + 1 :]),
+    )
     _core.reduce(_core.CUMSUM, view(x).reshape(lines), None, view(y).reshape(lines), 0)
     return y
 
@@ -106,7 +110,9 @@ override("amin", "min")(functools.partial(_extreme, _core.MIN))
 
 
 @override("aminmax")
-def aminmax(self: Tensor, *, dim: int | None = None, keepdim: bool = False) -> tuple[Tensor, Tensor]:
+def aminmax(
+    self: Tensor, *, dim: int | None = None, keepdim: bool = False
+) -> tuple[Tensor, Tensor]:
     dims = None if dim is None else [dim]
     return _extreme(_core.MIN, self, dims, keepdim), _extreme(_core.MAX, self, dims, keepdim)
 

@@ -41,7 +41,9 @@ def softmax_backward(grad: Tensor, output: Tensor, dim: int, input_dtype: torch.
 
 @override("_log_softmax_backward_data")
 @through_float32
-def log_softmax_backward(grad: Tensor, output: Tensor, dim: int, input_dtype: torch.dtype) -> Tensor:
+def log_softmax_backward(
+    grad: Tensor, output: Tensor, dim: int, input_dtype: torch.dtype
+) -> Tensor:
     require(grad.shape == output.shape)
     total = reduce(_core.SUM, grad, axes(grad, [dim]), keepdim=True)
     return apply("exp", output).mul_(total.neg_()).add_(grad).contiguous()

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+# Tests ask for more threads than there are cores, and OpenMP's would spin for each other.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
 
 def _has_torch() -> bool:
     """This folder's own name can be found as a namespace package, which has no origin."""
@@ -22,7 +25,9 @@ class _WithoutTorch(pytest.Module):
         return []
 
 
-def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+def pytest_pycollect_makemodule(
+    module_path: Path, parent: pytest.Collector
+) -> pytest.Module | None:
     return None if _has_torch() else _WithoutTorch.from_parent(parent, path=module_path)
 
 

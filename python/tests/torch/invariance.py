@@ -11,11 +11,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-import torch
-from torch import Tensor, nn
-
 import samebits
 import samebits.torch
+import torch
+from torch import Tensor, nn
 
 _MODEL_MODULES = ("transformer_models", "layer_models")
 STEPS = 10
@@ -113,7 +112,9 @@ def run_with_capability(capability: str, *arguments: str) -> str:
     """The output of Python in a new process, where PyTorch uses this instruction set."""
     environment = os.environ | {"ATEN_CPU_CAPABILITY": capability}
     command = [sys.executable, *arguments]
-    return subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        command, env=environment, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 if __name__ == "__main__":

@@ -10,15 +10,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import torch
-from invariance import digest
-from torch import Tensor
-from torch.utils._pytree import tree_leaves, tree_map_only
-
 import samebits.torch
+import torch
+from invariance import digest, threads
 from samebits.torch._forms import forms
 from samebits.torch._registry import OVERRIDES
 from samebits.torch._strict import state
+from torch import Tensor
+from torch.utils._pytree import tree_leaves, tree_map_only
 
 _LEFT_OUT = r".*empty|resize_|fft|jiterator|sparse|linalg\.(?!vec|cross|norm|matrix_norm|multi)|special\.(?!entr|xlog|ndtr$)"
 
@@ -27,7 +26,10 @@ TOLERANCES = {torch.float64: 1e-11, torch.float32: 3e-5, torch.float16: 1e-2, to
 
 # Cases in which stock is the one at fault, by the start of their labels.
 STOCK_FAULTS = {
-    ("native_layer_norm sample 10", torch.float32): "a gradient that is exactly 0 comes out as 5e-5",
+    (
+        "native_layer_norm sample 10",
+        torch.float32,
+    ): "a gradient that is exactly 0 comes out as 5e-5",
     ("nn.functional.hardsigmoid", torch.float64): "its backward has 1/6 in float32",
 }
 
@@ -78,7 +80,9 @@ def _in_place(op: Any, sample: Any) -> Any:
 def _into(op: Any, sample: Any) -> Any:
     args, kwargs = _arguments(sample, lambda x: x.detach().clone())
     result = op(*args, **kwargs)
-    outs = result.new_empty(0) if isinstance(result, Tensor) else tuple(y.new_empty(0) for y in result)
+    outs = (
+        result.new_empty(0) if isinstance(result, Tensor) else tuple(y.new_empty(0) for y in result)
+    )
     op(*args, **kwargs, out=outs)
     return tree_map_only(Tensor, Tensor.contiguous, outs)
 
@@ -176,7 +180,7 @@ class Findings:
 def compare(ops: Sequence[Any], dtype: torch.dtype, limit: int) -> Findings:
     """A sample counts if it reaches an override."""
     findings, random, kept = Findings([], set(), set()), _random_operators(), []
-    with warnings.catch_warnings(), contextlib.ExitStack() as stack:
+    with threads(1), warnings.catch_warnings(), contextlib.ExitStack() as stack:
         warnings.simplefilter("ignore")
         by_op = {op.full_name: list(cases(op, dtype, limit)) for op in ops}
         stack.enter_context(samebits.torch.enable())
@@ -207,7 +211,7 @@ def operators() -> list[Any]:
 def digests() -> dict[str, str]:
     """Of each sample that strict mode lets run. A NaN counts as any other."""
     found = {}
-    with warnings.catch_warnings(), samebits.torch.enable():
+    with threads(1), warnings.catch_warnings(), samebits.torch.enable():
         warnings.simplefilter("ignore")
         for op, dtype in itertools.product(operators(), (torch.float32, torch.bfloat16)):
             with contextlib.suppress(samebits.torch.NotReproducibleError):

@@ -12,7 +12,25 @@ from torch import Tensor
 from torch.nn import functional
 
 aten = torch.ops.aten
-SPECIAL = [0.0, -0.0, 1, -1, 0.5, -2.5, 3, 6, 1e-40, -1e-7, 3e38, 6e4, 1e300, 1e-300, math.inf, -math.inf, math.nan]
+SPECIAL = [
+    0.0,
+    -0.0,
+    1,
+    -1,
+    0.5,
+    -2.5,
+    3,
+    6,
+    1e-40,
+    -1e-7,
+    3e38,
+    6e4,
+    1e300,
+    1e-300,
+    math.inf,
+    -math.inf,
+    math.nan,
+]
 
 UNARY = "abs ceil floor frac neg reciprocal relu round sgn sign trunc nan_to_num hardshrink"
 BINARY = "add sub mul div copysign floor_divide fmax fmin fmod remainder heaviside maximum minimum"
@@ -24,7 +42,9 @@ CALLS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "floor_divide by a number": lambda a, b: a // 0.3,
     "round to decimals": lambda a, b: a.round(decimals=2),
     "powers": lambda a, b: torch.stack([a**exponent for exponent in (2, 3, -1, -2)]),
-    "clamp": lambda a, b: torch.stack([a.clamp(0, 1), a.clamp(min=0), a.clamp(max=0), a.clamp(-1, 0)]),
+    "clamp": lambda a, b: torch.stack(
+        [a.clamp(0, 1), a.clamp(min=0), a.clamp(max=0), a.clamp(-1, 0)]
+    ),
     "clamp to tensors": lambda a, b: torch.stack([a.clamp(min=b), a.clamp(max=b), a.clamp(b, b)]),
     "clamp_min and clamp_max": lambda a, b: torch.stack([a.clamp_min(b), a.clamp_max(b)]),
     "hardtanh": lambda a, b: functional.relu6(a),
@@ -39,7 +59,9 @@ CALLS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
 }
 
 
-@pytest.mark.parametrize("dtype", [torch.float64, torch.float32, torch.bfloat16, torch.float16], ids=str)
+@pytest.mark.parametrize(
+    "dtype", [torch.float64, torch.float32, torch.bfloat16, torch.float16], ids=str
+)
 def test_vector_and_scalar_loops_agree(dtype: torch.dtype, enabled: None) -> None:
     special = torch.tensor(SPECIAL, dtype=torch.float64)
     pairs = torch.cat([torch.cartesian_prod(special, special), values(2000, 2)]).to(dtype)

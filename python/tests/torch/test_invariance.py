@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator
 
 import invariance
 import pytest
+import samebits
+import samebits.torch
 import torch
 import transformer_models
 from invariance import Subject, assert_same_bits, differences, digests, subjects
 from torch import Tensor
-
-import samebits
-import samebits.torch
 
 # Two results that should have the same bits, and what sets them apart.
 Pairs = Iterator[tuple[Tensor, Tensor, str]]
@@ -66,7 +65,9 @@ def reference(subject: Subject) -> dict[str, str]:
 
 @each(subjects())
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float16], ids=str)
-def test_logits_are_the_same_in_any_batch(subject: Subject, dtype: torch.dtype, enabled: None) -> None:
+def test_logits_are_the_same_in_any_batch(
+    subject: Subject, dtype: torch.dtype, enabled: None
+) -> None:
     assert_all_same(alone_and_in_a_batch(subject, dtype))
 
 

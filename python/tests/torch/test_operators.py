@@ -8,12 +8,11 @@ from typing import Any
 
 import invariance
 import pytest
+import samebits.torch
 import torch
 from invariance import assert_same_bits
 from torch import Tensor, nn
 from torch.nn import functional
-
-import samebits.torch
 
 
 def values(*shape: int, seed: int = 0) -> Tensor:
@@ -52,7 +51,7 @@ def test_sums_are_correctly_rounded_along_any_dimensions(enabled: None) -> None:
 def test_numbers_keep_stocks_promotion() -> None:
     dtypes = torch.bool, torch.uint8, torch.int64, torch.bfloat16, torch.float16, torch.float64
     tensors = [torch.full(shape, 3, dtype=dtype) for dtype in dtypes for shape in ((), (40,))]
-    cases = list(itertools.product(tensors, (True, 300, -2**60 - 1, 0.1)))
+    cases = list(itertools.product(tensors, (True, 300, -(2**60) - 1, 0.1)))
 
     def results() -> list[Tensor]:
         differences = [n - x for x, n in cases if x.dtype is not torch.bool and n is not True]
@@ -99,7 +98,9 @@ def test_a_failed_call_in_place_leaves_its_target(enabled: None) -> None:
 
 def test_repeated_indices_add_in_order_on_any_threads(enabled: None) -> None:
     source, index = values(50_000, 2), torch.arange(50_000) % 3
-    expected = torch.stack([torch.from_numpy(source[i::3].clone().numpy().cumsum(0)[-1]) for i in range(3)])
+    expected = torch.stack(
+        [torch.from_numpy(source[i::3].clone().numpy().cumsum(0)[-1]) for i in range(3)]
+    )
     with invariance.threads(3):
         assert_same_bits(torch.zeros(3, 2).index_put_((index,), source, accumulate=True), expected)
         assert_same_bits(torch.zeros(3, 2).index_add_(0, index, source), expected)
@@ -107,8 +108,12 @@ def test_repeated_indices_add_in_order_on_any_threads(enabled: None) -> None:
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
 @pytest.mark.parametrize("masking", ["none", "causal", "bool", "bias"])
-def test_fused_and_stepwise_attention_agree(masking: str, dtype: torch.dtype, enabled: None) -> None:
-    q, k, v = (values(2, heads, 19, 10, seed=heads + i).to(dtype) for i, heads in enumerate((6, 2, 2)))
+def test_fused_and_stepwise_attention_agree(
+    masking: str, dtype: torch.dtype, enabled: None
+) -> None:
+    q, k, v = (
+        values(2, heads, 19, 10, seed=heads + i).to(dtype) for i, heads in enumerate((6, 2, 2))
+    )
     bias = values(2, 1, 19, 19, seed=9).to(dtype)
     bias[0, 0, 3] = -math.inf
     mask = {"bool": bias > 0, "bias": bias.requires_grad_()}.get(masking)
@@ -152,7 +157,9 @@ def _weight_norm(v: Tensor, dim: int) -> Tensor:
         lambda x: torch.remainder(7.5, x.detach()) * x,
     ],
 )
-def test_operators_without_an_opinfo_are_close_to_stock(function: Callable[[Tensor], Tensor]) -> None:
+def test_operators_without_an_opinfo_are_close_to_stock(
+    function: Callable[[Tensor], Tensor],
+) -> None:
     def results() -> tuple[Tensor, ...]:
         x = values(5, 37).requires_grad_()
         y = function(x)
@@ -200,7 +207,9 @@ OPTIMIZERS: list[tuple[Callable[..., Any], dict[str, Any]]] = [
 
 
 @pytest.mark.parametrize(("kind", "options"), OPTIMIZERS)
-def test_plain_foreach_and_fused_optimizers_agree(kind: Callable[..., Any], options: dict[str, Any]) -> None:
+def test_plain_foreach_and_fused_optimizers_agree(
+    kind: Callable[..., Any], options: dict[str, Any]
+) -> None:
     start = nn.ParameterList([values(7, 11), values(37, seed=1)])
 
     def trained(**form: bool) -> Tensor:

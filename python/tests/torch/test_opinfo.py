@@ -7,12 +7,17 @@ import invariance
 import opinfo
 import pytest
 import torch
-
 from samebits.torch._forms import forms
 from samebits.torch._registry import OVERRIDES
 
 # No OpInfo reaches these. Each has a test of its own.
-WITHOUT_OPINFO = ("_fused_adam", "_fused_sgd", "_weight_norm", "norm.ScalarOpt_dim_dtype", "remainder.Scalar_Tensor")
+WITHOUT_OPINFO = (
+    "_fused_adam",
+    "_fused_sgd",
+    "_weight_norm",
+    "norm.ScalarOpt_dim_dtype",
+    "remainder.Scalar_Tensor",
+)
 
 
 def assert_agreement(dtype: torch.dtype, limit: int) -> opinfo.Findings:
@@ -32,13 +37,16 @@ def test_samples_agree_with_stock_and_reach_every_override() -> None:
     unreached = [
         name
         for name in OVERRIDES
-        if not name.startswith(WITHOUT_OPINFO) and not compared & {f"aten::{f}" for f in forms(name)}
+        if not name.startswith(WITHOUT_OPINFO)
+        and not compared & {f"aten::{f}" for f in forms(name)}
     ]
     assert not unreached
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("dtype", [torch.float64, torch.bfloat16, torch.float16, torch.int64], ids=str)
+@pytest.mark.parametrize(
+    "dtype", [torch.float64, torch.bfloat16, torch.float16, torch.int64], ids=str
+)
 def test_samples_of_other_types_agree_with_stock(dtype: torch.dtype) -> None:
     assert_agreement(dtype, limit=6)
 
@@ -46,6 +54,9 @@ def test_samples_of_other_types_agree_with_stock(dtype: torch.dtype) -> None:
 @pytest.mark.long
 @pytest.mark.parametrize("capability", invariance.other_capabilities() or ["default"])
 def test_all_that_strict_mode_allows_ignores_pytorchs_instruction_set(capability: str) -> None:
-    theirs, ours = json.loads(invariance.run_with_capability(capability, opinfo.__file__)), opinfo.digests()
+    theirs, ours = (
+        json.loads(invariance.run_with_capability(capability, opinfo.__file__)),
+        opinfo.digests(),
+    )
     assert len(ours) > 1000
     assert [label for label in ours if ours[label] != theirs[label]] == []

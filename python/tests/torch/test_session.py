@@ -9,10 +9,9 @@ from pathlib import Path
 
 import invariance
 import pytest
-import torch
-
 import samebits
 import samebits.torch
+import torch
 from samebits.torch import NotReproducibleError, NotReproducibleWarning, enable, report
 
 
@@ -84,7 +83,9 @@ def test_without_strict_mode_stock_runs_after_one_warning_and_is_reported() -> N
         warnings.simplefilter("always")
         results = [x.sin(), x.sin(), x.exp(), x + x]
     assert [warning.category for warning in caught] == [NotReproducibleWarning]
-    assert report() == samebits.torch.Report({"aten::exp": 1}, {"aten::add.Tensor": 1}, {"aten::sin": 2})
+    assert report() == samebits.torch.Report(
+        {"aten::exp": 1}, {"aten::add.Tensor": 1}, {"aten::sin": 2}
+    )
     assert "NOT REPRODUCIBLE" in next(line for line in str(report()).splitlines() if "sin" in line)
     assert torch.equal(results[1], x.sin())
 

@@ -16,7 +16,7 @@ def _rotated(x: Tensor, positions: Tensor) -> Tensor:
     frequencies = 10000.0 ** -(torch.arange(0, HEAD_SIZE, 2, dtype=torch.float32) / HEAD_SIZE)
     angles = (positions[:, None, :, None] * frequencies).repeat(1, 1, 1, 2)
     first, second = x.chunk(2, -1)
-    return x * angles.cos() + torch.cat([-second, first], -1) * angles.sin()
+    return (x * angles.cos() + torch.cat([-second, first], -1) * angles.sin()).to(x.dtype)
 
 
 class _CausalAttention(nn.Module):
