@@ -109,6 +109,24 @@ def _composed(cell: Any, steps: Sequence[slice], x: Tensor, *rest: Any) -> list[
     return [torch.cat([outputs[start] for start in sorted(outputs)]), *state]
 
 
+def _composed_gradients(
+    cell: Any,
+    steps: Sequence[slice],
+    inputs: Sequence[Any],
+    wanted: Sequence[bool],
+    grads: Sequence[Tensor],
+) -> list[Tensor | None]:
+    """For second derivatives, and for a batch of gradients under vmap."""
+    create_graph = torch.is_grad_enabled()
+    with torch.enable_grad():
+        # Fresh views, so that a tensor given twice gets each of its gradients once.
+        inputs = [None if x is None else x.view_as(x) for x in inputs]
+        outputs = _composed(cell, steps, *inputs)
+    leaves = [x for x, needed in zip(inputs, wanted, strict=True) if needed]
+    found = iter(torch.autograd.grad(outputs, leaves, grads, create_graph=create_graph))
+    return [next(found) if needed else None for needed in wanted]
+
+
 def _copies(tensors: Sequence[Tensor]) -> list[Tensor]:
     return [x.clone(memory_format=torch.contiguous_format) for x in tensors]
 
@@ -146,13 +164,8 @@ class Direction(torch.autograd.Function):
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
         gates, former, kept, *inputs = ctx.saved_tensors
         cell, wanted = ctx.cell, ctx.needs_input_grad[2:]
-        if torch.is_grad_enabled():
-            # Fresh views, so that a tensor given twice gets each of its gradients once.
-            inputs = [None if x is None else x.view_as(x) for x in inputs]
-            leaves = [x for x, needed in zip(inputs, wanted, strict=True) if needed]
-            outputs = _composed(cell, ctx.steps, *inputs)
-            found = iter(torch.autograd.grad(outputs, leaves, grads, create_graph=True))
-            return None, None, *(next(found) if needed else None for needed in wanted)
+        if torch.is_grad_enabled() or not all(map(torch._C._has_storage, grads)):
+            return None, None, *_composed_gradients(cell, ctx.steps, inputs, wanted, grads)
 
         x, weight_ih, weight_hh = inputs[:3]
         d_state, d_from_x = _copies(grads[1:]), torch.empty_like(gates)

@@ -147,11 +147,25 @@ def _whole_numbers(dtype: torch.dtype) -> range:
     return range(torch.iinfo(dtype).min, min(torch.iinfo(dtype).max + 1, 2**63))
 
 
+def _rounded_integers(like: Tensor, low: int, high: int, generator: Source) -> Tensor:
+    """From a range in which a floating-point type has gaps. None is rounded out of the range."""
+    ends = like.new_tensor([low, high - 1])
+    require(low < high and ends.isfinite().all())
+    first, last = ends.tolist()
+    inward = torch.nextafter(ends, like.new_tensor([math.inf, -math.inf])).tolist()
+    first, last = first if first >= low else inward[0], last if last < high else inward[1]
+    require(first <= last)
+    values = like.new_empty(like.shape, dtype=torch.int64)
+    return _draw(_core.integers, values, generator, low, high).to(like.dtype).clamp_(first, last)
+
+
 @override("random_.from", every_call=True)
 def integers(self: Tensor, low: int, high: int | None, *, generator: Source = None) -> Tensor:
     whole = _whole_numbers(self.dtype)
     high = whole.stop if high is None else high
-    require(whole.start <= low < high <= whole.stop, "integers that its type cannot hold")
+    if self.is_floating_point() and (low < whole.start or high > whole.stop):
+        return self.copy_(_rounded_integers(self, low, high, generator))
+    require(whole.start <= low < high <= whole.stop)
     if high < 2**63:
         return _fill(self, torch.int64, _core.integers, generator, low, high)
     if low > -(2**63):

@@ -208,6 +208,18 @@ def test_blocks_of_windows_change_only_the_rounding_of_the_weight_gradient(
     torch.testing.assert_close(cut, whole, rtol=1e-4, atol=3e-5)
 
 
+def test_a_convolution_s_scratch_does_not_grow_with_the_image(enabled: None, monkeypatch: pytest.MonkeyPatch) -> None:
+    sizes, product = [], _windows._product
+
+    def measured(a: Tensor, b: Tensor, c: Tensor | None, y: Tensor) -> None:
+        sizes.extend([a.numel(), b.numel()])
+        product(a, b, c, y)
+
+    monkeypatch.setattr(_windows, "_product", measured)
+    passes(nn.Conv2d(1, 1, 7), torch.ones(1, 1, 300, 300))
+    assert 2**19 < max(sizes) <= 2**20 < 7 * 7 * 294 * 294
+
+
 def test_a_convolution_is_the_gemm_chain_over_taps_and_then_channels(enabled: None) -> None:
     layer, x = example("conv2d")
     windows = F.unfold(x, 3, padding=1).view(5, 16, 9, -1).permute(0, 3, 2, 1).flatten(2)
@@ -271,6 +283,17 @@ def test_packed_sequences_are_close_to_stock_s_and_the_same_as_alone(
     assert_all_same([found[0][:length, i] for i, length in enumerate(lengths)], alone)
 
 
+@pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU])
+def test_dropout_between_layers_is_that_of_separate_layers(enabled: None, kind: type[nn.RNNBase]) -> None:
+    both, x = kind(5, 5, 2, dropout=0.5), torch.randn(4, 3, 5)
+    first, second = kind(5, 5), kind(5, 5)
+    for layer, weights in zip((first, second), both.all_weights, strict=True):
+        layer.load_state_dict(dict(zip(layer.state_dict(), weights, strict=True)))
+    with torch.random.fork_rng():
+        expected = second(F.dropout(first(x)[0], 0.5))[0]
+    assert_all_same([both(x)[0]], [expected])
+
+
 def test_a_cell_has_the_bits_of_its_layer(enabled: None) -> None:
     for kind, cell in (nn.LSTM, nn.LSTMCell(5, 19)), (nn.GRU, nn.GRUCell(5, 19)):
         layer, x, state = kind(5, 19), torch.randn(4, 3, 5), None
@@ -290,5 +313,5 @@ def test_recurrent_layers_have_second_and_forward_derivatives(
     def outputs(x: Tensor, h: Tensor) -> Tensor:
         return layer(x, (h, h) if kind is nn.LSTM else h)[0]
 
-    assert torch.autograd.gradcheck(outputs, inputs, check_forward_ad=True, fast_mode=True)
+    assert torch.autograd.gradcheck(outputs, inputs, check_forward_ad=True, check_batched_grad=True, fast_mode=True)
     assert torch.autograd.gradgradcheck(outputs, inputs, fast_mode=True)

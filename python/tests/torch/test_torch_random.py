@@ -114,6 +114,10 @@ def test_dropout_zeroes_or_scales_and_its_gradient_agrees() -> None:
         assert torch.autograd.grad(y.sum(), x)[0].equal(y)
 
 
+def test_rounding_takes_no_integer_out_of_its_range() -> None:
+    assert set(torch.randint(1001, 1016, (500,), dtype=torch.bfloat16).tolist()) == {1004, 1008, 1012}
+
+
 def test_a_permutation_holds_each_number_once() -> None:
     for dtype in torch.int64, torch.uint8, torch.float32:
         assert sorted(torch.randperm(256, dtype=dtype).tolist()) == list(range(256))
