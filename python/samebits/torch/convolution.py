@@ -44,14 +44,20 @@ def _geometry(
     for size, taps, step, pad, gap, extra in zip(
         x.shape[2:], weight.shape[2:], *options, strict=True
     ):
-        require(step > 0 and gap > 0 and pad >= 0 and 0 <= extra < max(step, gap))
+        require(step > 0 and gap > 0 and pad >= 0 and extra >= 0)
+        if transposed and extra >= max(step, gap):
+            raise RuntimeError(
+                "output padding must be smaller than either stride or dilation, "
+                f"but got {extra}, with stride {step} and dilation {gap}"
+            )
         axis = Axis(-pad, step, gap, taps)
         axes.append(axis)
         if transposed:
             shape.append(axis.span(size) - 2 * pad + extra)
         else:
             shape.append((size + 2 * pad - axis.span(1)) // step + 1)
-        require(shape[-1] > 0)
+        if shape[-1] <= 0:
+            raise RuntimeError(f"Output size is too small: {shape[-1]} for an input of {size}")
         extra_is_big |= extra >= step
 
     # As in stock, either operand can put them last; in three dimensions, only by way of oneDNN.
@@ -65,7 +71,7 @@ def _geometry(
     return axes, shape, channels_last
 
 
-@override("convolution", "_convolution")
+@override("_convolution")  # not its caller `convolution`, in which torch.jit.trace is still on
 def convolution(
     x: Tensor,
     weight: Tensor,

@@ -14,6 +14,7 @@ from invariance import assert_same_bits, threads
 from samebits.torch import _windows
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+from torch.utils.checkpoint import checkpoint
 
 Build = Callable[[], nn.Module]
 
@@ -292,6 +293,28 @@ def test_dropout_between_layers_is_that_of_separate_layers(enabled: None, kind: 
     with torch.random.fork_rng():
         expected = second(F.dropout(first(x)[0], 0.5))[0]
     assert_all_same([both(x)[0]], [expected])
+
+
+def test_a_checkpoint_recomputes_an_lstm(enabled: None) -> None:
+    layer, x = nn.LSTM(5, 5, 2, dropout=0.5), torch.randn(4, 3, 5, requires_grad=True)
+    with torch.random.fork_rng():
+        expected = torch.autograd.grad(layer(x)[0].sum(), x)
+    y = checkpoint(layer, x, use_reentrant=False)[0]
+    assert_all_same(torch.autograd.grad(y.sum(), x), expected)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_convolution_can_be_traced(enabled: None) -> None:
+    layer, x = example("conv2d")
+    assert_all_same([torch.jit.trace(layer, x)(x[:2])], [layer(x)[:2]])
+
+
+def test_a_bad_transposed_convolution_names_the_cause(enabled: None) -> None:
+    x, weight = torch.ones(1, 1, 3), torch.ones(1, 1, 2)
+    with pytest.raises(RuntimeError, match="output padding must be smaller than either stride"):
+        F.conv_transpose1d(x, weight, output_padding=1)
+    with pytest.raises(RuntimeError, match="Output size is too small"):
+        F.conv_transpose1d(x, weight, padding=9)
 
 
 def test_a_cell_has_the_bits_of_its_layer(enabled: None) -> None:
