@@ -1,14 +1,16 @@
-"""Convolutional and recurrent models beside stock PyTorch: `./dev bench layers [WORKLOAD...]`.
+"""ResNet, LSTM and GRU beside stock PyTorch: `./dev bench layers [memory] [WORKLOAD...]`.
 
 Needs the package samebits. OMP_NUM_THREADS sets the threads of both sides.
 """
 
+import multiprocessing
+import resource
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import torch
-from bench_torch import SIDES, Call, best_times, heading
+from bench_torch import MEMORY_LIMIT, SIDES, Call, best_times, heading
 from benchlib import VERDICT_COLUMNS, at_most, print_table
 from torch import Tensor, nn
 
@@ -76,11 +78,9 @@ def training(model: nn.Module, x: Tensor) -> Call:
     return step
 
 
-def main(names: list[str]) -> None:
-    if unknown := set(names) - WORKLOADS.keys():
-        sys.exit(f"unknown: {', '.join(unknown)}; there are {', '.join(WORKLOADS)}")
+def speed(names: Iterable[str]) -> None:
     steps, passes = [], []
-    for title, make in map(WORKLOADS.__getitem__, names or WORKLOADS):
+    for title, make in map(WORKLOADS.__getitem__, names):
         model, x = make()
         stock, ours = best_times(training(model, x))
         times = f"{stock * 1e3:.1f}", f"{ours * 1e3:.1f}"
@@ -90,6 +90,31 @@ def main(names: list[str]) -> None:
         passes.append([title, f"{stock * 1e3:.1f}", f"{ours * 1e3:.1f}", f"{ours / stock:.2f}"])
     print_table(heading("An SGD step, in ms"), ["workload", *SIDES, *VERDICT_COLUMNS], steps)
     print_table(heading("Inference, in ms"), ["workload", *SIDES, "ratio"], passes)
+
+
+def peak_megabytes(name: str, side: str) -> int:
+    """Of this process, after three training steps."""
+    with SIDES[side]():
+        step = training(*WORKLOADS[name][1]())
+        for _ in range(3):
+            step()
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+
+
+def memory(names: Iterable[str]) -> None:
+    rows = []
+    for name in names:
+        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+            stock, ours = (pool.apply(peak_megabytes, (name, side)) for side in SIDES)
+        rows.append([WORKLOADS[name][0], str(stock), str(ours), *at_most(ours / stock, MEMORY_LIMIT)])
+    print_table(heading("Peak resident MB in training"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
+
+
+def main(names: list[str]) -> None:
+    report, names = (memory, names[1:]) if names[:1] == ["memory"] else (speed, names)
+    if unknown := set(names) - WORKLOADS.keys():
+        sys.exit(f"unknown: {', '.join(unknown)}; there are {', '.join(WORKLOADS)}")
+    report(names or WORKLOADS)
 
 
 if __name__ == "__main__":
