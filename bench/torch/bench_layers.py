@@ -106,12 +106,17 @@ def memory(names: Iterable[str]) -> None:
     for name in names:
         with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
             stock, ours = (pool.apply(peak_megabytes, (name, side)) for side in SIDES)
-        rows.append([WORKLOADS[name][0], str(stock), str(ours), *at_most(ours / stock, MEMORY_LIMIT)])
-    print_table(heading("Peak resident MB in training"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
+        rows.append(
+            [WORKLOADS[name][0], str(stock), str(ours), *at_most(ours / stock, MEMORY_LIMIT)]
+        )
+    print_table(
+        heading("Peak resident MB in training"), ["workload", *SIDES, *VERDICT_COLUMNS], rows
+    )
 
 
 def main(names: list[str]) -> None:
-    report, names = (memory, names[1:]) if names[:1] == ["memory"] else (speed, names)
+    report = memory if "memory" in names else speed
+    names = [name for name in names if name != "memory"]
     if unknown := set(names) - WORKLOADS.keys():
         sys.exit(f"unknown: {', '.join(unknown)}; there are {', '.join(WORKLOADS)}")
     report(names or WORKLOADS)

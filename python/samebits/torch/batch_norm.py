@@ -17,10 +17,8 @@ from ._layers import channel_lines, require_one_type
 from ._registry import override, require
 from ._tensors import cast, memory_format, wide_type
 
-Optional = Tensor | None
 
-
-def _parameter_type(x: Tensor, *parameters: Optional) -> torch.dtype:
+def _parameter_type(x: Tensor, *parameters: Tensor | None) -> torch.dtype:
     """Checks the vectors over channels. They have x's type, or float32 beside a half type."""
     given = [p for p in parameters if p is not None]
     require(x.dim() >= 2 and all(p.shape == (x.size(1),) for p in given))
@@ -44,13 +42,13 @@ def _like(y: Tensor, x: Tensor) -> Tensor:
     return cast(y, x.dtype).contiguous(memory_format=layout)
 
 
-def _update(running: Optional, value: Tensor, momentum: float) -> None:
+def _update(running: Tensor | None, value: Tensor, momentum: float) -> None:
     if running is not None:
         running.copy_(value * momentum + running.double() * (1 - momentum))
 
 
 def _statistics(
-    x: Tensor, running_mean: Optional, running_var: Optional, momentum: float
+    x: Tensor, running_mean: Tensor | None, running_var: Tensor | None, momentum: float
 ) -> tuple[Tensor, Tensor]:
     """The batch's mean and biased variance, in float64. Updates the running ones."""
     require(x.numel() > 0)
@@ -66,10 +64,10 @@ def _statistics(
 @override("native_batch_norm", "_native_batch_norm_legit")
 def batch_norm(
     x: Tensor,
-    weight: Optional,
-    bias: Optional,
-    running_mean: Optional,
-    running_var: Optional,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
     training: bool,
     momentum: float,
     eps: float,
@@ -95,15 +93,15 @@ def batch_norm(
 def batch_norm_backward(
     grad: Tensor,
     x: Tensor,
-    weight: Optional,
-    running_mean: Optional,
-    running_var: Optional,
-    saved_mean: Optional,
-    saved_inverse: Optional,
+    weight: Tensor | None,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    saved_mean: Tensor | None,
+    saved_inverse: Tensor | None,
     training: bool,
     eps: float,
     wanted: Sequence[bool],
-) -> tuple[Optional, Optional, Optional]:
+) -> tuple[Tensor | None, Tensor | None, Tensor | None]:
     mean, spread = (saved_mean, saved_inverse) if training else (running_mean, running_var)
     if mean is None or spread is None:
         raise ValueError("the backward pass of batch norm needs the statistics of the forward pass")
@@ -137,7 +135,12 @@ def batch_norm_backward(
 
 @override("_native_batch_norm_legit.no_stats")
 def without_statistics(
-    x: Tensor, weight: Optional, bias: Optional, training: bool, momentum: float, eps: float
+    x: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    training: bool,
+    momentum: float,
+    eps: float,
 ) -> tuple[Tensor, ...]:
     return batch_norm(x, weight, bias, None, None, training, momentum, eps)
 
@@ -155,10 +158,10 @@ def _declare_with_workspace(name: str, training: bool) -> None:
     @override(name)
     def function(
         x: Tensor,
-        weight: Optional,
-        bias: Optional,
-        running_mean: Optional,
-        running_var: Optional,
+        weight: Tensor | None,
+        bias: Tensor | None,
+        running_mean: Tensor | None,
+        running_var: Tensor | None,
         momentum: float,
         eps: float,
     ) -> tuple[Tensor, ...]:
@@ -171,5 +174,5 @@ _declare_with_workspace("_batch_norm_no_update", training=False)
 
 
 @override("batch_norm_backward")
-def backward_with_workspace(*args: Any) -> tuple[Optional, ...]:
+def backward_with_workspace(*args: Any) -> tuple[Tensor | None, ...]:
     return batch_norm_backward(*args[:-1])

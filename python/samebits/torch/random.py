@@ -5,7 +5,7 @@ PyTorch composes `rand`, `randn`, `randint`, dropout and the initialisers from t
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Generator, Tensor
@@ -19,7 +19,7 @@ from ._tensors import cast, view, wide_type, widened
 
 __all__ = ["scope"]
 
-Source = Generator | None
+Source: TypeAlias = Generator | None
 
 
 def _draw(

@@ -193,7 +193,7 @@ def test_large_layers_have_their_bits_on_any_threads(enabled: None) -> None:
     for count in 1, 3:
         with threads(count):
             results.append(passes(layer, x))
-    assert_all_same(*results)
+    assert_all_same(results[1], results[0])
 
 
 @pytest.mark.parametrize("name", [name for name in LAYERS if name.startswith(("conv", "transp"))])
@@ -209,7 +209,9 @@ def test_blocks_of_windows_change_only_the_rounding_of_the_weight_gradient(
     torch.testing.assert_close(cut, whole, rtol=1e-4, atol=3e-5)
 
 
-def test_a_convolution_s_scratch_does_not_grow_with_the_image(enabled: None, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_a_convolution_s_scratch_does_not_grow_with_the_image(
+    enabled: None, monkeypatch: pytest.MonkeyPatch
+) -> None:
     sizes, product = [], _windows._product
 
     def measured(a: Tensor, b: Tensor, c: Tensor | None, y: Tensor) -> None:
@@ -285,7 +287,9 @@ def test_packed_sequences_are_close_to_stock_s_and_the_same_as_alone(
 
 
 @pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU])
-def test_dropout_between_layers_is_that_of_separate_layers(enabled: None, kind: type[nn.RNNBase]) -> None:
+def test_dropout_between_layers_is_that_of_separate_layers(
+    enabled: None, kind: type[nn.RNNBase]
+) -> None:
     both, x = kind(5, 5, 2, dropout=0.5), torch.randn(4, 3, 5)
     first, second = kind(5, 5), kind(5, 5)
     for layer, weights in zip((first, second), both.all_weights, strict=True):
@@ -319,7 +323,8 @@ def test_a_bad_transposed_convolution_names_the_cause(enabled: None) -> None:
 
 def test_a_cell_has_the_bits_of_its_layer(enabled: None) -> None:
     for kind, cell in (nn.LSTM, nn.LSTMCell(5, 19)), (nn.GRU, nn.GRUCell(5, 19)):
-        layer, x, state = kind(5, 19), torch.randn(4, 3, 5), None
+        layer, x = kind(5, 19), torch.randn(4, 3, 5)
+        state: Any = None
         layer.load_state_dict({f"{name}_l0": value for name, value in cell.state_dict().items()})
         for step in x:
             state = cell(step, state)
@@ -336,5 +341,7 @@ def test_recurrent_layers_have_second_and_forward_derivatives(
     def outputs(x: Tensor, h: Tensor) -> Tensor:
         return layer(x, (h, h) if kind is nn.LSTM else h)[0]
 
-    assert torch.autograd.gradcheck(outputs, inputs, check_forward_ad=True, check_batched_grad=True, fast_mode=True)
+    assert torch.autograd.gradcheck(
+        outputs, inputs, check_forward_ad=True, check_batched_grad=True, fast_mode=True
+    )
     assert torch.autograd.gradgradcheck(outputs, inputs, fast_mode=True)

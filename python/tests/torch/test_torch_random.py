@@ -115,7 +115,11 @@ def test_dropout_zeroes_or_scales_and_its_gradient_agrees() -> None:
 
 
 def test_rounding_takes_no_integer_out_of_its_range() -> None:
-    assert set(torch.randint(1001, 1016, (500,), dtype=torch.bfloat16).tolist()) == {1004, 1008, 1012}
+    assert set(torch.randint(1001, 1016, (500,), dtype=torch.bfloat16).tolist()) == {
+        1004,
+        1008,
+        1012,
+    }
 
 
 def test_a_permutation_holds_each_number_once() -> None:
