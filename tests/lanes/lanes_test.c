@@ -118,7 +118,7 @@ static void compare(const subject *s, size_t index, const lane_results *expected
 static void check_against_twins(const subject *subjects, size_t count)
 {
     static lane_results expected;
-    const lane_suite *twins = shallow_lanes[SBI_BASELINE_VARIANT];
+    const lane_suite *twins = subjects[SBI_BASELINE_VARIANT].suite;
     rng r = {2026};
     for (int round = 0; round < ROUNDS && failures == 0; round++) {
         fill_operands(&r, round);
@@ -191,14 +191,14 @@ int main(void)
 {
     subject subjects[2 * SBI_COUNT(VARIANTS)];
     size_t count = 0;
-    for (size_t v = 0; v < SBI_COUNT(VARIANTS); v++) {
-        if (!sbi_cpu_runs(VARIANTS[v]))
-            continue;
-        subjects[count++] = (subject){VARIANTS[v], shallow_lanes[v], shallow_lanes[v]->lanes()};
-        if (deep_lanes[v]->lanes() != shallow_lanes[v]->lanes())
-            subjects[count++] = (subject){VARIANTS[v], deep_lanes[v], deep_lanes[v]->lanes()};
+    const lane_suite *const *depths[] = {shallow_lanes, deep_lanes};
+    for (size_t d = 0; d < SBI_COUNT(depths); d++) {
+        size_t first = count;
+        for (size_t v = 0; v < SBI_COUNT(VARIANTS); v++)
+            if (sbi_cpu_runs(VARIANTS[v]))
+                subjects[count++] = (subject){VARIANTS[v], depths[d][v], depths[d][v]->lanes()};
+        check_against_twins(subjects + first, count - first);
     }
-    check_against_twins(subjects, count);
 
     guarded memory = guarded_new(MOST_LANES * sizeof(uint64_t));
     for (const subject *s = subjects; s < subjects + count; s++) {

@@ -2,12 +2,39 @@
 #include "tests/lanes/operations.h"
 
 #include "src/lanes/across.h"
-#include "src/lanes/columns.h"
 #include "src/lanes/greatest.h"
 #include "src/lanes/lanes.h"
 #include "src/lanes/lookup.h"
 #include "src/lanes/pairs.h"
 #include "src/lanes/words.h"
+
+/* A unit has the column operations in one type, so each depth tests another. */
+#if LANES_DEPTH == 1
+typedef double real;
+typedef vf64 vreal;
+#define COLUMN_TYPE f64
+#else
+typedef float real;
+typedef vf32 vreal;
+#define COLUMN_TYPE f32
+#endif
+#include "src/lanes/columns.h"
+
+SBI_INLINE vreal copied_column(const real *all, size_t i, ptrdiff_t stride, size_t column)
+{
+    real columns[8][MAX_LANES];
+    copy_columns(8, all + LANE_CASES + (ptrdiff_t)i * stride, stride, columns[0], MAX_LANES);
+    return load(columns[column]);
+}
+
+SBI_INLINE vreal column_sums(const real *all, size_t i, ptrdiff_t stride, size_t row)
+{
+    static const real factors[2][4] = {{1.5F, -3, 0.1F, 7}, {-0.3F, 2, 11, 0.7F}};
+    vreal first = load(all + i), second = splat((real)0);
+    vreal *const sums[8] = {&first, &second};
+    mul_add_columns(4, all + LANE_CASES + (ptrdiff_t)i * stride, stride, 2, factors[0], 4, sums);
+    return row == 0 ? first : second;
+}
 
 /* Operands 0, 1 and 2 of type t, and two masks of its width. */
 #define A(t) load(in->t[0] + i)
@@ -142,18 +169,18 @@ static bool agree_across_lanes(const lane_operands *in, size_t i)
     X(second_of_pairs_##t, t, v##t s; (void)load_pairs(ALL(t) + 2 * i, &s); store(out->t + i, s))  \
     X(store_pairs_##t, t, if (2 * i < LANE_CASES) store_pairs(out->t + 2 * i, A(t), B(t)))
 
-#define OF_COLUMN(X, t, column, stride)                                                            \
-    X(column##_##t, t, v##t c0; v##t c1; v##t c2; v##t c3;                                         \
-      load_columns(ALL(t) + LANE_CASES + (ptrdiff_t)i * (stride), stride, &c0, &c1, &c2, &c3);     \
-      (void)c0; (void)c1; (void)c2; (void)c3; store(out->t + i, column))
-
 #define OF_COLUMNS(X, t)                                                                           \
-    OF_COLUMN(X, t, c0, 1) OF_COLUMN(X, t, c1, -1) OF_COLUMN(X, t, c2, 1) OF_COLUMN(X, t, c3, -1)
+    X(column_0, t, store(out->t + i, copied_column(ALL(t), i, 1, 0)))                              \
+    X(column_3, t, store(out->t + i, copied_column(ALL(t), i, -1, 3)))                             \
+    X(column_5, t, store(out->t + i, copied_column(ALL(t), i, 1, 5)))                              \
+    X(column_6, t, store(out->t + i, copied_column(ALL(t), i, -1, 6)))                             \
+    X(column_sums_0, t, store(out->t + i, column_sums(ALL(t), i, 1, 0)))                           \
+    X(column_sums_1, t, store(out->t + i, column_sums(ALL(t), i, -1, 1)))
 
 #define ROW bit_and(A(u64), LANE_TABLE_SIZE - 1)
 #define STATEMENTS(X)                                                                              \
     OF_PAIRS(X, f32) OF_PAIRS(X, f64) OF_PAIRS(X, u32) OF_PAIRS(X, u64)                            \
-    OF_COLUMNS(X, f32) OF_COLUMNS(X, f64)                                                          \
+    OF_COLUMNS(X, COLUMN_TYPE)                                                                     \
     X(first_of_row, f64, vf64 s; store(out->f64 + i, gather_pair(ALL(f64), ROW, &s)))              \
     X(second_of_row, f64, vf64 s; gather_pair(ALL(f64), ROW, &s); store(out->f64 + i, s))          \
     X(store_u16, u16, store_u16(out->u16 + i, shift_right(A(u32), 16)))                            \
