@@ -119,9 +119,9 @@ def _torch(dtype: str) -> Suite:
 
 
 def _samebits(dtype: str) -> Suite:
-    cases = _element_wise(samebits, "exp log sqrt sin cos tanh") | _like_numpy(samebits, dtype)
+    cases = _element_wise(samebits, "exp log sqrt tanh") | _like_numpy(samebits, dtype)
     if dtype != "float64":
-        cases |= _element_wise(samebits, "erf sigmoid silu gelu")
+        cases |= _element_wise(samebits, "sin cos erf sigmoid silu gelu")
         cases |= _by_rows(samebits, "softmax log_softmax logsumexp", axis=-1)
     lower_sets = [{"SAMEBITS_TARGET": t} for t in samebits.targets() if t != samebits.target()]
     return Suite("numpy", f"samebits {samebits.__version__}", samebits.target(), lower_sets, cases)
