@@ -13,7 +13,7 @@ sb_status sbi_check_struct(const char *caller, const char *name, const void *giv
                         size);
     for (size_t i = known_size; i < size; i++)
         if (((const char *)given)[i] != 0)
-            return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s sets a member that this release lacks",
+            return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s sets a member that this version lacks",
                             caller, name);
     return SB_OK;
 }
