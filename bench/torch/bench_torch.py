@@ -18,7 +18,10 @@ import transformers
 from benchlib import MIN_ROUNDS, VERDICT_COLUMNS, at_most, print_table, time_interleaved
 
 Call = Callable[[], object]
-SIDES = {"stock": contextlib.nullcontext, "samebits": samebits.torch.enable}
+SIDES: dict[str, Callable[[], contextlib.AbstractContextManager[Any]]] = {
+    "stock": contextlib.nullcontext,
+    "samebits": samebits.torch.enable,
+}
 SECONDS = 6
 MEMORY_LIMIT = 1.3
 
@@ -102,7 +105,8 @@ def best_times(call: Call) -> list[float]:
 
 
 def heading(what: str) -> str:
-    return f"{what}; {samebits.target()}, {torch.get_num_threads()} threads, PyTorch {torch.__version__}"
+    threads = torch.get_num_threads()
+    return f"{what}; {samebits.target()}, {threads} threads, PyTorch {torch.__version__}"
 
 
 def speed(names: list[str]) -> None:

@@ -22,6 +22,9 @@ _FLOATING = frozenset(
     if isinstance(dtype, torch.dtype) and (dtype.is_floating_point or dtype.is_complex)
 )
 
+# What bad input may raise. Anything else passes: checkpointing, for one, stops by an exception.
+_FAILURES = (Unsupported, ArithmeticError, LookupError, RuntimeError, TypeError, ValueError)
+
 
 def _float_types(values: Iterable[Any]) -> set[torch.dtype]:
     """The floating-point and complex types of the tensors among these values."""
@@ -138,8 +141,8 @@ def _overriding(stock: _Stock, function: Kernel, declared: Override, composite: 
                 result = function(*args, **kwargs)
         except NotReproducibleError:
             raise
-        except Exception as error:
-            failure = error
+        except _FAILURES as error:
+            failure: Exception = error
         else:
             if result is EXACT:
                 state.calls.exact[name] += 1

@@ -1,8 +1,8 @@
 """The stock operators that need no replacement, and by exclusion those that do.
 
 An operator is exact if it only moves, selects or compares values, or is one IEEE operation for each
-element, or accumulates in an order that its indices alone fix. A name stands for all of its overloads and
-for its in-place form. An override takes precedence over this list.
+element, or accumulates in an order that its indices alone fix. A name stands for all of its
+overloads and for its in-place form. An override takes precedence over this list.
 """
 
 from collections.abc import Iterator
@@ -77,7 +77,7 @@ _NAMESPACES = ("aten::", "mkl::", "mkldnn::", "onednn::", "quantized::", "_quant
 
 
 def doubtful_kernels() -> Iterator[tuple[str, str]]:
-    """The operator and dispatch key of each of PyTorch's CPU kernels that is not known to be exact."""
+    """The operator and dispatch key of each stock CPU kernel that is not known to be exact."""
     for key in _KEYS:
         for name in torch._C._dispatch_get_registrations_for_dispatch_key(key):
             if name.startswith(_NAMESPACES) and name.partition(".")[0].rstrip("_") not in _EXACT:

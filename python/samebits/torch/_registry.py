@@ -9,7 +9,7 @@ The function has the schema's arguments and defaults, and returns new tensors, w
 undefined one. The in-place and `.out` forms are derived from it. Instead of a result it may
 
 - return EXACT, if stock's kernel is reproducible for this call and should run it;
-- fail a `require`, or raise anything else, on bad input: the caller gets stock's own error;
+- fail a `require`, or let a built-in error rise, on bad input: the caller gets stock's own error;
 - raise Unsupported on good input that we lack: an error in strict mode, else stock runs it.
 
 It runs below autograd, and may call other operators: exact ones such as `*`, `/` and `where` cost

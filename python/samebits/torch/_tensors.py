@@ -14,7 +14,7 @@ from ._registry import Function, require
 
 HALVES = (torch.float16, torch.bfloat16)
 
-_NUMPY_TYPES = {
+_NUMPY_TYPES: dict[torch.dtype, np.dtype[Any]] = {
     torch.float16: np.dtype(np.float16),
     torch.bfloat16: np.dtype(np.uint16),
     torch.float32: np.dtype(np.float32),

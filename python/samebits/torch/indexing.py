@@ -1,4 +1,4 @@
-"""Accumulating writes by index. Here repeated indices always add in the order in which they come."""
+"""Accumulating writes by index. Repeated indices add in the order in which they come."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ def index_add(self: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: f
 
 
 def _put_in_order(self: Tensor, places: Tensor, values: Tensor, accumulate: bool) -> Tensor:
-    """Stock's threads would race for a place that comes twice. One-dimensional scatter is serial."""
+    """Stock's threads race for a place that comes twice. A one-dimensional scatter is serial."""
     require(self.dtype is values.dtype)
     flat = self.contiguous().view(-1)
     scatter = flat.scatter_add_ if accumulate else flat.scatter_

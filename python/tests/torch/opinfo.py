@@ -19,7 +19,10 @@ from samebits.torch._strict import state
 from torch import Tensor
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-_LEFT_OUT = r".*empty|resize_|fft|jiterator|sparse|linalg\.(?!vec|cross|norm|matrix_norm|multi)|special\.(?!entr|xlog|ndtr$)"
+_LEFT_OUT = (
+    r".*empty|resize_|fft|jiterator|sparse"
+    r"|linalg\.(?!vec|cross|norm|matrix_norm|multi)|special\.(?!entr|xlog|ndtr$)"
+)
 
 # Of the largest finite magnitude in the tensor, or of 1. Stock's own error sets these.
 TOLERANCES = {torch.float64: 1e-11, torch.float32: 3e-5, torch.float16: 1e-2, torch.bfloat16: 8e-2}
@@ -192,7 +195,7 @@ def compare(ops: Sequence[Any], dtype: torch.dtype, limit: int) -> Findings:
                 if refused and "these arguments" not in str(ours):
                     findings.refused.add(name)
                 elif state.calls.samebits or state.calls.exact or isinstance(ours, Exception):
-                    kept.append((case, ours, set(state.calls.samebits)))
+                    kept.append((case, ours, {*state.calls.samebits, *state.calls.exact}))
         stack.close()
         for case, ours, reached in kept:
             findings.compared |= reached

@@ -1,5 +1,6 @@
-"""The element-wise operators that we leave to stock, or compose from those, give an element the same bits in the vector
-loop and in the scalar one, which a stride selects. NaNs may differ in sign and payload."""
+"""The element-wise operators that we leave to stock, or compose from those, give an element the
+same bits in the vector loop and in the scalar one, which a stride selects.
+NaNs may differ in sign and payload."""
 
 import math
 from collections.abc import Callable

@@ -17,6 +17,18 @@ WITHOUT_OPINFO = (
     "_weight_norm",
     "norm.ScalarOpt_dim_dtype",
     "remainder.Scalar_Tensor",
+    "adaptive_avg_pool",
+    "_batch_norm_no_update",
+    "embedding_renorm_",
+    "_embedding_bag_backward",
+    "_embedding_bag_forward_only",
+    "lstm",
+    "gru",
+    "rnn_",
+    "normal.",
+    "native_dropout",
+    "random_",
+    "randperm",
 )
 
 

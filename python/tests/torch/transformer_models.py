@@ -1,4 +1,4 @@
-"""A small GPT, Llama and BERT. Their sizes are no multiples of a vector, so every loop has a tail."""
+"""A small GPT, Llama and BERT. No size is a multiple of a vector, so every loop has a tail."""
 
 import torch
 from invariance import Subject
