@@ -36,7 +36,10 @@ m_dep = cc.find_library('m', required: false)
 threads_dep = dependency('threads')
 sleef_dep = dependency('sleef', version: '>=3.5', required: false)
 if not sleef_dep.found()
-  error('SLEEF 3.5 or later is missing: install libsleef-dev (Debian, Ubuntu) or sleef (conda-forge)')
+  error(
+    'SLEEF 3.5 or later was not found: install libsleef-dev (Debian, Ubuntu) or sleef (conda-forge),',
+    'and pkg-config',
+  )
 endif
 
 public_include = include_directories('include')

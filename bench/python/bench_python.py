@@ -6,10 +6,9 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import samebits
 import scipy.special
 from benchlib import VERDICT_COLUMNS, at_most, load_library, print_table, time_interleaved
-
-import samebits
 
 
 def row(

@@ -49,7 +49,9 @@ def floats(function: str, value: ArrayLike, types: Types = ALL_TYPES) -> Array:
 
 def common_floats(function: str, *values: ArrayLike, types: Types = ALL_TYPES) -> list[Array]:
     """The values as `floats`, widened to one type. A Python number takes the others' type."""
-    given = [v if type(v) in (int, float) else floats(function, v, types) for v in values]
+    given: list[Any] = [
+        v if type(v) in (int, float) else floats(function, v, types) for v in values
+    ]
     dtype = float_type(function, np.result_type(*given), types)
     return [
         astype(v if isinstance(v, np.ndarray) else np.float64(v), dtype, copy=False) for v in given

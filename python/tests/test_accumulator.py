@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from exact import LAYOUTS, assert_same_bits, fractions, root, rounded, sample
-
 from samebits import Accumulator
 
 

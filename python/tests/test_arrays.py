@@ -4,13 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+import samebits
 import scipy.special
 from exact import LAYOUTS, TYPES, assert_same_bits, bits, fractions, root, rounded, sample
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
-
-import samebits
 
 seeded = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 types = st.sampled_from(list(TYPES.values()))

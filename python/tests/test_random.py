@@ -4,9 +4,8 @@ import pickle
 
 import numpy as np
 import pytest
-from exact import LAYOUTS, TYPES, assert_same_bits, sample
-
 import samebits
+from exact import LAYOUTS, TYPES, assert_same_bits, sample
 from samebits import Stream
 
 DRAWS = {

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from exact import BFLOAT16, LAYOUTS, TYPES, assert_same_bits, bits, sample
-
 import samebits
+from exact import BFLOAT16, LAYOUTS, TYPES, assert_same_bits, bits, sample
 
 UFUNCS = [
     value

@@ -55,10 +55,10 @@ lint_ruff() {
     python_tool ruff format --quiet --diff .
 }
 
-# A folder at a time, since scripts in different folders may share a name.
+# The source alone, and a folder at a time, since scripts in different folders may share a name.
 lint_mypy() {
     local folder
-    for folder in $(project_files '*.py' | xargs dirname | sort -u | grep -v ^./python/samebits); do
+    for folder in $(project_files '*.py' | xargs dirname | sort -u | grep -vE "^./python/samebits|/tests"); do
         python_tool mypy --no-error-summary --cache-dir "$WORK/mypy" "$folder"/*.py
     done
     mypy_package
