@@ -27,10 +27,16 @@ core_module = python.extension_module(
 )
 subdir('bundle')
 
+# Work in the source folder leaves modules and caches there, which a wheel must not take.
+strays = run_command(
+  python,
+  '-c', 'import glob, sys; print(*glob.glob("*.so*", root_dir=sys.argv[1]))',
+  meson.current_source_dir() / 'samebits',
+  check: true,
+).stdout().split()
 install_subdir(
   'samebits',
   install_dir: python.get_install_dir(),
-  # What work in the source folder leaves there.
-  exclude_files: fs.name(core_module.full_path()),
+  exclude_files: strays + fs.name(core_module.full_path()),
   exclude_directories: ['__pycache__', 'dask/__pycache__', 'testing/__pycache__', 'torch/__pycache__'],
 )

@@ -90,7 +90,7 @@ class _Sweep:
         self.compare(name, self.everything, first, "once", second, "the next time")
 
     def length(self, trials: int, name: str) -> None:
-        alone = np.concatenate([self.call(index[None]) for index in self.everything])
+        alone = np.concatenate([self.call(index) for index in self.everything[:, None]])
 
         def against_alone(indices: Array) -> Array:
             expected = alone[indices % len(alone)]
