@@ -4,8 +4,11 @@
 
 run() {
     echo "@begin $*"
-    "$@" </dev/null
-    printf '\n@status %d\n' $?
+    # Through a pipe, since a program that sees a terminal draws a progress bar.
+    {
+        "$@" </dev/null 2>&1
+        printf '\n@status %d\n' $?
+    } | /busybox cat
 }
 
 /busybox mount -t proc proc /proc # the loader needs it to follow a program's relative run path
