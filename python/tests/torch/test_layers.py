@@ -299,7 +299,6 @@ def test_dropout_between_layers_is_that_of_separate_layers(
     assert_all_same([both(x)[0]], [expected])
 
 
-@pytest.mark.xfail(reason="the dispatcher catches the exception that ends a recomputation")
 def test_a_checkpoint_recomputes_an_lstm(enabled: None) -> None:
     layer, x = nn.LSTM(5, 5, 2, dropout=0.5), torch.randn(4, 3, 5, requires_grad=True)
     with torch.random.fork_rng():
