@@ -81,8 +81,8 @@ def attention() -> Call:
 
 # Each with its title, and the most that its time may be of stock's.
 WORKLOADS = {
-    "prefill": (prefill, "distilgpt2 prefill, 8 x 128", 1.3),
-    "decoding": (decoding, "distilgpt2, one token after 128", 1.3),
+    "prefill": (prefill, "distilgpt2 prefill, 8 x 128", 1.1),
+    "decoding": (decoding, "distilgpt2, one token after 128", 1.2),
     "encoding": (encoding, "MiniLM, 32 x 64, padded", 1.3),
     "training": (training, "distilgpt2 AdamW step, 4 x 128", 1.6),
     "attention": (attention, "causal attention, 4 x 8,192 x 64", 1.3),

@@ -41,7 +41,7 @@ def subjects() -> list[Subject]:
 
 
 def _bytes(x: Tensor) -> Tensor:
-    return x.detach().contiguous().reshape(-1, 1).view(torch.uint8)
+    return x.new_empty(x.numel(), 1).copy_(x.detach().reshape(-1, 1)).view(torch.uint8)
 
 
 def differences(a: Tensor, b: Tensor) -> Tensor:
@@ -61,7 +61,7 @@ def assert_same_bits(a: Tensor, b: Tensor, what: str = "") -> None:
 
 
 def digest(tensors: Iterable[Tensor]) -> str:
-    data = b"".join(_bytes(x).clone().numpy().tobytes() for x in tensors)
+    data = b"".join(_bytes(x).numpy().tobytes() for x in tensors)
     return hashlib.sha256(data).hexdigest()[:16]
 
 

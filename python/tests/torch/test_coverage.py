@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import torch
-
 from samebits.torch._exact import EXACT_OPERATORS
 from samebits.torch._forms import forms
 from samebits.torch._registry import OVERRIDES

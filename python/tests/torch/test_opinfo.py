@@ -71,4 +71,5 @@ def test_all_that_strict_mode_allows_ignores_pytorchs_instruction_set(capability
         opinfo.digests(),
     )
     assert len(ours) > 1000
-    assert [label for label in ours if ours[label] != theirs[label]] == []
+    different = [label for label in ours if ours[label] != theirs[label]]
+    assert not different, "\n".join(different)
