@@ -75,7 +75,7 @@ def training() -> Call:
 
 
 def attention() -> Call:
-    q = torch.linspace(-1, 1, 4 * 8192 * 64).view(1, 4, 8192, 64)
+    q = torch.rand(1, 4, 8192, 64)
     return lambda: torch.nn.functional.scaled_dot_product_attention(q, q, q, is_causal=True)
 
 

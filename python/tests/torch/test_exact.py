@@ -69,8 +69,9 @@ def test_vector_and_scalar_loops_agree(dtype: torch.dtype, enabled: None) -> Non
     failures = []
     for name, call in CALLS.items():
         results = (call(*operands) for operands in (pairs.T.contiguous(), pairs.T))
+        vector, scalar = (y.masked_fill(y.isnan(), 7) for y in results)
         try:
-            assert_same_bits(*(y.masked_fill(y.isnan(), 7) for y in results), name)
+            assert_same_bits(vector, scalar, name)
         except AssertionError as failure:
             failures.append(str(failure))
     assert not failures, "\n".join(failures)

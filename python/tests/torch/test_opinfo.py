@@ -2,6 +2,9 @@
 tolerance, and shapes, types, strides and errors exactly."""
 
 import json
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import invariance
 import opinfo
@@ -32,8 +35,14 @@ WITHOUT_OPINFO = (
 )
 
 
+def on_a_short_stack(function: Callable[..., Any], *arguments: Any) -> Any:
+    """PyTorch inspects the whole stack for each sample, and pytest's is deep."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(function, *arguments).result()
+
+
 def assert_agreement(dtype: torch.dtype, limit: int) -> opinfo.Findings:
-    findings = opinfo.compare(opinfo.operators(), dtype, limit)
+    findings = on_a_short_stack(opinfo.compare, opinfo.operators(), dtype, limit)
     assert not findings.faults, "\n".join(findings.faults)
     assert findings.compared
     return findings
@@ -68,7 +77,7 @@ def test_samples_of_other_types_agree_with_stock(dtype: torch.dtype) -> None:
 def test_all_that_strict_mode_allows_ignores_pytorchs_instruction_set(capability: str) -> None:
     theirs, ours = (
         json.loads(invariance.run_with_capability(capability, opinfo.__file__)),
-        opinfo.digests(),
+        on_a_short_stack(opinfo.digests),
     )
     assert len(ours) > 1000
     different = [label for label in ours if ours[label] != theirs[label]]

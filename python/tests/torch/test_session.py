@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -84,7 +85,7 @@ def test_without_strict_mode_stock_runs_after_one_warning_and_is_reported() -> N
         results = [x.sin(), x.sin(), x.exp(), x + x]
     assert [warning.category for warning in caught] == [NotReproducibleWarning]
     assert report() == samebits.torch.Report(
-        {"aten::exp": 1}, {"aten::add.Tensor": 1}, {"aten::sin": 2}
+        Counter({"aten::exp": 1}), Counter({"aten::add.Tensor": 1}), Counter({"aten::sin": 2})
     )
     assert "NOT REPRODUCIBLE" in next(line for line in str(report()).splitlines() if "sin" in line)
     assert torch.equal(results[1], x.sin())
