@@ -6,11 +6,12 @@
 #ifndef SBI_HALVES_H
 #define SBI_HALVES_H
 
+#include "src/core/sizes.h"
 #include "src/elementwise/map.h"
 #include "src/elementwise/refine.h"
 #include "src/lanes/lanes.h"
 
-enum { HALF_CHUNK_VECTORS = 16 };
+enum { HALF_CHUNK = 1024 }; /* a multiple of LANES */
 
 SBI_INLINE vf32 load_half(sb_type type, const void *halves, size_t i)
 {
@@ -68,11 +69,10 @@ SBI_INLINE void store_half(sb_type type, uint16_t *to, vf32 y, vf32 a, vf32 b,
 SBI_INLINE void map_halves(sb_type type, size_t n, const void *a, const void *b, uint16_t *y,
                            sbi_loop *f32_vectors, const sbi_precise *precise)
 {
-    float wide[3][HALF_CHUNK_VECTORS * MAX_LANES] SBI_ALIGNED;
+    float wide[3][HALF_CHUNK] SBI_ALIGNED;
     float *wide_a = wide[0], *wide_b = wide[b != NULL], *wide_y = wide[2];
-    size_t chunk = HALF_CHUNK_VECTORS * LANES;
-    for (size_t first = 0; first < n; first += chunk) {
-        size_t count = n - first < chunk ? n - first : chunk;
+    for (size_t first = 0; first < n; first += HALF_CHUNK) {
+        size_t count = sbi_least(n - first, HALF_CHUNK);
         for (size_t i = 0; i < count; i += LANES)
             store(wide_a + i, load_half(type, a, first + i));
         for (size_t i = 0; b != NULL && i < count; i += LANES)
