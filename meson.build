@@ -59,7 +59,5 @@ if not meson.is_subproject()
   folders += ['examples', 'tools/verify', 'tests', 'bench']
 endif
 foreach folder : folders
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach

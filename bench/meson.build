@@ -14,8 +14,6 @@ bench_dep = declare_dependency(
   dependencies: [samebits_dep, m_dep],
 )
 
-foreach folder : ['elementwise', 'f64', 'reduce', 'rows', 'linalg', 'random']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+foreach folder : ['elementwise', 'f64', 'reduce', 'linalg', 'random']
+  subdir(folder)
 endforeach

@@ -16,43 +16,25 @@
  *   - A function that returns sb_status leaves its outputs untouched when it fails.
  *
  * f16 and bf16 values are passed as their 16-bit patterns. Strides count elements, may be negative,
- * and go with a pointer to element 0: element i is at x[i * stride].
+ * and go with a pointer to element 0: element i is at x[i * stride]. A struct of arguments starts
+ * with struct_size: set that to its sizeof and leave the members you do not need zero, and your
+ * program keeps working when later releases add more.
  */
 #ifndef SAMEBITS_H
 #define SAMEBITS_H
 
-#include "samebits/core.h"
-#include "samebits/elementwise.h"
-#include "samebits/kernel.h"
-#if __has_include("samebits/accumulator.h")
 #include "samebits/accumulator.h"
-#endif
-#if __has_include("samebits/attention.h")
 #include "samebits/attention.h"
-#endif
-#if __has_include("samebits/dropout.h")
+#include "samebits/core.h"
 #include "samebits/dropout.h"
-#endif
-#if __has_include("samebits/elementwise_f64.h")
+#include "samebits/elementwise.h"
 #include "samebits/elementwise_f64.h"
-#endif
-#if __has_include("samebits/gemm.h")
 #include "samebits/gemm.h"
-#endif
-#if __has_include("samebits/random.h")
+#include "samebits/kernel.h"
 #include "samebits/random.h"
-#endif
-#if __has_include("samebits/reduce.h")
 #include "samebits/reduce.h"
-#endif
-#if __has_include("samebits/rnn.h")
 #include "samebits/rnn.h"
-#endif
-#if __has_include("samebits/rows.h")
 #include "samebits/rows.h"
-#endif
-#if __has_include("samebits/threads.h")
 #include "samebits/threads.h"
-#endif
 
 #endif

@@ -8,9 +8,7 @@ private_include = [public_include, include_directories('..')]
 
 subdir('lanes')
 foreach folder : ['core', 'wide', 'threads', 'elementwise', 'reduce', 'rows', 'linalg', 'random', 'rnn']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach
 
 variants = []

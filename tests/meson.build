@@ -16,8 +16,6 @@ if not get_option('tests').disabled()
     'lanes',
     'command',
     'sweep',
-    'install',
-    'docs',
     'wide',
     'f64',
     'reduce',
@@ -28,8 +26,6 @@ if not get_option('tests').disabled()
     'rnn',
     'fuzz',
   ]
-    if fs.exists(topic / 'meson.build')
-      subdir(topic)
-    endif
+    subdir(topic)
   endforeach
 endif

@@ -3,11 +3,9 @@ family_sources = []
 declarations = []
 rows = []
 foreach family : ['reduce', 'rows', 'linalg', 'random', 'rnn']
-  if fs.exists('families' / family + '.c')
-    family_sources += files('families' / family + '.c')
-    declarations += 'extern const array_kernel @0@_family[];'.format(family)
-    rows += '{"@0@", @0@_family},'.format(family)
-  endif
+  family_sources += files('families' / family + '.c')
+  declarations += 'extern const array_kernel @0@_family[];'.format(family)
+  rows += '{"@0@", @0@_family},'.format(family)
 endforeach
 configure_file(
   input: 'families.h.in',
