@@ -8,34 +8,31 @@ its padding, the thread count or the CPU.
         ...
 """
 
-import importlib
-import importlib.util
-
+# Importing one of these declares its operators.
+from . import (  # noqa: F401
+    activations,
+    arithmetic,
+    attention,
+    batch_norm,
+    convolution,
+    embedding,
+    indexing,
+    linear,
+    losses,
+    matmul,
+    norms,
+    optimizers,
+    pointwise,
+    pooling,
+    random,
+    recurrent,
+    reductions,
+    selection,
+    softmax,
+)
 from ._session import Session, disable, enable, is_enabled
 from ._strict import NotReproducibleError, NotReproducibleWarning, Report, report
-
-# Importing one of these declares its operators.
-_OPERATOR_MODULES = (
-    "pointwise",
-    "activations",
-    "arithmetic",
-    "selection",
-    "reductions",
-    "matmul",
-    "softmax",
-    "norms",
-    "attention",
-    "indexing",
-    "optimizers",
-    "linear",
-    "convolution",
-    "pooling",
-    "batch_norm",
-    "embedding",
-    "recurrent",
-    "losses",
-    "random",
-)
+from .random import scope
 
 __all__ = [
     "NotReproducibleError",
@@ -46,11 +43,5 @@ __all__ = [
     "enable",
     "is_enabled",
     "report",
+    "scope",
 ]
-
-for _name in _OPERATOR_MODULES:
-    if importlib.util.find_spec(f"{__name__}.{_name}") is not None:
-        _module = importlib.import_module(f"{__name__}.{_name}")
-        if _name == "random":
-            scope = _module.scope
-            __all__ += ["scope"]

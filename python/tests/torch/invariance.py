@@ -3,7 +3,6 @@
 import contextlib
 import hashlib
 import importlib
-import importlib.util
 import json
 import os
 import subprocess
@@ -36,8 +35,8 @@ class Subject:
 
 
 def subjects() -> list[Subject]:
-    present = filter(importlib.util.find_spec, _MODEL_MODULES)
-    return [subject for name in present for subject in importlib.import_module(name).SUBJECTS]
+    modules = map(importlib.import_module, _MODEL_MODULES)
+    return [subject for module in modules for subject in module.SUBJECTS]
 
 
 def _bytes(x: Tensor) -> Tensor:
