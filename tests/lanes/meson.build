@@ -26,7 +26,7 @@ test(
     'lanes_test.c',
     objects: lane_test_objects,
     dependencies: [plain_support_dep, samebits_static_dep],
-    link_language: 'c',
+    link_language: get_option('b_sanitize') == 'none' ? 'c' : 'cpp',
   ),
   suite: ['lanes', 'emulated'],
   timeout: 300,

@@ -30,7 +30,6 @@ test(
 test(
   'random_threads',
   executable('random_threads_test', 'threads_test.c', dependencies: random_draws_dep),
-  suite: 'threads',
   timeout: 300,
 )
 

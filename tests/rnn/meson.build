@@ -14,7 +14,6 @@ test(
 test(
   'rnn_threads',
   executable('rnn_threads_test', 'threads_test.c', link_with: rnn_problem, dependencies: random_deps),
-  suite: 'threads',
   timeout: 300,
 )
 test('gru_dropout', gru_dropout, timeout: 300)

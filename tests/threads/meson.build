@@ -19,3 +19,10 @@ test(
   suite: 'threads',
   timeout: 300,
 )
+
+test(
+  'threads_families',
+  executable('test_families', 'test_families.c', dependencies: samebits_static_dep),
+  suite: 'threads',
+  timeout: 300,
+)

@@ -1,0 +1,90 @@
+/* The families that test_threads.c leaves out, shared among threads, for ThreadSanitizer to watch.
+ * Their own tests go further, but use Criterion. */
+#include <samebits.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { LENGTH = 1 << 18, ROW = 256 };
+
+static float x[LENGTH];
+
+static sb_status normal(float *y)
+{
+    return sb_random_normal_f32(LENGTH, sb_stream_from_seed(1, "x"), 5, 0, 0.25F, y);
+}
+
+static sb_status dropout(float *y)
+{
+    enum { N = LENGTH / 2 };
+    return sb_dropout_f32(N, sb_stream_from_seed(1, "mask"), 3, 0.4, true, x, y,
+                          (uint8_t *)(y + N));
+}
+
+static sb_status log_softmax(float *y)
+{
+    return sb_log_softmax_f32(LENGTH / ROW, ROW, x, ROW, y, ROW);
+}
+
+static sb_status layer_norm(float *y)
+{
+    return sb_layer_norm_f32(LENGTH / ROW, ROW, x, ROW, x, x + ROW, 1e-5F, y, ROW);
+}
+
+static sb_status attention(float *y)
+{
+    sb_attention_options options = {.struct_size = sizeof options,
+                                    .batch = 2,
+                                    .heads = 4,
+                                    .kv_heads = 2,
+                                    .queries = 96,
+                                    .keys = 96,
+                                    .head_size = 32,
+                                    .value_size = 32,
+                                    .causal = SB_CAUSAL_START};
+    return sb_attention_f32(&options, 0.2F, x, NULL, x + 1, NULL, x + 2, NULL, y, NULL);
+}
+
+static sb_status lstm(float *y)
+{
+    const sb_rnn_weights one = {x, x + 1, x + 2, x + 3};
+    const sb_rnn_weights weights[] = {one, one, one, one};
+    const uint64_t ids[24] = {0};
+    sb_rnn network = {.struct_size = sizeof network,
+                      .input_size = 20,
+                      .hidden_size = 50,
+                      .layers = 2,
+                      .bidirectional = true,
+                      .weights = weights};
+    sb_rnn_pass pass = {.struct_size = sizeof pass,
+                        .steps = 8,
+                        .batch = 24,
+                        .x = x,
+                        .training = true,
+                        .dropout_rate = 0.25,
+                        .ids = ids};
+    pass.y = y;
+    return sb_lstm_f32(&network, &pass);
+}
+
+static const struct {
+    const char *name;
+    sb_status (*run)(float *y);
+} CALLS[] = {{"normal", normal},         {"dropout", dropout},     {"log_softmax", log_softmax},
+             {"layer_norm", layer_norm}, {"attention", attention}, {"lstm", lstm}};
+
+int main(void)
+{
+    static float results[2][LENGTH];
+    int failures = normal(x) != SB_OK;
+    for (size_t i = 0; i < sizeof CALLS / sizeof *CALLS; i++) {
+        memset(results, 0, sizeof results);
+        bool same =
+            sb_set_threads(1) == SB_OK && CALLS[i].run(results[0]) == SB_OK &&
+            sb_set_threads(4) == SB_OK && CALLS[i].run(results[1]) == SB_OK &&
+            memcmp((const char *)results[0], (const char *)results[1], sizeof results[0]) == 0;
+        printf("%s on %s, 1 and 4 threads: %s %s\n", CALLS[i].name, sb_target(),
+               same ? "same" : "FAILED", sb_last_error());
+        failures += !same;
+    }
+    return failures != 0;
+}
