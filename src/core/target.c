@@ -36,11 +36,19 @@ static unsigned runnable_variants(void)
     return set;
 }
 
-/* The best variant in the set that belongs to the target, or to any target if that is null. */
+static int default_variant(void)
+{
+    int v = VARIANT_COUNT - 1;
+    while (v > SBI_BASELINE_VARIANT && (runnable_variants() >> v & 1U) == 0)
+        v--;
+    return v;
+}
+
+/* The best variant in the set that belongs to the target. */
 static int best_variant(const char *target, unsigned set)
 {
     for (int v = VARIANT_COUNT - 1; v >= 0; v--)
-        if ((set >> v & 1U) && (target == NULL || strcmp(target, target_of(v)) == 0))
+        if ((set >> v & 1U) && strcmp(target, target_of(v)) == 0)
             return v;
     return NONE;
 }
@@ -59,15 +67,16 @@ int sbi_choose_first_variant(void)
 {
     int saved_errno = errno;
     const char *wish = getenv("SAMEBITS_TARGET");
-    int granted = best_variant(wish != NULL && *wish != '\0' ? wish : NULL, runnable_variants());
-    int variant = granted != NONE ? granted : best_variant(NULL, runnable_variants());
+    bool wished = wish != NULL && *wish != '\0';
+    int granted = wished ? best_variant(wish, runnable_variants()) : NONE;
+    int variant = granted != NONE ? granted : default_variant();
 
     /* Of the threads that race here, only the winner warns. */
     int earlier = NONE;
     if (!__atomic_compare_exchange_n(&sbi_chosen_variant, &earlier, variant, false,
                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         variant = earlier;
-    else if (granted == NONE)
+    else if (wished && granted == NONE)
         (void)fprintf(stderr, "samebits: SAMEBITS_TARGET=%.64s %s; using %s\n", wish,
                       why_unavailable(wish), target_of(variant));
     errno = saved_errno;
@@ -81,8 +90,8 @@ const char *sb_target(void)
 
 sb_status sb_set_target(const char *name)
 {
-    int variant = best_variant(name, runnable_variants());
-    if (variant == NONE && name != NULL)
+    int variant = name != NULL ? best_variant(name, runnable_variants()) : default_variant();
+    if (name != NULL && variant == NONE)
         return sbi_fail(SB_ERROR_TARGET, "sb_set_target: the target \"%.64s\" %s", name,
                         why_unavailable(name));
     __atomic_store_n(&sbi_chosen_variant, variant, __ATOMIC_RELAXED);

@@ -115,10 +115,9 @@ static void compare(const subject *s, size_t index, const lane_results *expected
     }
 }
 
-static void check_against_twins(const subject *subjects, size_t count)
+static void check_against_twins(const lane_suite *twins, const subject *subjects, size_t count)
 {
     static lane_results expected;
-    const lane_suite *twins = subjects[SBI_BASELINE_VARIANT].suite;
     rng r = {2026};
     for (int round = 0; round < ROUNDS && failures == 0; round++) {
         fill_operands(&r, round);
@@ -197,7 +196,7 @@ int main(void)
         for (size_t v = 0; v < SBI_COUNT(VARIANTS); v++)
             if (sbi_cpu_runs(VARIANTS[v]))
                 subjects[count++] = (subject){VARIANTS[v], depths[d][v], depths[d][v]->lanes()};
-        check_against_twins(subjects + first, count - first);
+        check_against_twins(depths[d][SBI_BASELINE_VARIANT], subjects + first, count - first);
     }
 
     guarded memory = guarded_new(MOST_LANES * sizeof(uint64_t));
