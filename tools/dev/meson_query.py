@@ -38,7 +38,8 @@ def print_benchmarks(build: Path) -> None:
 
 def print_results(build: Path) -> None:
     """Lines for the tally, from the latest run. A Criterion program counts as its test cases."""
-    for line in (build / "meson-logs" / "testlog.json").read_text().splitlines():
+    (log,) = (build / "meson-logs").glob("testlog*.json")
+    for line in log.read_text().splitlines():
         test = json.loads(line)
         if test["result"] == "SKIP":
             continue

@@ -5,10 +5,10 @@ readonly FINGERPRINT=$ROOT/tests/fingerprint.txt
 
 # run_meson_tests NAME [ARGUMENT...]: runs tests that are already built, and counts them.
 run_meson_tests() {
-    local log=$WORK/$1/meson-logs/testlog.json results status=0
-    rm -f "$log"
+    local log=$WORK/$1/meson-logs/testlog results status=0
+    rm -f "$log"*.json # a --setup adds its name
     meson test -C "$WORK/$1" --no-rebuild --print-errorlogs "${@:2}" || status=$?
-    [[ -s $log ]] || die "no test ran in $WORK/$1"
+    grep -qs . "$log"*.json || die "no test ran in $WORK/$1"
     results=$(ask_meson results "$1")
     echo "$results" >>"$SAMEBITS_TALLY"
     # A failure of Meson's that no test accounts for must not pass in silence.
