@@ -60,6 +60,13 @@ def test_reductions_are_the_exact_value_rounded_once(case, layout, keepdims):
         assert_same_bits(got, expected)
 
 
+@pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
+@pytest.mark.parametrize("axis", [0, 1, 3, (0, 2), (1, 2), (0, 3)])
+def test_each_sum_lands_in_its_place_when_several_axes_are_left(layout, axis):
+    whole_numbers = np.arange(120, dtype=np.float32).reshape(2, 3, 4, 5) ** 2
+    assert_same_bits(samebits.sum(layout(whole_numbers), axis), whole_numbers.sum(axis))
+
+
 def test_dtype_out_and_ddof_round_once_from_the_exact_value():
     x = sample(50, np.float32)
     assert_same_bits(samebits.sum(x, dtype=np.float64), rounded(sum(fractions(x)), "f8"))
