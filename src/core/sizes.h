@@ -4,6 +4,14 @@
 
 #include <stddef.h>
 
+#include "samebits/core.h"
+
+/* sb_type_size() for a type already checked: inlined, and signed to go with strides. */
+static inline ptrdiff_t sbi_element_size(sb_type type)
+{
+    return type == SB_F64 ? 8 : type == SB_F32 ? 4 : 2;
+}
+
 static inline size_t sbi_least(size_t a, size_t b)
 {
     return a < b ? a : b;

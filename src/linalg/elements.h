@@ -52,7 +52,7 @@ static SBI_NOINLINE void copy_elements(sb_type type, size_t n, void *to, ptrdiff
                                        const void *from, ptrdiff_t from_stride)
 {
     if (to_stride == 1 && from_stride == 1)
-        memcpy(to, from, n * (size_t)sbi_element_bytes(type));
+        memcpy(to, from, n * (size_t)sbi_element_size(type));
     else if (type == REAL_TYPE)
         for (ptrdiff_t j = 0; j < (ptrdiff_t)n; j++)
             ((real *)to)[j * to_stride] = ((const real *)from)[j * from_stride];

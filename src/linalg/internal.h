@@ -14,6 +14,7 @@
 
 #include "samebits/core.h"
 #include "src/core/compiler.h"
+#include "src/core/sizes.h"
 
 /* Element (i, j) is at data[i * row_stride + j * column_stride]. */
 typedef struct {
@@ -50,16 +51,11 @@ static inline sbi_matrix sbi_transposed(sbi_matrix x)
     return matrix;
 }
 
-static inline ptrdiff_t sbi_element_bytes(sb_type type)
-{
-    return type == SB_F64 ? 8 : type == SB_F32 ? 4 : 2;
-}
-
 /* The part of x that starts at (row, column). For a packed matrix, the column must be 0. */
 static inline sbi_matrix sbi_submatrix(sbi_matrix x, size_t row, size_t column)
 {
     ptrdiff_t offset = (ptrdiff_t)row * x.row_stride + (ptrdiff_t)column * x.column_stride;
-    x.data = (const char *)x.data + offset * sbi_element_bytes(x.type);
+    x.data = (const char *)x.data + offset * sbi_element_size(x.type);
     return x;
 }
 

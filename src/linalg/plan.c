@@ -40,7 +40,7 @@ static size_t packed_a_bytes(size_t size, size_t m, size_t k)
 
 size_t sbi_gemm_scratch_bytes(sb_type type, size_t m, size_t n, size_t k)
 {
-    size_t size = (size_t)sbi_element_bytes(sbi_arithmetic_of(type));
+    size_t size = (size_t)sbi_element_size(sbi_arithmetic_of(type));
     return packed_a_bytes(size, m, k) + area_bytes(size, k, n, B_BYTES) +
            area_bytes(size, m, n, CARRIED_BYTES);
 }
@@ -104,7 +104,7 @@ void sbi_plan_product(sbi_plan *plan, const sbi_gemm_loops *loops, const sbi_pro
                       void *scratch)
 {
     sb_type type = sbi_arithmetic_of(p->y.type);
-    size_t size = (size_t)sbi_element_bytes(type);
+    size_t size = (size_t)sbi_element_size(type);
     *plan = (sbi_plan){.product = p,
                        .loops = loops,
                        .type = type,

@@ -114,7 +114,7 @@ static void cut(shared_batch *shared, size_t threads)
 
 static void advance(sbi_matrix *x, size_t products, ptrdiff_t stride)
 {
-    x->data = (const char *)x->data + (ptrdiff_t)products * stride * sbi_element_bytes(x->type);
+    x->data = (const char *)x->data + (ptrdiff_t)products * stride * sbi_element_size(x->type);
 }
 
 static void multiply_pieces(void *context, size_t thread)

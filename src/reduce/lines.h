@@ -32,11 +32,6 @@ typedef struct {
     ptrdiff_t across;
 } sbi_results;
 
-static inline ptrdiff_t sbi_element_size(sb_type type)
-{
-    return type == SB_F64 ? 8 : type == SB_F32 ? 4 : 2;
-}
-
 static inline sbi_operand sbi_operand_from(sbi_operand operand, size_t i, size_t j)
 {
     if (operand.at != NULL)

@@ -69,7 +69,7 @@ static char *token_at(const group *g, const sbi_tokens *x, size_t head, size_t t
 {
     ptrdiff_t offset = (ptrdiff_t)g->batch * x->strides.batch + (ptrdiff_t)head * x->strides.head +
                        (ptrdiff_t)token * x->strides.token;
-    return (char *)x->data + offset * sbi_element_bytes(g->plan->call->type);
+    return (char *)x->data + offset * sbi_element_size(g->plan->call->type);
 }
 
 static ptrdiff_t mask_offset(const group *g, const sb_mask_strides *strides, const row *r)
@@ -97,7 +97,7 @@ static const float *merged_bias(const group *g, const row *r, size_t n, size_t s
     if (o->bias != NULL) {
         sbi_row_layout layout = {o->bias_type, 0, o->bias_strides.key};
         const void *bias = (const char *)o->bias +
-                           mask_offset(g, &o->bias_strides, r) * sbi_element_bytes(o->bias_type);
+                           mask_offset(g, &o->bias_strides, r) * sbi_element_size(o->bias_type);
         if (o->mask == NULL && sbi_rows_are_dense(layout))
             return bias;
         sbi_stage_in(1, n, bias, layout, memory, n);

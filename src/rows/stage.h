@@ -30,7 +30,7 @@ static inline bool sbi_rows_are_dense(sbi_row_layout layout)
 static inline ptrdiff_t sbi_row_offset(sbi_row_layout layout, size_t row, size_t column)
 {
     return ((ptrdiff_t)row * layout.row_stride + (ptrdiff_t)column * layout.stride) *
-           sbi_element_bytes(layout.type);
+           sbi_element_size(layout.type);
 }
 
 /* Dense row i starts `pitch` elements after row i - 1. Writing rounds to the layout's type. */
