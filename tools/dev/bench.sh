@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # ./dev bench. The programs are found by name: see bench/meson.build.
 
+readonly RELEASED_COMMIT=786ea8c
+
 need_benchmarks() {
     need_library python3 libmpfr-dev libxnnpack-dev libpthreadpool-dev libopenblas-dev \
         librandom123-dev "$@"
@@ -17,10 +19,35 @@ benchmark_name() {
     echo "${name%.py}"
 }
 
+# export_library VARIABLE NAME LIBRARY: builds a shared library for a benchmark to load, and puts its
+# path in the variable, unless that already names one.
+export_library() {
+    local file
+    [[ -z ${!1:-} ]] || return 0
+    file=$(ask_meson shared-library "$2" "$3")
+    build "$2" "$file"
+    export "$1=$WORK/$2/$file"
+}
+
+# The last release, built with today's compiler and options.
+export_released_library() {
+    local name=released-$RELEASED_COMMIT
+    local source=$WORK/$name-source
+    if [[ ! -d $source ]]; then
+        need git
+        git cat-file -e "$RELEASED_COMMIT" || die "this needs a git clone with commit $RELEASED_COMMIT"
+        rm -rf "$source.partial"
+        mkdir -p "$source.partial"
+        git archive "$RELEASED_COMMIT" | tar -x -C "$source.partial"
+        mv "$source.partial" "$source"
+    fi
+    configure "$name" -Dtests=disabled "$source"
+    export_library SAMEBITS_RELEASED_LIBRARY "$name" samebits
+}
+
 run_python_benchmark() {
-    build bench src/libsamebits.so
-    SAMEBITS_LIBRARY=$WORK/bench/src/libsamebits.so PYTHONPATH=$ROOT/bench/common \
-        with_python run_bench_script "$@"
+    export_library SAMEBITS_LIBRARY bench samebits
+    PYTHONPATH=$ROOT/bench/common with_python run_bench_script "$@"
 }
 
 run_benchmark() {
@@ -28,6 +55,10 @@ run_benchmark() {
     if [[ $1 == *.py ]]; then
         run_python_benchmark "$@"
     else
+        if [[ $1 == */bench-release ]]; then
+            export_library SAMEBITS_LIBRARY bench samebits
+            export_released_library
+        fi
         build bench "$1"
         "$WORK/bench/$1" "${@:2}"
     fi

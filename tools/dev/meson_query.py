@@ -36,6 +36,13 @@ def print_benchmarks(build: Path) -> None:
             print(Path(target["filename"][0]).relative_to(build))
 
 
+def print_shared_library(build: Path, name: str) -> None:
+    """Its ninja target, which has the version in its name."""
+    for target in introspect(build, "targets"):
+        if target["type"] == "shared library" and target["name"] == name:
+            print(Path(target["filename"][0]).relative_to(build))
+
+
 def print_results(build: Path) -> None:
     """Lines for the tally, from the latest run. A Criterion program counts as its test cases."""
     (log,) = (build / "meson-logs").glob("testlog*.json")
@@ -67,6 +74,7 @@ def main() -> None:
         "targets": print_targets,
         "commands": print_commands,
         "benchmarks": print_benchmarks,
+        "shared-library": print_shared_library,
         "results": print_results,
         "lint-database": write_lint_database,
     }
