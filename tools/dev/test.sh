@@ -70,13 +70,27 @@ dev_test() {
     done
 }
 
-dev_fingerprint() {
+# rewrite FILE COMMAND...: shows how the command's output differs from the file, and replaces it.
+rewrite() {
     local hashes
+    hashes=$("${@:2}") || die "$1 is left as it was"
+    diff -U0 "$1" - <<<"$hashes" || true
+    echo "$hashes" >"$1"
+    say "wrote $1; a line that changed means that users' results change too"
+}
+
+rewrite_torch_digests() {
+    if has_torch; then
+        rewrite python/tests/torch/digests.txt python python/tests/torch/pinned.py
+    else
+        skip_for_torch python/tests/torch/digests.txt
+    fi
+}
+
+dev_fingerprint() {
     need_library
     configure release
     build release "$COMMAND"
-    hashes=$("$WORK/release/$COMMAND" fingerprint)
-    diff -U0 "$FINGERPRINT" - <<<"$hashes" || true
-    echo "$hashes" >"$FINGERPRINT"
-    say "wrote $FINGERPRINT; a line that changed means that users' results change too"
+    rewrite "$FINGERPRINT" "$WORK/release/$COMMAND" fingerprint
+    with_python rewrite_torch_digests
 }
