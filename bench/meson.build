@@ -14,6 +14,16 @@ bench_support_dep = declare_dependency(
 )
 bench_dep = declare_dependency(dependencies: [bench_support_dep, samebits_dep])
 
+# The timer, for benchlib.py.
+shared_library(
+  'timer',
+  files('common/memory.c', 'common/timer.c'),
+  c_args: '-D_POSIX_C_SOURCE=200809L',
+  include_directories: bench_include,
+  dependencies: m_dep,
+  build_by_default: false,
+)
+
 foreach folder : ['elementwise', 'f64', 'reduce', 'linalg', 'random', 'release']
   subdir(folder)
 endforeach

@@ -18,8 +18,8 @@ typedef struct bench_case {
     double ns;                      /* the result: time of one call, or NaN when skipped */
 } bench_case;
 
-/* Runs the cases in turn, in slices of about 50 microseconds or one call, for about `seconds` in
- * all and at least five rounds. Each keeps its best slice, since noise only ever adds time. */
+/* Races the cases as timing.h describes, in slices of at least 50 microseconds, for about `seconds`
+ * in all and at least five rounds. */
 void bench_time(size_t count, bench_case *cases, double seconds);
 
 /* Zeroed memory, aligned to a cache line. Arrays in different slots (0 to 3) start far apart within

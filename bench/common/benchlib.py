@@ -1,13 +1,12 @@
-"""What the Python benchmarks share. The timer and the tables behave like those of bench.h."""
+"""What the Python benchmarks share: the timer of bench.h, and tables like its own."""
 
 import ctypes
-import math
 import os
-import time
 from collections.abc import Callable, Sequence
+from ctypes import c_bool, c_double, c_size_t, c_void_p
 
-SLICE_NS = 200_000
-MIN_ROUNDS = 5
+# A slice pays once for the way from C into Python and back, which takes about a microsecond.
+SLICE_SECONDS = 500e-6
 VERDICT_COLUMNS = ("ratio", "target", "met")
 
 
@@ -18,22 +17,39 @@ def load_library() -> ctypes.CDLL:
     return library
 
 
-def time_interleaved(cases: Sequence[Callable[[], object]], seconds: float = 0.5) -> list[float]:
-    """Runs the cases in turn, and returns the best time of one call of each, in ns."""
-    best = [math.inf] * len(cases)
-    end = time.perf_counter() + seconds
-    rounds = 0
-    while rounds < MIN_ROUNDS or time.perf_counter() < end:
-        for index, case in enumerate(cases):
-            calls = 1 + int(SLICE_NS / best[index])
-            if calls > 1:
-                case()  # takes the caches back from the previous case
-            start = time.perf_counter_ns()
+def time_interleaved(
+    cases: Sequence[Callable[[], object]],
+    seconds: float = 0.5,
+    prepare: Callable[[int], object] = lambda _index: None,
+) -> list[float]:
+    """Runs the cases in turn, and returns the best time of one call of each, in ns.
+
+    `prepare` gets the index of the case before each of its turns, and is not timed.
+    """
+    errors: list[BaseException] = []
+
+    def run(_context: None, index: int, calls: int) -> bool:
+        if errors:
+            return False
+        try:
+            if calls == 0:
+                prepare(index)
+            case = cases[index]
             for _ in range(calls):
                 case()
-            best[index] = min(best[index], (time.perf_counter_ns() - start) / calls)
-        rounds += 1
-    return best
+        except BaseException as error:  # ctypes would print it and carry on
+            errors.append(error)
+        return not errors
+
+    race_calls = ctypes.CFUNCTYPE(c_bool, c_void_p, c_size_t, c_size_t)
+    race = ctypes.PyDLL(os.environ["SAMEBITS_TIMER"]).bench_race
+    race.argtypes = race_calls, c_void_p, c_size_t, c_double, c_double, c_void_p
+    race.restype = None
+    ns = (c_double * len(cases))()
+    race(race_calls(run), None, len(cases), SLICE_SECONDS, seconds, ns)
+    if errors:
+        raise errors[0]
+    return list(ns)
 
 
 def at_most(ratio: float, limit: float) -> list[str]:

@@ -1,43 +1,40 @@
+/* The benchmarks' two ways into the timer of timing.h. */
 #include "bench.h"
+#include "timing.h"
 
-#include <math.h>
-#include <time.h>
+#include <stdint.h>
 
-static const double SLICE_NS = 50e3;
-enum { MIN_ROUNDS = 5 };
-
-static double now_ns(void)
+/* For benchlib.py too, which calls it through ctypes. */
+void bench_race(race_calls *run, void *context, size_t count, double slice_seconds, double seconds,
+                double *ns)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+    race_rules rules = {slice_seconds, seconds, .least_rounds = 5, .most_rounds = SIZE_MAX};
+    race_result *results = bench_alloc(count * sizeof *results, 0);
+    race(&rules, run, context, count, results);
+    for (size_t i = 0; i < count; i++)
+        ns[i] = 1e9 * results[i].seconds;
+    bench_free(results);
 }
 
-/* The slice is sized from the best time so far, so the first rounds calibrate the later ones. */
-static void time_slice(bench_case *contestant)
+static bool call_case(void *context, size_t index, size_t calls)
 {
-    size_t calls = 1 + (size_t)(SLICE_NS / fmax(contestant->ns, 1));
-    if (contestant->prepare)
-        contestant->prepare(contestant->context);
-    if (calls > 1)
-        contestant->run(contestant->context); /* takes the caches back from the previous case */
-
-    double start = now_ns();
+    const bench_case c = ((const bench_case *)context)[index];
+    if (!c.run)
+        return false;
+    if (calls == 0 && c.prepare)
+        c.prepare(c.context);
     for (size_t i = 0; i < calls; i++)
-        contestant->run(contestant->context);
-    contestant->ns = fmin(contestant->ns, (now_ns() - start) / (double)calls);
+        c.run(c.context);
+    return true;
 }
 
 void bench_time(size_t count, bench_case *cases, double seconds)
 {
+    double *ns = bench_alloc(count * sizeof *ns, 0);
+    bench_race(call_case, cases, count, 50e-6, seconds, ns);
     for (size_t i = 0; i < count; i++)
-        cases[i].ns = cases[i].run ? INFINITY : NAN;
-
-    double end = now_ns() + seconds * 1e9;
-    for (size_t round = 0; round < MIN_ROUNDS || now_ns() < end; round++)
-        for (size_t i = 0; i < count; i++)
-            if (cases[i].run)
-                time_slice(&cases[i]);
+        cases[i].ns = ns[i];
+    bench_free(ns);
 }
 
 double bench_geometric_mean(size_t count, const double *values)

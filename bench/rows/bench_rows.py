@@ -1,69 +1,43 @@
 """The row recipes and attention beside PyTorch: `./dev bench rows [speed|attention|error]`."""
 
-import ctypes
 import sys
 from collections.abc import Callable
-from ctypes import c_float, c_int, c_size_t, c_ssize_t, c_void_p
+from functools import partial
 
+import samebits
 import torch
-from benchlib import VERDICT_COLUMNS, at_most, load_library, print_table, time_interleaved
+from benchlib import VERDICT_COLUMNS, at_most, print_table, time_interleaved
+from samebits import _core
+from samebits.torch._tensors import view
 from torch import Tensor
 from torch.nn import functional
 
-LIBRARY = load_library()
-TYPES = {torch.float16: 0, torch.bfloat16: 1, torch.float32: 2, torch.float64: 3}
 RECIPES = ("softmax", "log_softmax", "logsumexp", "layer_norm", "rms_norm")
-EPS = c_float(1e-5).value
-CAUSAL_END = 2
+EPS = float(torch.tensor(1e-5, dtype=torch.float32))
+CAUSAL_NONE, CAUSAL_END = 0, 2
 Call = Callable[[], Tensor]
 
 
-class NormOptions(ctypes.Structure):
-    _fields_ = (
-        ("struct_size", c_size_t),
-        ("eps", c_float),
-        ("parameter_type", c_int),
-        *((name, c_void_p) for name in ("scale", "shift", "mean", "rstd")),
-    )
-
-
-class AttentionOptions(ctypes.Structure):
-    _fields_ = (
-        ("struct_size", c_size_t),
-        ("counts", c_size_t * 7),
-        ("causal", c_int),
-        ("mask", c_void_p),
-        ("mask_strides", c_ssize_t * 4),
-        ("bias", c_void_p),
-        ("bias_strides", c_ssize_t * 4),
-        ("bias_type", c_int),
-    )
-
-
-def pointer(x: Tensor) -> c_void_p:
-    return c_void_p(x.data_ptr())
-
-
-def bound(name: str, y: Tensor, *arguments: object) -> Call:
-    function = getattr(LIBRARY, f"sb_{name}")
+def filling(y: Tensor, function: Callable[..., None], *arguments: object) -> Call:
+    """A call of the package's binding, which goes straight to the C function."""
 
     def call() -> Tensor:
-        if function(*arguments) != 0:
-            raise RuntimeError(f"sb_{name} failed")
+        function(*arguments)
         return y
 
     return call
 
 
 def our_rows(name: str, x: Tensor, scale: Tensor, shift: Tensor) -> Call:
-    y = x.new_empty(len(x)) if name == "logsumexp" else torch.empty_like(x)
-    inputs: list[object] = [TYPES[x.dtype], *map(c_size_t, x.shape), pointer(x)]
-    inputs += map(c_ssize_t, x.stride())
-    if name.endswith("norm"):
-        options = NormOptions(ctypes.sizeof(NormOptions), EPS, TYPES[x.dtype], pointer(scale))
-        options.shift = pointer(shift) if name == "layer_norm" else None
-        inputs.append(ctypes.byref(options))
-    return bound(name, y, *inputs, pointer(y), *map(c_ssize_t, y.stride()))
+    if name == "logsumexp":
+        y = x.new_empty(len(x))
+        return filling(y, _core.logsumexp, view(x), view(y))
+    y = torch.empty_like(x)
+    if name.endswith("softmax"):
+        return filling(y, _core.softmax, view(x), view(y), name == "log_softmax")
+    centred = name == "layer_norm"
+    parameters = view(scale), view(shift) if centred else None
+    return filling(y, _core.normalize, view(x), view(y), centred, *parameters, EPS, None, None)
 
 
 def their_rows(name: str, x: Tensor, scale: Tensor, shift: Tensor) -> Call:
@@ -78,21 +52,11 @@ def their_rows(name: str, x: Tensor, scale: Tensor, shift: Tensor) -> Call:
 def our_attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None) -> Call:
     """Causal if there is no mask."""
     y = torch.empty_like(q)
-    batch, heads, queries, size = q.shape
-    options = AttentionOptions(
-        ctypes.sizeof(AttentionOptions), (batch, heads, k.shape[1], queries, k.shape[2], size, size)
-    )
+    call = partial(filling, y, _core.attention, *map(view, (q, k, v, y)), q.shape[3] ** -0.5)
     if mask is None:
-        options.causal = CAUSAL_END
-    else:
-        kind = "mask" if mask.dtype == torch.bool else "bias"
-        setattr(options, kind, pointer(mask))
-        setattr(options, f"{kind}_strides", mask.expand(batch, heads, queries, -1).stride())
-        options.bias_type = TYPES[q.dtype]
-    arrays = [argument for x in (q, k, v, y) for argument in (pointer(x), None)]
-    return bound(
-        "attention", y, TYPES[q.dtype], ctypes.byref(options), c_float(size**-0.5), *arrays
-    )
+        return call(CAUSAL_END, None, None)
+    entries = view(mask.expand(*q.shape[:3], -1))
+    return call(CAUSAL_NONE, *((entries, None) if mask.dtype == torch.bool else (None, entries)))
 
 
 def their_attention(q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None) -> Call:
@@ -186,9 +150,9 @@ def error() -> None:
 
 def main() -> None:
     torch.set_num_threads(1)
-    LIBRARY.sb_set_threads(c_size_t(1))
+    samebits.set_threads(1)
     print(
-        f"samebits on {LIBRARY.sb_target().decode()}, PyTorch {torch.__version__} on "
+        f"samebits on {samebits.target()}, PyTorch {torch.__version__} on "
         f"{torch.backends.cpu.get_cpu_capability()}, one thread\n"
     )
     reports = {report.__name__: report for report in (speed, attention, error)}

@@ -4,18 +4,16 @@ Needs transformers and the package samebits. OMP_NUM_THREADS sets the threads of
 """
 
 import contextlib
-import math
 import resource
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from typing import Any
 
 import samebits.torch
 import torch
 import transformers
-from benchlib import MIN_ROUNDS, VERDICT_COLUMNS, at_most, print_table, time_interleaved
+from benchlib import VERDICT_COLUMNS, at_most, print_table, time_interleaved
 
 Call = Callable[[], object]
 SIDES: dict[str, Callable[[], contextlib.AbstractContextManager[Any]]] = {
@@ -90,18 +88,15 @@ WORKLOADS = {
 
 
 def best_times(call: Call) -> list[float]:
-    """In seconds. The sides take turns, of one call or of a fifth of a second."""
-    best = dict.fromkeys(SIDES, math.inf)
-    start, rounds = time.perf_counter(), 0
-    while rounds < MIN_ROUNDS - 2 or time.perf_counter() < start + SECONDS:
-        for side, backend in SIDES.items():
-            with backend():
-                end = time.perf_counter() + 0.2
-                while (before := time.perf_counter()) < end:
-                    call()
-                    best[side] = min(best[side], time.perf_counter() - before)
-        rounds += 1
-    return list(best.values())
+    """In seconds, for each side. The first call after a change of side is not timed."""
+    with contextlib.ExitStack() as side:
+
+        def change_side(index: int) -> None:
+            side.close()
+            side.enter_context(list(SIDES.values())[index]())
+            call()
+
+        return [ns / 1e9 for ns in time_interleaved([call] * len(SIDES), SECONDS, change_side)]
 
 
 def heading(what: str) -> str:

@@ -4,6 +4,7 @@ test(
     'test_command_parts',
     'test_common.c',
     'test_probe.c',
+    'test_timing.c',
     'test_values.c',
     dependencies: [test_support_dep, command_dep],
   ),

@@ -7,42 +7,37 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The rivals take turns, so that a slow moment of the machine falls on all, and each keeps its best
- * batch. Long cases get fewer rounds. */
+/* Long cases get fewer rounds. */
 enum { ROUNDS = 7 };
-static const double BATCH_SECONDS = 0.0005;
-static const double CASE_SECONDS = 0.2;
+static const race_rules RULES = {
+    .slice_seconds = 0.0005, .seconds = 0.2, .least_rounds = 1, .most_rounds = ROUNDS};
 
-typedef struct rival {
-    const char *target; /* null for the baseline */
-    void (*run)(void *context);
-    size_t repeats;
-    double seconds;
-} rival;
-
-static void race(rival *rivals, size_t count, void *context)
+/* The rivals are the targets in order, and then the baseline. */
+static bool call_rival(void *context, size_t rival, size_t calls)
 {
-    double start = seconds_now();
-    for (int round = 0; round < ROUNDS && seconds_now() - start < CASE_SECONDS; round++) {
-        for (rival *r = rivals; r < rivals + count; r++) {
-            (void)sb_set_target(r->target);
-            r->seconds = fmin(r->seconds, time_batch(r->run, context, BATCH_SECONDS, &r->repeats));
-        }
+    const timed_case *timed = context;
+    if (calls == 0) {
+        (void)sb_set_target(sb_target_at(rival));
+        return true;
     }
+    void (*run)(void *context) = rival < sb_target_count() ? timed->run : timed->baseline;
+    for (size_t i = 0; i < calls; i++) {
+        run(timed->context);
+    }
+    return true;
 }
 
-static void print_row(const probe *p, const timed_case *timed, const char *size, const rival *r,
-                      double scalar, double baseline)
+static void print_row(const probe *p, const timed_case *timed, const char *size, const char *target,
+                      double seconds, double scalar, double baseline)
 {
-    const char *target = r->target != NULL ? r->target : "libm";
-    double ns = 1e9 * r->seconds / (double)timed->elements;
-    double gigabytes = 1e-9 * (double)timed->bytes / r->seconds;
+    double ns = 1e9 * seconds / (double)timed->elements;
+    double gigabytes = 1e-9 * (double)timed->bytes / seconds;
     say("%-28s %16s  %-7s %10.3f %8.2f %8.2fx", p->kernel->name, size, target, ns, gigabytes,
-        scalar / r->seconds);
+        scalar / seconds);
     if (isnan(baseline)) {
         say(" %9s\n", "no twin");
     } else {
-        say(" %8.2fx\n", baseline / r->seconds);
+        say(" %8.2fx\n", baseline / seconds);
     }
     json_open(NULL, '{');
     json_string("kernel", p->kernel->name);
@@ -51,8 +46,8 @@ static void print_row(const probe *p, const timed_case *timed, const char *size,
     json_string("target", target);
     json_number("ns_per_element", ns);
     json_number("gb_per_s", gigabytes);
-    json_number("speedup_over_scalar", scalar / r->seconds);
-    json_number("speedup_over_libm", baseline / r->seconds);
+    json_number("speedup_over_scalar", scalar / seconds);
+    json_number("speedup_over_libm", baseline / seconds);
     json_close('}');
 }
 
@@ -66,17 +61,13 @@ void probe_time(probe *p, const timed_case *timed, const char *format, ...)
 
     size_t targets = sb_target_count();
     size_t count = targets + (timed->baseline != NULL);
-    rival *rivals = allocate(count, sizeof *rivals);
+    race_result *results = allocate(count, sizeof *results);
+    race(&RULES, call_rival, (void *)timed, count, results);
     for (size_t i = 0; i < count; i++) {
-        rivals[i] =
-            (rival){sb_target_at(i), i < targets ? timed->run : timed->baseline, 1, INFINITY};
+        print_row(p, timed, size, i < targets ? sb_target_at(i) : "libm", results[i].seconds,
+                  results[0].seconds, count > targets ? results[targets].seconds : (double)NAN);
     }
-    race(rivals, count, timed->context);
-    for (size_t i = 0; i < count; i++) {
-        print_row(p, timed, size, &rivals[i], rivals[0].seconds,
-                  count > targets ? rivals[targets].seconds : (double)NAN);
-    }
-    free(rivals);
+    free(results);
     progress_within(NULL, 0);
 }
 
