@@ -4,7 +4,7 @@
 readonly RELEASED_COMMIT=786ea8c
 
 need_benchmarks() {
-    need_library python3 libmpfr-dev libxnnpack-dev libpthreadpool-dev libopenblas-dev \
+    need_library libmpfr-dev libxnnpack-dev libpthreadpool-dev libopenblas-dev \
         librandom123-dev "$@"
 }
 
@@ -47,6 +47,7 @@ export_released_library() {
 
 run_python_benchmark() {
     export_library SAMEBITS_LIBRARY bench samebits
+    export_library SAMEBITS_TIMER bench timer
     PYTHONPATH=$ROOT/bench/common with_python run_bench_script "$@"
 }
 

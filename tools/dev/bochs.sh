@@ -67,7 +67,7 @@ verify_avx512() {
     local fingerprint=$WORK/avx512/$COMMAND commands
     [[ $(uname -m) == x86_64 ]] || die "this step needs an x86-64 host"
     has_command apt-get || die "this step takes its guest from Debian's or Ubuntu's packages"
-    need_library python3 bochs bochs-term bochsbios vgabios xorriso
+    need_library bochs bochs-term bochsbios vgabios xorriso
     configure_for_bochs
     build_suite avx512 emulated "$COMMAND"
     unpack_guest_system

@@ -1,31 +1,23 @@
 # shellcheck shell=bash
 # Build directories. Each has a name, and lives in $WORK.
 
+# shellcheck disable=SC2034 # for the other parts
 readonly COMMAND=tools/command/samebits
 
-# update_directory DIRECTORY OPTION...
-update_directory() {
-    local option settings=()
-    if [[ ! -f $1/build.ninja ]]; then
-        meson setup --prefix "$1/installed" --libdir lib "${@:2}" "$1"
-    elif [[ $(cat "$1/.options") != "${*:2}" ]]; then
-        # Meson 1.0's `setup --reconfigure` would ignore new values, and `configure` takes only -D.
-        for option in "${@:2}"; do
-            [[ $option != -D* ]] || settings+=("$option")
-        done
-        meson configure "${settings[@]}" "$1"
-    fi
-    ninja -C "$1" build.ninja
-    echo "${*:2}" >"$1/.options"
+# forget NAME: see forget.py.
+forget() {
+    python3 tools/dev/forget.py "$WORK/$1"
 }
 
-# configure NAME [OPTION...]: sets the directory up, or brings it up to date.
+# configure NAME [OPTION...]: sets the directory up anew, for these options and for the machine as it
+# is now. Ninja then rebuilds only what that changed.
 configure() {
     local directory=$WORK/$1 options=("-Dwerror=${SAMEBITS_WERROR:-false}")
     [[ $* == *-Dtargets=* ]] || options+=("-Dtargets=${SAMEBITS_TARGETS:-auto}")
     mkdir -p "$directory"
-    isolate update_directory "$directory" "${options[@]}" "${@:2}" >"$directory/setup.log" 2>&1
-    if ((STATUS != 0)); then
+    forget "$1"
+    if ! meson setup --prefix "$directory/installed" --libdir lib "${options[@]}" "${@:2}" \
+        "$directory" >"$directory/setup.log" 2>&1; then
         cat "$directory/setup.log" >&2
         return 1
     fi

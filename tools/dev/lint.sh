@@ -17,15 +17,10 @@ clang_tool() {
 }
 
 python_tool() {
-    local venv=$WORK/linters
-    if [[ $(cat "$venv/.packages" 2>/dev/null) != "${PYTHON_LINTERS[*]}" ]]; then
-        need python3 python3-venv
-        say "installing ${PYTHON_LINTERS[*]} into $venv"
-        python3 -m venv --clear "$venv"
-        "$venv/bin/pip" install -q --disable-pip-version-check "${PYTHON_LINTERS[@]}"
-        echo "${PYTHON_LINTERS[*]}" >"$venv/.packages"
+    if ! was_made_with linters "${PYTHON_LINTERS[@]}" || ! python_works "$WORK/linters" "$1"; then
+        pip_environment linters "${PYTHON_LINTERS[@]}"
     fi
-    "$venv/bin/$1" "${@:2}"
+    "$WORK/linters/bin/python" -m "$@"
 }
 
 lint_format() {

@@ -13,6 +13,10 @@ has_header() {
     has_command cc && cc -E -include "$1" -x c /dev/null >/dev/null 2>&1
 }
 
+has_python_headers() {
+    has_header "$("$1" -c 'import sysconfig as s; print(s.get_path("include"))' 2>/dev/null)/patchlevel.h"
+}
+
 # Looks for the thing itself, so that a copy from pip, conda or source counts too.
 is_present() {
     case $1 in
@@ -31,11 +35,13 @@ is_present() {
     librandom123-dev) has_header Random123/philox.h ;;
     libclang-rt-dev) compgen -G "$(clang -print-runtime-dir 2>/dev/null)/libclang_rt.asan*" >/dev/null ;;
     python3-venv) python3 -c 'import ensurepip' 2>/dev/null ;;
-    python3-dev) has_header "$(python3 -c 'import sysconfig as s; print(s.get_path("include"))' 2>/dev/null)/patchlevel.h" ;;
+    python3-dev) has_python_headers python3 ;;
+    python3-pip) python3 -c 'import pip' 2>/dev/null ;;
     python3-mpmath) /usr/bin/python3 -c 'import mpmath' 2>/dev/null ;;
     qemu-user) has_command qemu-aarch64 ;;
     g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
-    bochs-term | bochsbios | vgabios) dpkg -s "$1" >/dev/null 2>&1 ;;
+    debootstrap) has_command debootstrap || [[ -x /usr/sbin/debootstrap ]] ;;
+    debian-archive-keyring | bochs-term | bochsbios | vgabios) dpkg -s "$1" >/dev/null 2>&1 ;;
     *) has_command "$1" ;;
     esac
 }
@@ -61,31 +67,55 @@ need() {
         die "please install your system's equivalent of these Debian packages: ${missing[*]}"
     say "installing ${missing[*]}"
     as_root apt-get update -qq || say "could not refresh every package list; trying the ones at hand"
+    # An earlier run may have been interrupted, or a package's files removed by hand.
+    as_root env DEBIAN_FRONTEND=noninteractive dpkg --configure --pending >/dev/null || true
     as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+        apt-get install -qq -y --reinstall --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # Each takes more packages, so that one run of apt installs them all.
 need_library() {
-    need gcc g++ libc6-dev meson ninja-build pkg-config libhwy-dev libsleef-dev "$@"
+    need gcc g++ libc6-dev meson ninja-build pkg-config python3 libhwy-dev libsleef-dev "$@"
 }
 
 need_tests() {
-    need_library libcriterion-dev libmpfr-dev librandom123-dev python3 "$@"
+    need_library libcriterion-dev libmpfr-dev librandom123-dev "$@"
 }
 
 conda_client() {
     command -v micromamba || command -v mamba || command -v conda
 }
 
-# conda_environment NAME PACKAGE...: creates $WORK/NAME from conda-forge, once.
+# was_made_with NAME PACKAGE...: an environment gets this record last, so a half-made one has none.
+was_made_with() {
+    [[ $(cat "$WORK/$1/.packages" 2>/dev/null) == "${*:2}" ]]
+}
+
+# conda_environment NAME PACKAGE...: creates $WORK/NAME anew, from conda-forge.
 conda_environment() {
     local prefix=$WORK/$1 client
-    [[ $(cat "$prefix/.packages" 2>/dev/null) != "${*:2}" ]] || return 0
     client=$(conda_client) || die "install micromamba or conda, to get ${*:2} from conda-forge"
     say "installing ${*:2} from conda-forge into $prefix"
     rm -rf "$prefix"
     "$client" create -q -y -p "$prefix" --override-channels -c conda-forge "${@:2}" >&2
+    echo "${*:2}" >"$prefix/.packages"
+}
+
+# python_works PREFIX MODULE...: the environment's Python starts, and finds the modules. A venv loses
+# them when the system's Python is upgraded or removed.
+python_works() {
+    "$1/bin/python" -c 'import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv[1:])))' \
+        "${@:2}" 2>/dev/null
+}
+
+# pip_environment NAME REQUIREMENT...: creates the venv $WORK/NAME anew, from PyPI.
+pip_environment() {
+    local prefix=$WORK/$1
+    need python3 python3-venv
+    say "installing ${*:2} from PyPI into $prefix"
+    rm -rf "$prefix"
+    python3 -m venv "$prefix"
+    "$prefix/bin/python" -m pip install -q --disable-pip-version-check "${@:2}" >&2
     echo "${*:2}" >"$prefix/.packages"
 }
 

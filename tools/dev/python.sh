@@ -1,21 +1,25 @@
 # shellcheck shell=bash
 # The Python package, built into a wheel and installed in a virtual environment of our own. That
-# environment sees the packages of one with PyTorch, if there is one, and never changes them.
+# environment sees the packages of one with PyTorch, and never changes them.
 
 readonly PYTHON_WORK=$WORK/python
 readonly VENV=$PYTHON_WORK/venv
 readonly THIS_RUN=$$-$EPOCHREALTIME
+readonly TORCH_VERSION=2.13
+readonly TORCH_FROM_CONDA=(python=3.12 "pytorch-cpu=$TORCH_VERSION" numpy)
+readonly TORCH_FROM_PYPI=("torch==$TORCH_VERSION.*" numpy)
 
-base_python() {
-    if [[ -n ${SAMEBITS_TORCH_PYTHON:-} ]]; then
-        command -v "$SAMEBITS_TORCH_PYTHON" ||
-            die "SAMEBITS_TORCH_PYTHON is not a program: $SAMEBITS_TORCH_PYTHON"
-    elif conda_client >/dev/null; then
-        conda_environment torch python=3.12 pytorch-cpu=2.13 numpy || exit
-        echo "$WORK/torch/bin/python"
+# One that works is kept, whether conda has since come or gone.
+need_torch() {
+    if was_made_with torch "${TORCH_FROM_CONDA[@]}" || was_made_with torch "${TORCH_FROM_PYPI[@]}"; then
+        ! python_works "$WORK/torch" torch || return 0
+    fi
+    if conda_client >/dev/null; then
+        conda_environment torch "${TORCH_FROM_CONDA[@]}"
     else
-        need python3 python3-venv python3-dev || exit
-        command -v python3
+        say "PyTorch $TORCH_VERSION from PyPI, with the CUDA libraries that it requires, is about 3 GB" \
+            "to download and 5 GB on disk; to use one that you have, set SAMEBITS_TORCH_PYTHON"
+        pip_environment torch "${TORCH_FROM_PYPI[@]}"
     fi
 }
 
@@ -23,29 +27,38 @@ pip_install() {
     "$VENV/bin/python" -m pip install -q --disable-pip-version-check "$@" >&2
 }
 
+# make_venv PYTHON
 make_venv() {
     local base stamp
-    base=$(base_python)
-    stamp="$base $(cksum <python/tests/requirements.txt)"
-    [[ $(cat "$VENV/.made" 2>/dev/null) != "$stamp" ]] || return 0
-    say "installing python/tests/requirements.txt into $VENV"
-    rm -rf "$PYTHON_WORK"
-    "$base" -m venv "$VENV"
-    pip_install meson # first, so that the program is here even if the base has the package
-    if [[ -n ${SAMEBITS_TORCH_PYTHON:-} || $base == "$WORK"/* ]]; then
-        "$base" -c 'import site; print(f"import site; any(map(site.addsitedir, {site.getsitepackages()}))")' \
+    base=$("$1" -c 'import site; print(site.getsitepackages())')
+    stamp="$VENV $1 $base $("$1" -VV) $(cksum <python/tests/requirements.txt)"
+    if ! was_made_with python/venv "$stamp" || ! python_works "$VENV" pip || [[ ! -x $VENV/bin/meson ]]; then
+        say "installing python/tests/requirements.txt into $VENV"
+        rm -rf "$VENV"
+        "$1" -m venv "$VENV"
+        pip_install meson # first, so that the program is here even if the base has the package
+        echo "import site; any(map(site.addsitedir, $base))" \
             >"$("$VENV/bin/python" -c 'import site; print(site.getsitepackages()[0])')/base.pth"
     fi
-    pip_install -r python/tests/requirements.txt
-    echo "$stamp" >"$VENV/.made"
+    pip_install -r python/tests/requirements.txt # each time, since the base may have lost one
+    echo "$stamp" >"$VENV/.packages"
+}
+
+need_venv() {
+    local base=${SAMEBITS_TORCH_PYTHON:-$WORK/torch/bin/python}
+    [[ -n ${SAMEBITS_TORCH_PYTHON:-} ]] || need_torch
+    has_command "$base" || die "SAMEBITS_TORCH_PYTHON is not a program: $base"
+    has_python_headers "$base" || need python3-dev
+    make_venv "$base"
 }
 
 # Once for each run of ./dev.
 install_package() {
     [[ $(cat "$PYTHON_WORK/.installed" 2>/dev/null) != "$THIS_RUN" ]] || return 0
-    need_library patchelf
-    make_venv
+    need_library patchelf python3-venv
+    need_venv
     say "building the Python package in $PYTHON_WORK/build"
+    forget python/build
     rm -rf "$PYTHON_WORK/wheel"
     PATH=$VENV/bin:$PATH python -m pip wheel -q --disable-pip-version-check --no-deps \
         --no-build-isolation -w "$PYTHON_WORK/wheel" "-Cbuild-dir=$PYTHON_WORK/build" \
@@ -69,7 +82,7 @@ has_torch() {
 }
 
 skip_for_torch() {
-    skip "$1, for want of PyTorch: install micromamba or conda, or set SAMEBITS_TORCH_PYTHON"
+    skip "$1, since SAMEBITS_TORCH_PYTHON has no PyTorch"
 }
 
 # In CI nothing may be left out.
@@ -132,7 +145,7 @@ verify_python() {
 
 verify_pip() {
     local way
-    need_library python3 python3-venv python3-dev git
+    need_library python3-venv python3-dev git
     for way in folder git sdist wheel without-sleef without-highway; do
         check "pip: $way" tests/install/pip.sh "$way"
     done

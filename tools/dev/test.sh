@@ -52,6 +52,7 @@ with_installation() {
 
 test_one() {
     case $1 in
+    dev) tests/dev/test_any_order.sh ;;
     library) test_build release ;;
     install) with_installation tests/install/run.sh ;;
     python) test_python ;;
@@ -64,7 +65,7 @@ dev_test() {
     local name
     need_tests cmake binutils
     configure_release
-    (($# > 0)) || set -- library python install docs
+    (($# > 0)) || set -- dev library python install docs
     for name in "$@"; do
         stage "test $name" test_one "$name"
     done
