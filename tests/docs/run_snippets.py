@@ -34,6 +34,12 @@ def blocks_of(page: str) -> Iterator[Block]:
         yield Block(before.count("\n") + 1, language, code, before.rstrip().rpartition("\n")[2])
 
 
+def with_outputs(blocks: list[Block]) -> Iterator[tuple[Block, str | None]]:
+    """Each block, and what the page says that it prints."""
+    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+        yield block, following.code if following and following.lead.endswith("prints:") else None
+
+
 def python_script(block: Block, scratch: Path) -> str:
     """A block without an import continues the one before it, which runs again in silence."""
     named = re.match(r"# ([\w-]+\.py)\b", block.code)
@@ -102,11 +108,9 @@ def find_fault(script: str, expected: str | None, scratch: Path) -> str | None:
 def check_page(path: Path, scratch: Path) -> Iterator[tuple[str, str | None]]:
     """Each snippet's place, and its fault if it has one."""
     (scratch / "examples").symlink_to(ROOT / "examples")
-    blocks = list(blocks_of(path.read_text()))
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
+    for block, expected in with_outputs(list(blocks_of(path.read_text()))):
         script = script_for(block, scratch)
         if script is not None and not lacks_pytorch(script, scratch):
-            expected = following.code if following and following.lead.endswith("prints:") else None
             yield f"{path}:{block.line}", find_fault(script, expected, scratch)
 
 

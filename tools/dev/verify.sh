@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # ./dev verify.
 
-readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long python pip fuzz
-    coefficients rounding)
+readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long python pip readme
+    fuzz coefficients rounding)
 
 list_verify_steps() {
     cat <<'END'
@@ -15,6 +15,7 @@ avx512      the fingerprint on AVX-512, in a Linux guest under Bochs
 long        tests that take minutes or gigabytes
 python      the Python tests that take minutes
 pip         pip installs the folder, a git URL, the sdist and a wheel, and names what is missing
+readme      the README from top to bottom, on a bare Debian 12; needs root
 fuzz        libFuzzer on values files, saved accumulators and saved streams
 coefficients  the scripts in tools/coefficients reproduce the kernels' constants
 rounding    every element-wise function against MPFR
@@ -61,9 +62,9 @@ built_with_new_versions() {
 }
 
 verify_versions() {
-    local prefix=$WORK/new-dependencies
+    local prefix=$WORK/new-dependencies environment=(new-dependencies libhwy=1.4 sleef=3.9)
     need_tests
-    conda_environment new-dependencies 'libhwy=1.4' 'sleef=3.9'
+    was_made_with "${environment[@]}" || conda_environment "${environment[@]}"
     configure versions -Dtests=enabled "-Dpkg_config_path=$prefix/lib/pkgconfig"
     test_build versions --no-suite exhaustive
     check "versions: built with Highway 1.4 and SLEEF 3.9" built_with_new_versions
