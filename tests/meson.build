@@ -25,6 +25,7 @@ if not get_option('tests').disabled()
     'random',
     'rnn',
     'fuzz',
+    'released',
   ]
     subdir(topic)
   endforeach

@@ -112,6 +112,22 @@ meson_builds_it_as_a_subproject() {
     ldd meson-build/user | grep -F subprojects/samebits >/dev/null
 }
 
+# The library is built once more, from a copy in which each struct that may grow has a new member.
+released_programs_run_after_the_structs_have_grown() {
+    local release
+    mkdir grown
+    find "$ROOT" -mindepth 1 -maxdepth 1 ! -name '.*' ! -name 'build*' -exec cp -r -t grown {} +
+    python3 "$ROOT/tests/released/headers.py" grown/include
+    grep -r of_a_later_release grown/include >/dev/null
+    unset LD_LIBRARY_PATH
+    quietly meson setup grown/build grown --buildtype plain -Dtargets=scalar
+    for release in "$ROOT"/tests/released/*/include; do
+        release=$(basename "${release%/include}")
+        quietly ninja -C grown/build "tests/released/test_program_${release//./_}"
+        "grown/build/tests/released/test_program_${release//./_}"
+    done
+}
+
 # is_refused FLAG COMMAND...
 is_refused() {
     rm -rf refused
@@ -132,6 +148,6 @@ for name in command_runs pkg_config_links_the_shared_library_without_libstdcxx \
     only_sb_symbols_are_exported every_declared_function_is_exported \
     the_exported_symbols_are_the_recorded_ones \
     the_archive_defines_only_our_names cmake_finds_both_libraries meson_builds_it_as_a_subproject \
-    unsafe_math_flags_are_refused; do
+    released_programs_run_after_the_structs_have_grown unsafe_math_flags_are_refused; do
     check "install: ${name//_/ }" "$name"
 done
