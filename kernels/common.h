@@ -2,7 +2,7 @@
 #ifndef SBI_KERNELS_COMMON_H
 #define SBI_KERNELS_COMMON_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 
 /* c[0] + c[1] x + c[2] x^2 + ..., by Horner's rule, for an array c of two or more constants. */
 #define POLYNOMIAL_F32(x, c) horner_f32(x, c, SBI_COUNT(c))

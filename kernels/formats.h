@@ -3,7 +3,7 @@
 #ifndef SBI_KERNELS_FORMATS_H
 #define SBI_KERNELS_FORMATS_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 
 /* Keeps 14 bits, and sets the last if any were lost. That is more than two beyond f16's 11, and few
  * enough for a float to hold them wherever bf16 does not round to zero (from 2^-135 up). */

@@ -1,15 +1,26 @@
-# Each folder adds to two lists: library_sources, compiled once, and lane_units, compiled once for
-# each target against the lane vocabulary.
-library_sources = []
-lane_units = []
+# The .c files of each folder. A lane unit, NAME_lanes, is compiled for each variant; the rest once.
+sources = {
+  'base': 'about formats refine status target threads',
+  'base/os': 'cpu pool',
+  'base/wide': 'arithmetic constants erf exp_log last_stage_f64 roots series trigonometric',
+  'frame': 'arguments convert_lanes',
+  'elementwise': 'api f32_fast_lanes f32_lanes f64_fast_lanes f64_lanes plan',
+  'reduce': '''api api_accumulator api_saved decision_lanes exact exact_lanes exact_line
+    exact_result extreme_lanes extremes lines narrow_lanes plan row scan scan_lanes sums
+    wide_lanes''',
+  'rows': '''api_norm api_softmax arguments norm_lanes plan softmax_f32_lanes softmax_f64_lanes
+    stage workers''',
+  'attention': 'api f32_lanes plan',
+  'linalg': 'api blocking blocks f32_lanes f64_lanes plan',
+  'random': '''api_discrete api_dropout api_real api_stream api_truncated f32_lanes f64_lanes
+    mask_lanes parameters philox_lanes plan''',
+  'rnn': 'api cells_lanes layer plan',
+}
 
 # Internal headers are included by their path from the project's root.
 private_include = [public_include, include_directories('..')]
 
-subdir('lanes')
-foreach folder : ['core', 'wide', 'threads', 'elementwise', 'reduce', 'rows', 'linalg', 'random', 'rnn']
-  subdir(folder)
-endforeach
+subdir('base/lanes')
 
 variants = []
 foreach name, target : lane_targets
@@ -23,18 +34,24 @@ config.set_quoted('SBI_HIGHWAY_VERSION', highway_version)
 config.set_quoted('SBI_SLEEF_VERSION', sleef_dep.version())
 configure_file(output: 'config.h', configuration: config)
 
-# A SIMD target compiles a unit as C++, through a file that only includes it.
-cpp_units = []
-foreach unit : lane_units
-  cpp_units += configure_file(
-    input: lane_unit_template,
-    output: unit.underscorify() + '.cc',
-    configuration: {'UNIT': unit},
-  )
-endforeach
+library_sources = []
 c_units = []
-foreach unit : lane_units
-  c_units += files('..' / unit)
+cpp_units = []
+foreach folder, names : sources
+  foreach name : names.split()
+    path = folder / name + '.c'
+    if name.endswith('_lanes')
+      c_units += files(path)
+      # A SIMD target compiles a unit as C++, through a file that only includes it.
+      cpp_units += configure_file(
+        input: lane_unit_template,
+        output: path.underscorify() + '.cc',
+        configuration: {'UNIT': 'src' / path},
+      )
+    else
+      library_sources += files(path)
+    endif
+  endforeach
 endforeach
 
 library_deps = [sleef_dep, m_dep, threads_dep]

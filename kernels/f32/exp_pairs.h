@@ -13,7 +13,7 @@
 #define SBI_KERNELS_F32_EXP_PAIRS_H
 
 #include "kernels/common.h"
-#include "src/lanes/lookup.h"
+#include "src/base/lanes/lookup.h"
 
 /* 8 / ln(2), then ln(2) / 8 in two parts. */
 static const float EXP_PAIR_STEP[] = {0x1.715476p3F, 0x1.62e43p-4F, -0x1.05c61p-32F};

@@ -2,8 +2,8 @@
  * Each has a vector kernel NAME_f32 and a scalar stage NAME_precise in one of the files below.
  * A DIRECT one also has NAME_for_half, whose floats can be rounded to a half type without a test.
  */
-#ifndef SBI_F32_FUNCTIONS_H
-#define SBI_F32_FUNCTIONS_H
+#ifndef SBI_KERNELS_F32_FUNCTIONS_H
+#define SBI_KERNELS_F32_FUNCTIONS_H
 
 /* clang-format off */
 #define SBI_F32_FUNCTIONS(X, DIRECT)                                                               \

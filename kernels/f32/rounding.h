@@ -2,7 +2,7 @@
  *
  * If the whole error interval rounds to one float, that float is right. Other lanes, a few in ten
  * thousand, go to the function's precise stage: SLEEF's double where its bound settles the
- * rounding, and 256-bit arithmetic where it does not (src/elementwise/refine.h).
+ * rounding, and 256-bit arithmetic where it does not (src/base/refine.h).
  *
  * `./dev verify` checks each one-argument function on all 2^32 inputs; the hardest inputs that it
  * finds are in tests/data.
@@ -13,8 +13,8 @@
 #include <sleef.h>
 
 #include "kernels/common.h"
-#include "src/elementwise/refine.h"
-#include "src/wide/wide.h"
+#include "src/base/refine.h"
+#include "src/base/wide/wide.h"
 
 /* y, with the precise stage's result for the arguments a and b wherever `other` differs from it. */
 SBI_INLINE vf32 refined(vf32 y, vf32 other, vf32 a, vf32 b, const sbi_precise *precise)

@@ -1,8 +1,8 @@
 /* Small pieces that all f64 kernels use. */
-#ifndef SBI_F64_BASICS_H
-#define SBI_F64_BASICS_H
+#ifndef SBI_KERNELS_F64_BASICS_H
+#define SBI_KERNELS_F64_BASICS_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 
 static const uint64_t F64_ONE_BITS = UINT64_C(1023) << 52;
 static const double F64_INFINITY = (double)INFINITY;

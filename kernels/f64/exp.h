@@ -1,6 +1,6 @@
 /* exp(x), correctly rounded: 2^e times the sum of exp_core.h with S = T, which is below 2. */
-#ifndef SBI_F64_EXP_H
-#define SBI_F64_EXP_H
+#ifndef SBI_KERNELS_F64_EXP_H
+#define SBI_KERNELS_F64_EXP_H
 
 #include "kernels/f64/exp_core.h"
 

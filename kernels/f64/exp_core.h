@@ -12,13 +12,13 @@
  * the ends of the rounding test; 1.01 from evaluating P, which is near 1/2; 0.001 from P itself
  * (Sollya). The sum is below 4.1. Terms of the size of r_low add less than 2^-94 S, and nothing
  * when k = 0. */
-#ifndef SBI_F64_EXP_CORE_H
-#define SBI_F64_EXP_CORE_H
+#ifndef SBI_KERNELS_F64_EXP_CORE_H
+#define SBI_KERNELS_F64_EXP_CORE_H
 
 #include "kernels/f64/exp_table.h"
 #include "kernels/f64/polynomials.h"
 #include "kernels/f64/rounding.h"
-#include "src/lanes/pairs.h"
+#include "src/base/lanes/pairs.h"
 
 /* The last place of this is 1/256. Added to k, it leaves e + 1023 and j in the low bits. */
 static const double EXP_SHIFT = 0x1.8p44 + 1023;

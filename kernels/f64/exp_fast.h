@@ -4,8 +4,8 @@
  *
  * With the worst case of every rounding, the errors add up to 1.3 ULP for exp, 3.4 for sigmoid and
  * 3.2 for tanh. docs/f64.md has the largest that were found. */
-#ifndef SBI_F64_EXP_FAST_H
-#define SBI_F64_EXP_FAST_H
+#ifndef SBI_KERNELS_F64_EXP_FAST_H
+#define SBI_KERNELS_F64_EXP_FAST_H
 
 #include "kernels/f64/exp.h"
 #include "kernels/f64/tanh.h"

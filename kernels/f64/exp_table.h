@@ -2,7 +2,7 @@
 #ifndef SBI_F64_EXP_TABLE_H
 #define SBI_F64_EXP_TABLE_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 
 static const double EXP_INV_LN2 = 0x1.71547652b82fep+0;
 static const double EXP_LN2_HIGH = 0x1.62e42fefa39efp-1;

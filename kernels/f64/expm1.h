@@ -3,8 +3,8 @@
  * The error bound shrinks with r^2, so it is relative near 0, where S = 1. Adding the base's low
  * part rounds once more: 1/2 S r^2 u. The terms that do not shrink are below 2^-84 of the result.
  * Everything is halved, since S may be 2^1024 while the result is finite. */
-#ifndef SBI_F64_EXPM1_H
-#define SBI_F64_EXPM1_H
+#ifndef SBI_KERNELS_F64_EXPM1_H
+#define SBI_KERNELS_F64_EXPM1_H
 
 #include "kernels/f64/exp_core.h"
 

@@ -1,6 +1,6 @@
 /* log(x), correctly rounded. The method and its error are in log_core.h. */
-#ifndef SBI_F64_LOG_H
-#define SBI_F64_LOG_H
+#ifndef SBI_KERNELS_F64_LOG_H
+#define SBI_KERNELS_F64_LOG_H
 
 #include "kernels/f64/log_core.h"
 

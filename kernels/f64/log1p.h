@@ -2,8 +2,8 @@
  *
  * 1 + x = w + d exactly, and log1p(x) = log(w) + d / w within 2^-105. That is negligible beside a
  * result of 2^-10 or more. For a smaller x, the table has c = 1 and e = 0, and r is x itself. */
-#ifndef SBI_F64_LOG1P_H
-#define SBI_F64_LOG1P_H
+#ifndef SBI_KERNELS_F64_LOG1P_H
+#define SBI_KERNELS_F64_LOG1P_H
 
 #include "kernels/f64/log_core.h"
 

@@ -12,13 +12,13 @@
  * 0.67 from the two roundings in r^3; 0.34 each from the low part and the ends of the rounding
  * test. The sum is below 2.2, and |r|^3 <= 2^-16.8 |log x| (the table's script checks each row),
  * which makes 2^-68.6 of the result. All other roundings add less than 2^-82 of it. */
-#ifndef SBI_F64_LOG_CORE_H
-#define SBI_F64_LOG_CORE_H
+#ifndef SBI_KERNELS_F64_LOG_CORE_H
+#define SBI_KERNELS_F64_LOG_CORE_H
 
 #include "kernels/f64/log_table.h"
 #include "kernels/f64/polynomials.h"
 #include "kernels/f64/rounding.h"
-#include "src/lanes/pairs.h"
+#include "src/base/lanes/pairs.h"
 
 static const double LOG_ERROR = 0x1.6p-69;
 

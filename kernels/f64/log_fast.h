@@ -5,8 +5,8 @@
  *
  * The roundings are worst at x near sqrt(1/2), where they add up to 1.8 ULP: 0.84 from log(1 + f),
  * 0.42 from ln 2 and 0.5 from the last step. docs/f64.md has the largest error that was found. */
-#ifndef SBI_F64_LOG_FAST_H
-#define SBI_F64_LOG_FAST_H
+#ifndef SBI_KERNELS_F64_LOG_FAST_H
+#define SBI_KERNELS_F64_LOG_FAST_H
 
 #include "kernels/f64/log_core.h"
 

@@ -2,7 +2,7 @@
 #ifndef SBI_F64_LOG_TABLE_H
 #define SBI_F64_LOG_TABLE_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 
 static const uint64_t LOG_START = 0x3fe6a80000000000;
 static const double LOG_LN2 = 0x1.62e42fefa39efp-1;

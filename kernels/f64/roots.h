@@ -4,8 +4,8 @@
  * 2^-34.8. With e = 1 - x y^2, from an exact product, 1 / sqrt(x) = y (1 + e / 2 + 3 e^2 / 8 +
  * ...). |e| < 2^-33.8, so the terms left out are below 2^-69 y, and the roundings add 2^-85 y. This
  * is quicker than a square root and a division, which share one slow unit. */
-#ifndef SBI_F64_ROOTS_H
-#define SBI_F64_ROOTS_H
+#ifndef SBI_KERNELS_F64_ROOTS_H
+#define SBI_KERNELS_F64_ROOTS_H
 
 #include "kernels/f64/rounding.h"
 

@@ -3,11 +3,11 @@
  * A kernel's NAME_estimate returns `high`, and stores `low` and `error`, such that the true value
  * lies between high + RN(low - error) and high + RN(low + error). If both ends round to one double,
  * that is the result. If not, the lane goes to the last stage. In the bounds, u = 2^-53. */
-#ifndef SBI_F64_ROUNDING_H
-#define SBI_F64_ROUNDING_H
+#ifndef SBI_KERNELS_F64_ROUNDING_H
+#define SBI_KERNELS_F64_ROUNDING_H
 
 #include "kernels/f64/basics.h"
-#include "src/wide/last_stage_f64.h"
+#include "src/base/wide/last_stage_f64.h"
 
 /* Returns RN(a + b) and stores what it lacks. Exact if a is a multiple of the last place of b. */
 SBI_INLINE vf64 ordered_sum(vf64 a, vf64 b, vf64 *rest)

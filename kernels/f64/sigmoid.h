@@ -5,8 +5,8 @@
  *
  * Relative error: EXP_ERROR S / D, where S < 1.002 D; an eighth more for adding the base's low
  * part; and 2^-103 from the one Newton step that corrects 1 / D. That is below 1.25 EXP_ERROR. */
-#ifndef SBI_F64_SIGMOID_H
-#define SBI_F64_SIGMOID_H
+#ifndef SBI_KERNELS_F64_SIGMOID_H
+#define SBI_KERNELS_F64_SIGMOID_H
 
 #include "kernels/f64/exp.h"
 

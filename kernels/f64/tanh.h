@@ -6,8 +6,8 @@
  * An error d in E moves the result by 2 d / (E + 2)^2, and 2 S / (E + 2)^2 < 0.501, so the error is
  * below 0.51 EXP_ERROR_PER_SQUARE r^2. The terms that do not shrink with r, those of the division
  * included, are below 2^-84 of the result. */
-#ifndef SBI_F64_TANH_H
-#define SBI_F64_TANH_H
+#ifndef SBI_KERNELS_F64_TANH_H
+#define SBI_KERNELS_F64_TANH_H
 
 #include "kernels/f64/exp_core.h"
 

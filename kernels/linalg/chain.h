@@ -8,7 +8,7 @@
 #ifndef SBI_KERNELS_LINALG_CHAIN_H
 #define SBI_KERNELS_LINALG_CHAIN_H
 
-#include "src/lanes/columns.h"
+#include "src/base/lanes/columns.h"
 #include "src/linalg/loops.h"
 
 /* The chains of a tile, by pointer, since SVE vectors fit in no array. With a constant number of

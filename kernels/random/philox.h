@@ -10,7 +10,7 @@
 #ifndef SBI_KERNELS_RANDOM_PHILOX_H
 #define SBI_KERNELS_RANDOM_PHILOX_H
 
-#include "src/lanes/words.h"
+#include "src/base/lanes/words.h"
 
 static const uint32_t PHILOX_MULTIPLIERS[] = {0xd2511f53, 0xcd9e8d57};
 static const uint32_t PHILOX_KEY_STEPS[] = {0x9e3779b9, 0xbb67ae85};

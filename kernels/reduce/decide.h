@@ -4,7 +4,7 @@
 #define SBI_KERNELS_REDUCE_DECIDE_H
 
 #include "kernels/reduce/estimate.h"
-#include "src/reduce/goal.h"
+#include "kernels/reduce/goal.h"
 
 /* To a format narrower than double. Past its largest number, the result is merely too large. */
 SBI_INLINE vf64 round_to_format(vf64 x, const sbi_format *format)

@@ -8,7 +8,7 @@
 #ifndef SBI_KERNELS_REDUCE_ESTIMATE_H
 #define SBI_KERNELS_REDUCE_ESTIMATE_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 
 /* The relative error of one rounding, called u in the comments. */
 static const double ROUNDOFF = 0x1p-53;

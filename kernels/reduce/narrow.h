@@ -8,8 +8,8 @@
 #define SBI_KERNELS_REDUCE_NARROW_H
 
 #include "kernels/reduce/estimate.h"
-#include "src/lanes/across.h"
-#include "src/reduce/goal.h"
+#include "kernels/reduce/goal.h"
+#include "src/base/lanes/across.h"
 
 /* x0 + x1, or x0 y0 + x1 y1. There is no lo. */
 SBI_INLINE void add_two_terms(bool products, vf64 x0, vf64 y0, vf64 x1, vf64 y1, vf64 *hi, vf64 *lo,

@@ -2,7 +2,7 @@
 #ifndef SBI_KERNELS_REDUCE_PARTS_H
 #define SBI_KERNELS_REDUCE_PARTS_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 
 /* Returns m, of at most 53 bits and a sign. */
 SBI_INLINE vu64 take_apart(vf64 x, vu64 *exponent)

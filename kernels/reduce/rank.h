@@ -3,7 +3,7 @@
 #ifndef SBI_KERNELS_REDUCE_RANK_H
 #define SBI_KERNELS_REDUCE_RANK_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 
 /* Below the rank of any number. */
 static const uint64_t NO_RANK = UINT64_C(1) << 63;

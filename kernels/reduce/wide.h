@@ -8,8 +8,8 @@
 #define SBI_KERNELS_REDUCE_WIDE_H
 
 #include "kernels/reduce/estimate.h"
-#include "src/lanes/across.h"
-#include "src/reduce/goal.h"
+#include "kernels/reduce/goal.h"
+#include "src/base/lanes/across.h"
 
 SBI_INLINE void add_losses(vf64 a, vf64 b, vf64 *lo, vf64 *spread)
 {

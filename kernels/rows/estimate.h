@@ -3,7 +3,7 @@
 #ifndef SBI_KERNELS_ROWS_ESTIMATE_H
 #define SBI_KERNELS_ROWS_ESTIMATE_H
 
-#include "src/lanes/across.h"
+#include "src/base/lanes/across.h"
 #include "src/reduce/internal.h"
 
 /* Twice a bound on the error of a sum or mean of n terms, relative to that of their magnitudes. */

@@ -3,7 +3,7 @@
 #define SBI_KERNELS_ROWS_NORM_H
 
 #include "kernels/rows/estimate.h"
-#include "src/lanes/greatest.h"
+#include "src/base/lanes/greatest.h"
 #include "src/rows/loops.h"
 
 static float row_mean(size_t n, const float *x)

@@ -2,7 +2,7 @@
 #ifndef SBI_KERNELS_ROWS_SCAN_H
 #define SBI_KERNELS_ROWS_SCAN_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 
 static const real MASKED = -INFINITY;
 

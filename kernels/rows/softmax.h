@@ -13,7 +13,7 @@
 #define SBI_KERNELS_ROWS_SOFTMAX_H
 
 #include "kernels/rows/scan.h"
-#include "src/lanes/greatest.h"
+#include "src/base/lanes/greatest.h"
 
 /* Passes over NaNs. */
 static real row_max(size_t n, const real *x)

@@ -3,13 +3,13 @@
  * Every rounding boundary of a half type is a float. So a second rounding of the f32 result is
  * wrong only if that result is itself a boundary, and those lanes go to the precise stage.
  */
-#ifndef SBI_HALVES_H
-#define SBI_HALVES_H
+#ifndef SBI_ELEMENTWISE_HALVES_H
+#define SBI_ELEMENTWISE_HALVES_H
 
-#include "src/core/sizes.h"
-#include "src/elementwise/map.h"
-#include "src/elementwise/refine.h"
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
+#include "src/base/refine.h"
+#include "src/base/sizes.h"
+#include "src/elementwise/plan.h"
 
 enum { HALF_CHUNK = 1024 }; /* a multiple of LANES */
 

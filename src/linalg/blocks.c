@@ -3,8 +3,8 @@
  * A block of B stays in cache while strips of A pass over it. Between blocks along k, the chains
  * wait in scratch, so Y is written once and may be C.
  */
-#include "src/core/target.h"
-#include "src/linalg/plan.h"
+#include "src/base/target.h"
+#include "src/linalg/blocking.h"
 #include "src/linalg/sizes.h"
 
 SBI_VARIANT_TABLE(const sbi_gemm_loops, sbi_gemm_f32);

@@ -2,7 +2,7 @@
 #ifndef SBI_LINALG_ELEMENTS_H
 #define SBI_LINALG_ELEMENTS_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 #include "src/linalg/loops.h"
 
 /* Elements in a cache line. */

@@ -13,8 +13,8 @@
 #include <stddef.h>
 
 #include "samebits/core.h"
-#include "src/core/compiler.h"
-#include "src/core/sizes.h"
+#include "src/base/compiler.h"
+#include "src/base/sizes.h"
 
 /* Element (i, j) is at data[i * row_stride + j * column_stride]. */
 typedef struct {

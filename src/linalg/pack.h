@@ -2,7 +2,7 @@
 #ifndef SBI_LINALG_PACK_H
 #define SBI_LINALG_PACK_H
 
-#include "src/lanes/columns.h"
+#include "src/base/lanes/columns.h"
 #include "src/linalg/elements.h"
 
 /* Whole vectors of contiguous rows. A constant type leaves no choice in the loop. */

@@ -1,120 +1,175 @@
 #include "src/linalg/plan.h"
 
+#include <errno.h>
+#include <stdatomic.h>
 #include <stdint.h>
+#include <stdlib.h>
 
+#include "src/base/target.h"
+#include "src/base/threads.h"
+#include "src/linalg/loops.h"
 #include "src/linalg/sizes.h"
 
 enum {
-    /* A strip of A, DEPTH_BYTES a row, stays in the first-level cache, and a block of B in the
-     * second. With few rows, the block of B stays in the first too. */
-    DEPTH_BYTES = 1024,
-    B_BYTES = 256 << 10,
-    SMALL_B_BYTES = 24 << 10,
+    /* In multiply-adds: some microseconds, which are worth a thread; reading an element of B; and
+     * writing one of Y by itself. */
+    THREAD_WORK = 1 << 19,
+    READ_COST = 6,
+    SCATTER_COST = 32,
 
-    /* Up to SOME_ROWS, reading B is much of the time, and memory is quickest in long runs. So
-     * blocks are shallower and wider. */
-    SOME_ROWS = 96,
-    WIDE_DEPTH_BYTES = 256,
-    SHALLOW_PASS_BYTES = 320 << 10, /* the rows of B in a shallow pass, and its chains */
-
-    /* Rows of B this close together are as good as packed. */
-    NARROW_BYTES = 512,
-
-    CARRIED_BYTES = 1152 << 10,
-    MAX_DEPTH_BYTES = 4096, /* of packed A */
+    /* Each piece reads its rows of A and its columns of B, so neither should be very few. */
+    NARROWEST_PIECE = 128,
+    MANY_ROWS = 48,
+    PIECES_PER_THREAD = 4,
+    STACK_SCRATCH = 32 << 10,
+    ALIGNMENT = 64,
 };
 
-/* The bytes of so many rows in whole panels, or the limit if that is less. */
-static size_t area_bytes(size_t size, size_t rows, size_t columns, size_t limit)
+/* Each product of the batch is cut into a grid of pieces, which threads take in turn. */
+typedef struct {
+    sbi_product_batch batch;
+    size_t variant;
+    size_t piece_rows;
+    size_t piece_columns;
+    char *scratch;
+    size_t scratch_bytes; /* for each thread */
+    atomic_size_t next;
+} shared_batch;
+
+/* Where all products have one B and their rows follow on, they are one tall product. */
+static void join_rows(sbi_product_batch *batch)
 {
-    uint64_t row_bytes = sbi_round_up(sbi_least(columns, limit), SBI_MAX_PANEL) * size;
-    uint64_t bytes = sbi_least(rows, limit) * row_bytes;
-    return bytes < limit ? (size_t)bytes : limit;
+    sbi_product *p = &batch->first;
+    if (batch->count == 1 || batch->b_stride != 0)
+        return;
+    if (p->m == 1) {
+        p->a.row_stride = batch->a_stride;
+        p->c.row_stride = batch->c_stride;
+        p->y.row_stride = batch->y_stride;
+    } else if ((size_t)batch->a_stride != p->m * (size_t)p->a.row_stride ||
+               (size_t)batch->c_stride != p->m * (size_t)p->c.row_stride ||
+               (size_t)batch->y_stride != p->m * (size_t)p->y.row_stride) {
+        return;
+    }
+    p->m *= batch->count;
+    batch->count = 1;
 }
 
-static size_t packed_a_bytes(size_t size, size_t m, size_t k)
+/* The time for each k, in multiply-adds. Panels are computed whole. */
+static size_t cost(const sbi_product *p, size_t lanes)
 {
-    size_t row_bytes = area_bytes(size, 1, k, MAX_DEPTH_BYTES) + SBI_MAX_PANEL * size;
-    return sbi_least(m, SBI_PACKED_A_ROWS) * row_bytes;
+    size_t scattering = p->y.column_stride == 1 ? 0 : SCATTER_COST * p->m * p->n / (p->k + 1);
+    size_t packing_a = p->a.column_stride == 1 ? 0 : 2 * READ_COST * p->m;
+    return (p->m + READ_COST) * sbi_round_up(p->n, lanes) + packing_a + scattering;
 }
 
-size_t sbi_gemm_scratch_bytes(sb_type type, size_t m, size_t n, size_t k)
+/* Y' = B' A' has the same chains, since each product in them commutes. */
+static void transpose_if_cheaper(sbi_product_batch *batch, size_t lanes)
 {
-    size_t size = (size_t)sbi_element_size(sbi_arithmetic_of(type));
-    return packed_a_bytes(size, m, k) + area_bytes(size, k, n, B_BYTES) +
-           area_bytes(size, m, n, CARRIED_BYTES);
+    const sbi_product *p = &batch->first;
+    sbi_product other = {p->n,
+                         p->m,
+                         p->k,
+                         p->alpha,
+                         p->beta,
+                         sbi_transposed(p->b),
+                         sbi_transposed(p->a),
+                         sbi_transposed(p->c),
+                         sbi_transposed(p->y)};
+    size_t present = cost(p, lanes);
+    if (cost(&other, lanes) < present - present / 16)
+        *batch = (sbi_product_batch){batch->count,    other,           batch->b_stride,
+                                     batch->a_stride, batch->c_stride, batch->y_stride};
 }
 
-/* Nearly equal blocks of at most this depth and so many bytes of B. Only the chains that wait
- * between blocks limit the rows. */
-static void set_blocks(sbi_plan *plan, size_t depth, size_t b_bytes)
+static size_t saturating_product(size_t a, size_t b)
 {
-    const sbi_product *p = plan->product;
-    plan->depth = sbi_even_piece(p->k, depth, 4);
-    plan->columns = sbi_even_piece(p->n, b_bytes / (plan->depth * plan->size), plan->lanes);
-    plan->rows = p->m;
-    if (p->k > plan->depth)
-        plan->rows =
-            sbi_even_piece(p->m, CARRIED_BYTES / (plan->columns * plan->size), SBI_TILE_ROWS);
+    size_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
 }
 
-static void plan_for_rows_of_b(sbi_plan *plan, bool readable)
+static size_t threads_worth_using(const sbi_product_batch *batch)
 {
-    const sbi_product *p = plan->product;
-    bool narrow = sbi_magnitude(p->b.row_stride) <= NARROW_BYTES / plan->size;
-    bool some_rows = p->m <= SOME_ROWS;
-    plan->b_in_place = readable && (narrow ? some_rows : p->m <= SBI_FEW_ROWS);
-    plan->fetches[SBI_AHEAD_B] = !plan->b_in_place && p->b.type == plan->type;
-    if (narrow || !some_rows)
-        set_blocks(plan, DEPTH_BYTES / plan->size, B_BYTES);
-    else if (plan->b_in_place)
-        set_blocks(plan, SBI_SHALLOW_STEPS,
-                   SHALLOW_PASS_BYTES * SBI_SHALLOW_STEPS / (SBI_SHALLOW_STEPS + p->m));
-    else if (p->m <= SBI_FEW_ROWS)
-        set_blocks(plan, SBI_SHALLOW_STEPS, SMALL_B_BYTES);
-    else
-        set_blocks(plan, WIDE_DEPTH_BYTES / plan->size, B_BYTES / 2);
+    const sbi_product *p = &batch->first;
+    size_t work = saturating_product(saturating_product(batch->count, p->m + READ_COST),
+                                     saturating_product(p->n, p->k + 1));
+    return work < 2 * (size_t)THREAD_WORK ? 1 : sbi_least(work / THREAD_WORK, sbi_thread_count());
 }
 
-static void choose_blocks(sbi_plan *plan)
+/* Cuts columns before rows, since pieces that lie side by side pack nothing of B twice. A large
+ * product gets several pieces a thread, so that a slow thread holds the others up less. */
+static void cut(shared_batch *shared, size_t threads)
 {
-    const sbi_product *p = plan->product;
-    bool packed = p->b.panel_stride != 0;
-    bool readable = p->b.type == plan->type && p->n % plan->lanes == 0;
-    if (!packed && p->b.column_stride == 1) {
-        plan_for_rows_of_b(plan, readable);
-    } else if (!packed && readable && p->b.row_stride == 1 && p->m <= SBI_TRANSPOSING_ROWS &&
-               p->k % 4 == 0) {
-        plan->b_in_place = true;
-        size_t depth = plan->a_in_place ? p->k : MAX_DEPTH_BYTES / plan->size;
-        set_blocks(plan, depth, plan->a_in_place ? SIZE_MAX : 64 * B_BYTES);
-    } else {
-        plan->b_in_place = packed;
-        if (p->m <= SBI_FEW_ROWS)
-            set_blocks(
-                plan,
-                sbi_least(MAX_DEPTH_BYTES / plan->size, SMALL_B_BYTES / (plan->lanes * plan->size)),
-                SMALL_B_BYTES);
-        else
-            set_blocks(plan, DEPTH_BYTES / plan->size, B_BYTES);
+    const sbi_product *p = &shared->batch.first;
+    size_t count = shared->batch.count;
+    size_t pieces = count % threads == 0 || count >= threads * PIECES_PER_THREAD ? 1 : threads;
+    size_t across = sbi_least(pieces, sbi_pieces(p->n, NARROWEST_PIECE));
+    while (p->m > SBI_TILE_ROWS && pieces % across != 0)
+        across--;
+    shared->piece_rows = sbi_round_up(sbi_pieces(p->m, pieces / across), SBI_TILE_ROWS);
+    if (pieces > 1 && p->m > MANY_ROWS && p->n / across >= 2 * NARROWEST_PIECE * PIECES_PER_THREAD)
+        across *= PIECES_PER_THREAD;
+    shared->piece_columns = sbi_round_up(sbi_pieces(p->n, across), SBI_MAX_PANEL);
+}
+
+static void advance(sbi_matrix *x, size_t products, ptrdiff_t stride)
+{
+    x->data = (const char *)x->data + (ptrdiff_t)products * stride * sbi_element_size(x->type);
+}
+
+static void multiply_pieces(void *context, size_t thread)
+{
+    shared_batch *shared = context;
+    const sbi_product_batch *batch = &shared->batch;
+    const sbi_product *p = &batch->first;
+    size_t across = sbi_pieces(p->n, shared->piece_columns);
+    size_t grid = across * sbi_pieces(p->m, shared->piece_rows);
+    for (size_t index = shared->next++; index < batch->count * grid; index = shared->next++) {
+        size_t row = index % grid / across * shared->piece_rows;
+        size_t column = index % across * shared->piece_columns;
+        sbi_product piece =
+            sbi_part_of_product(p, row, sbi_least(p->m - row, shared->piece_rows), column,
+                                sbi_least(p->n - column, shared->piece_columns));
+        advance(&piece.a, index / grid, batch->a_stride);
+        advance(&piece.b, index / grid, batch->b_stride);
+        advance(&piece.c, index / grid, batch->c_stride);
+        advance(&piece.y, index / grid, batch->y_stride);
+        sbi_gemm(shared->variant, &piece, shared->scratch + thread * shared->scratch_bytes);
     }
 }
 
-void sbi_plan_product(sbi_plan *plan, const sbi_gemm_loops *loops, const sbi_product *p,
-                      void *scratch)
+static bool multiply_on(size_t threads, shared_batch *shared)
 {
-    sb_type type = sbi_arithmetic_of(p->y.type);
-    size_t size = (size_t)sbi_element_size(type);
-    *plan = (sbi_plan){.product = p,
-                       .loops = loops,
-                       .type = type,
-                       .size = size,
-                       .lanes = loops->lanes(),
-                       .a_in_place = p->a.type == type && p->a.column_stride == 1,
-                       .packed_a = scratch};
-    plan->packed_b = plan->packed_a + packed_a_bytes(size, p->m, p->k);
-    plan->carried = plan->packed_b + area_bytes(size, p->k, p->n, B_BYTES);
-    choose_blocks(plan);
-    plan->fetches[SBI_AHEAD_A] =
-        plan->a_in_place && p->m > SOME_ROWS && plan->columns <= plan->depth;
+    const sbi_product *p = &shared->batch.first;
+    cut(shared, threads);
+    shared->scratch_bytes = sbi_gemm_scratch_bytes(p->y.type, sbi_least(p->m, shared->piece_rows),
+                                                   shared->piece_columns, p->k);
+
+    /* Aligned by hand: glibc's aligned_alloc is slower, and reuses freed blocks badly. */
+    char on_stack[STACK_SCRATCH];
+    size_t bytes = threads * shared->scratch_bytes + ALIGNMENT;
+    char *memory = bytes <= sizeof on_stack ? on_stack : malloc(bytes);
+    if (memory == NULL)
+        return false;
+    shared->scratch = memory + -(uintptr_t)memory % ALIGNMENT;
+    sbi_parallel(threads, multiply_pieces, shared);
+    shared->scratch = NULL;
+    if (memory != on_stack)
+        free(memory);
+    return true;
+}
+
+bool sbi_multiply_batch(sbi_product_batch batch)
+{
+    size_t variant = sbi_variant();
+    join_rows(&batch);
+    transpose_if_cheaper(&batch, sbi_gemm_loops_of(variant, batch.first.y.type)->lanes());
+
+    int saved_errno = errno;
+    shared_batch shared = {.batch = batch, .variant = variant};
+    size_t threads = threads_worth_using(&batch);
+    while (threads > 0 && !multiply_on(threads, &shared))
+        threads /= 2;
+    errno = saved_errno;
+    return threads > 0;
 }

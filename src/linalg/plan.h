@@ -1,35 +1,23 @@
-/* How one product is cut into blocks, and where its scratch lies. None of it changes a bit. */
+/* A whole checked call: layout, scratch memory and threads. */
 #ifndef SBI_LINALG_PLAN_H
 #define SBI_LINALG_PLAN_H
 
-#include "src/linalg/loops.h"
+#include <stdbool.h>
 
-/* An A that cannot be read in place is packed this many rows at a time. */
-enum { SBI_PACKED_A_ROWS = 48 };
+#include "src/linalg/internal.h"
 
-/* Up to this many rows, packing B would cost more than it saves. */
-enum { SBI_FEW_ROWS = 24 };
-
+/* Products of one shape. Each stride, in elements, leads from a matrix to the next product's. */
 typedef struct {
-    const sbi_product *product;
-    const sbi_gemm_loops *loops;
-    sb_type type; /* of the arithmetic */
-    size_t size;  /* of that type */
-    size_t lanes;
+    size_t count;
+    sbi_product first;
+    ptrdiff_t a_stride;
+    ptrdiff_t b_stride;
+    ptrdiff_t c_stride;
+    ptrdiff_t y_stride;
+} sbi_product_batch;
 
-    bool a_in_place;
-    bool b_in_place;
-    bool fetches[SBI_AHEAD_KINDS];
-    size_t rows; /* of a block */
-    size_t columns;
-    size_t depth;
-
-    char *packed_a;
-    char *packed_b;
-    char *carried;
-} sbi_plan;
-
-SBI_EXTERN void sbi_plan_product(sbi_plan *plan, const sbi_gemm_loops *loops, const sbi_product *p,
-                                 void *scratch);
+/* Needs no guard. No size but k is 0, and no array is null. Returns false, with nothing written, if
+ * there is no memory even for one thread. */
+SBI_EXTERN bool sbi_multiply_batch(sbi_product_batch batch);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SBI_LINALG_SIZES_H
 #define SBI_LINALG_SIZES_H
 
-#include "src/core/sizes.h"
+#include "src/base/sizes.h"
 #include "src/linalg/internal.h"
 
 /* The least multiple of `unit` that covers the total in as few pieces as `limit` allows. It is at

@@ -1,7 +1,7 @@
 /* Lane unit: uniform and normal f32 values. */
 #define LANES_DEPTH 2
 #include "kernels/random/real_f32.h"
-#include "src/lanes/words.h"
+#include "src/base/lanes/words.h"
 #include "src/random/loops.h"
 
 static size_t lanes(void)

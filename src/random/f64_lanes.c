@@ -1,7 +1,7 @@
 /* Lane unit: uniform, normal and truncated normal f64 values. */
 #define LANES_DEPTH 1
 #include "kernels/random/truncated.h"
-#include "src/lanes/words.h"
+#include "src/base/lanes/words.h"
 
 static size_t lanes(void)
 {

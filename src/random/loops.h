@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "samebits/random.h"
-#include "src/core/compiler.h"
+#include "src/base/compiler.h"
 
 /* What a block of Philox is for. These numbers are part of every recipe. */
 typedef enum {

@@ -1,7 +1,7 @@
 /* Lane unit: making bit masks, and applying them. */
 #define LANES_DEPTH 2
 #include "kernels/formats.h"
-#include "src/lanes/words.h"
+#include "src/base/lanes/words.h"
 #include "src/random/loops.h"
 
 static uint64_t below(size_t groups, const uint16_t *numbers, uint32_t limit, uint64_t *bits)

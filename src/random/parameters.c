@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "src/core/formats.h"
+#include "src/base/formats.h"
 
 double sbi_rounded_to(sb_type type, double x)
 {

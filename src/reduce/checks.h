@@ -2,8 +2,8 @@
 #ifndef SBI_REDUCE_CHECKS_H
 #define SBI_REDUCE_CHECKS_H
 
-#include "src/core/arguments.h"
-#include "src/core/formats.h"
+#include "src/base/formats.h"
+#include "src/frame/arguments.h"
 #include "src/reduce/lines.h"
 
 static inline bool sbi_is_type(sb_type type)

@@ -3,7 +3,7 @@
 #ifndef SBI_REDUCE_EXACT_H
 #define SBI_REDUCE_EXACT_H
 
-#include "src/reduce/goal.h"
+#include "kernels/reduce/goal.h"
 
 /* Limb i weighs 2^(32 (i - SBI_UNIT_LIMB)). The range takes the square of a sum of 2^63 doubles. */
 enum { SBI_LIMB_BITS = 32, SBI_UNIT_LIMB = 68, SBI_LIMBS = 140 };

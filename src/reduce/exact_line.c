@@ -1,7 +1,7 @@
 /* The driver of exact sums. */
 #include <pthread.h>
 
-#include "src/reduce/drivers.h"
+#include "src/reduce/plan.h"
 
 typedef struct {
     sbi_terms terms;

@@ -5,7 +5,7 @@
  * whole. 256 of them leave 139 after both divisions of a variance, and a root needs 110. */
 #include <math.h>
 
-#include "src/core/formats.h"
+#include "src/base/formats.h"
 #include "src/reduce/exact.h"
 
 typedef unsigned __int128 uint128;

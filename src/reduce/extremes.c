@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "src/reduce/drivers.h"
+#include "src/reduce/plan.h"
 
 typedef struct {
     const sbi_extreme_loops *loops;

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "src/core/compiler.h"
+#include "src/base/compiler.h"
 
 SBI_EXTERN float sbi_row_sum_f32(size_t n, const float *x);
 SBI_EXTERN double sbi_row_sum_f64(size_t n, const double *x);

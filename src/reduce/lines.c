@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "src/core/formats.h"
-#include "src/threads/threads.h"
+#include "src/base/formats.h"
+#include "src/base/threads.h"
 
 enum {
     STAGE_BYTES = 8192,

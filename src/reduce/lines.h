@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 #include "samebits/core.h"
-#include "src/core/compiler.h"
-#include "src/core/sizes.h"
+#include "src/base/compiler.h"
+#include "src/base/sizes.h"
 
 /* Element i of line j is `i * along + j * across` bytes from `at`. */
 typedef struct {

@@ -2,9 +2,9 @@
 #ifndef SBI_REDUCE_LOOPS_H
 #define SBI_REDUCE_LOOPS_H
 
-#include "src/core/target.h"
+#include "kernels/reduce/goal.h"
+#include "src/base/target.h"
 #include "src/reduce/exact.h"
-#include "src/reduce/goal.h"
 #include "src/reduce/lines.h"
 
 /* One set for f64 (sbi_wide_sums), and one for the other types (sbi_narrow_sums). */

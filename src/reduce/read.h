@@ -3,7 +3,7 @@
 #ifndef SBI_REDUCE_READ_H
 #define SBI_REDUCE_READ_H
 
-#include "src/lanes/lanes.h"
+#include "src/base/lanes/lanes.h"
 #include "src/reduce/lines.h"
 
 SBI_INLINE vf32 read_narrow(sb_type type, const char *at, bool partial, size_t count)

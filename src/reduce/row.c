@@ -2,8 +2,8 @@
 #define LANES_DEPTH 1
 #include "kernels/reduce/estimate.h"
 
-#include "src/reduce/drivers.h"
 #include "src/reduce/internal.h"
+#include "src/reduce/plan.h"
 
 double sbi_row_result(const sbi_goal *goal, sb_type type, const char *x, const char *y)
 {

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "src/reduce/drivers.h"
+#include "src/reduce/plan.h"
 
 enum {
     GROUP = 16, /* lines that are scanned one at a time, but share what is in the cache */

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-#include "src/reduce/drivers.h"
+#include "src/reduce/plan.h"
 
 typedef struct {
     const sbi_goal *goal;

@@ -3,9 +3,9 @@
  * counts its steps from each sequence's own end, so there too the short ones finish first. */
 #include <string.h>
 
-#include "src/core/target.h"
+#include "src/base/target.h"
 #include "src/linalg/internal.h"
-#include "src/rnn/cells.h"
+#include "src/rnn/loops.h"
 #include "src/rnn/plan.h"
 
 SBI_VARIANT_TABLE(const sbi_cell_loops, sbi_cells);

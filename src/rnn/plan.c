@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "src/core/target.h"
+#include "src/base/target.h"
+#include "src/base/threads.h"
 #include "src/linalg/internal.h"
-#include "src/rnn/cells.h"
-#include "src/threads/threads.h"
+#include "src/rnn/loops.h"
 
 enum {
     LINE = 64,

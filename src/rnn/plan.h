@@ -3,7 +3,7 @@
 #define SBI_RNN_PLAN_H
 
 #include "samebits/rnn.h"
-#include "src/core/compiler.h"
+#include "src/base/compiler.h"
 
 enum { SBI_LSTM_GATES = 4, SBI_GRU_GATES = 3 };
 

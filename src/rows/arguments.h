@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "src/core/arguments.h"
+#include "src/frame/arguments.h"
 
 /* No count may pass this, so that scratch sizes, a few hundred times a count, cannot overflow. */
 #define SBI_MAX_COUNT (SIZE_MAX >> 12)

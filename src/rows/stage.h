@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 #include "samebits/core.h"
-#include "src/core/compiler.h"
+#include "src/base/compiler.h"
 #include "src/linalg/internal.h"
 
 typedef struct {

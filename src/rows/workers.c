@@ -4,9 +4,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "src/core/guard.h"
-#include "src/core/status.h"
-#include "src/threads/threads.h"
+#include "src/base/guard.h"
+#include "src/base/status.h"
+#include "src/base/threads.h"
 
 enum { STACK_BYTES = 8192 };
 

@@ -3,7 +3,7 @@
 #define SBI_ROWS_WORKERS_H
 
 #include "samebits/core.h"
-#include "src/core/compiler.h"
+#include "src/base/compiler.h"
 
 typedef struct {
     size_t items;

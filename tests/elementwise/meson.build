@@ -20,8 +20,8 @@ foreach name, suites : elementwise_tests
   test(
     'elementwise_' + name,
     executable(
-      name + '_test',
-      name + '_test.c',
+      'test_' + name,
+      'test_' + name + '.c',
       link_with: elementwise_sample,
       dependencies: elementwise_deps,
     ),
@@ -33,8 +33,8 @@ endforeach
 test(
   'elementwise_threads',
   executable(
-    'threads_test',
-    'threads_test.c',
+    'test_threads',
+    'test_threads.c',
     c_args: '-D_GNU_SOURCE',
     dependencies: [plain_support_dep, samebits_dep, threads_dep],
   ),

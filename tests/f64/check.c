@@ -5,7 +5,7 @@
 #include "check.h"
 
 #include "judge.h"
-#include "src/core/formats.h"
+#include "src/base/formats.h"
 #include "targets.h"
 
 #include <float.h>

@@ -1,6 +1,6 @@
 /* The f64 kernels: a sample of the long proof, the error bounds, and the last stage. */
 #include "check.h"
-#include "src/wide/last_stage_f64.h"
+#include "src/base/wide/last_stage_f64.h"
 #include "support.h"
 
 #include <float.h>

@@ -22,8 +22,8 @@ endforeach
 test(
   'lanes',
   executable(
-    'lanes_test',
-    'lanes_test.c',
+    'test_lanes',
+    'test_lanes.c',
     objects: lane_test_objects,
     dependencies: [plain_support_dep, samebits_static_dep],
     link_language: get_option('b_sanitize') == 'none' ? 'c' : 'cpp',

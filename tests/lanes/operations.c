@@ -1,12 +1,12 @@
 /* Lane unit: every lane operation. The build sets LANES_DEPTH and LANE_SUITE, the object's name. */
 #include "tests/lanes/operations.h"
 
-#include "src/lanes/across.h"
-#include "src/lanes/greatest.h"
-#include "src/lanes/lanes.h"
-#include "src/lanes/lookup.h"
-#include "src/lanes/pairs.h"
-#include "src/lanes/words.h"
+#include "src/base/lanes/across.h"
+#include "src/base/lanes/greatest.h"
+#include "src/base/lanes/lanes.h"
+#include "src/base/lanes/lookup.h"
+#include "src/base/lanes/pairs.h"
+#include "src/base/lanes/words.h"
 
 /* A unit has the column operations in one type, so each depth tests another. */
 #if LANES_DEPTH == 1
@@ -18,7 +18,7 @@ typedef float real;
 typedef vf32 vreal;
 #define COLUMN_TYPE f32
 #endif
-#include "src/lanes/columns.h"
+#include "src/base/lanes/columns.h"
 
 SBI_INLINE vreal copied_column(const real *all, size_t i, ptrdiff_t stride, size_t column)
 {

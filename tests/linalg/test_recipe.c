@@ -1,7 +1,7 @@
 /* Products against the model, in every shape and layout that takes a path of its own. */
 #include "problem.h"
 
-#include "src/core/target.h"
+#include "src/base/target.h"
 #include "src/linalg/internal.h"
 
 #include <math.h>

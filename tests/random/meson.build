@@ -14,14 +14,14 @@ random_draws_dep = declare_dependency(
 test(
   'random',
   executable(
-    'random_test',
-    'allocation_test.c',
-    'dropout_test.c',
-    'extreme_test.c',
+    'test_random',
+    'test_allocation.c',
+    'test_dropout.c',
+    'test_extreme.c',
     'model.c',
-    'recipe_test.c',
-    'statistics_test.c',
-    'stream_test.c',
+    'test_recipe.c',
+    'test_statistics.c',
+    'test_stream.c',
     link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc',
     dependencies: [random_draws_dep, random123_dep],
   ),
@@ -29,7 +29,7 @@ test(
 )
 test(
   'random_threads',
-  executable('random_threads_test', 'threads_test.c', dependencies: random_draws_dep),
+  executable('test_random_threads', 'test_threads.c', dependencies: random_draws_dep),
   timeout: 300,
 )
 
@@ -38,6 +38,6 @@ test('train_twice_hash', train_twice, args: ['--expect', train_twice_hash], suit
 test(
   'train_twice',
   find_program('python3'),
-  args: [files('train_twice_test.py'), train_twice, train_twice_hash],
+  args: [files('test_train_twice.py'), train_twice, train_twice_hash],
   timeout: 300,
 )

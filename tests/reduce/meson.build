@@ -12,14 +12,14 @@ test('reduce', test_reduce, timeout: 300)
 
 test(
   'reduce_everywhere',
-  executable('same-everywhere', 'same_everywhere.c', dependencies: [samebits_dep, plain_support_dep]),
+  executable('test_same_everywhere', 'test_same_everywhere.c', dependencies: [samebits_dep, plain_support_dep]),
   suite: ['threads', 'emulated'],
   timeout: 300,
 )
 
 test(
   'past_2_31',
-  executable('past-2-31', 'past_2_31.c', dependencies: samebits_dep),
+  executable('test_past_2_31', 'test_past_2_31.c', dependencies: samebits_dep),
   suite: 'long',
   is_parallel: false,
   timeout: 600,

@@ -3,8 +3,8 @@ rnn_problem = static_library('rnn_problem', 'problem.c', 'model.c', dependencies
 test(
   'rnn',
   executable(
-    'rnn_test',
-    'rnn_test.c',
+    'test_rnn',
+    'test_rnn.c',
     c_args: '-DTORCH_CASES="@0@"'.format(meson.current_source_dir() / 'torch_cases.txt'),
     link_with: rnn_problem,
     dependencies: random_draws_dep,
@@ -13,7 +13,7 @@ test(
 )
 test(
   'rnn_threads',
-  executable('rnn_threads_test', 'threads_test.c', link_with: rnn_problem, dependencies: random_deps),
+  executable('test_rnn_threads', 'test_threads.c', link_with: rnn_problem, dependencies: random_deps),
   timeout: 300,
 )
 test('gru_dropout', gru_dropout, timeout: 300)

@@ -12,8 +12,8 @@ test(
 )
 
 prove_terms = executable(
-  'prove-terms',
-  'prove_terms.c',
+  'test_terms',
+  'test_terms.c',
   dependencies: [samebits_static_dep, plain_support_dep],
 )
 test('softmax_terms', prove_terms, args: ['4099'], suite: 'emulated', timeout: 300)

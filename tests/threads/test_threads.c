@@ -3,8 +3,8 @@
 #include "fp_modes.h"
 #include "workload.h"
 
-#include "src/core/sanitizer.h"
-#include "src/threads/threads.h"
+#include "src/base/sanitizer.h"
+#include "src/base/threads.h"
 
 #include <dirent.h>
 #include <dlfcn.h>

@@ -1,9 +1,9 @@
 test(
   'verifier',
   executable(
-    'verifier_test',
-    'oracle_test.c',
-    'verifier_test.c',
+    'test_verifier',
+    'test_oracle.c',
+    'test_verifier.c',
     dependencies: [test_support_dep, verifier_dep, samebits_dep],
   ),
   suite: 'verify',

@@ -1,5 +1,5 @@
 /* Wide arithmetic against MPFR, at the bounds that wide.h states. */
-#include "src/wide/wide.h"
+#include "src/base/wide/wide.h"
 
 #include <criterion/criterion.h>
 #include <float.h>

@@ -84,7 +84,7 @@ def main() -> None:
     name = sys.argv[1]
     guard = f"SBI_F64_{name.upper()}_TABLE_H"
     print(f"/* The output of tools/coefficients/f64_tables.py {name}. */")
-    print(f'#ifndef {guard}\n#define {guard}\n\n#include "src/lanes/lanes.h"\n')
+    print(f'#ifndef {guard}\n#define {guard}\n\n#include "src/base/lanes/lanes.h"\n')
     {"exp": print_exp, "log": print_log}[name]()
     print("\n#endif")
 

@@ -1,4 +1,4 @@
-"""Print src/wide/constants.c: python3 tools/coefficients/wide.py > src/wide/constants.c"""
+"""Print src/base/wide/constants.c: python3 tools/coefficients/wide.py > src/base/wide/constants.c"""
 
 from collections.abc import Iterable
 

@@ -16,7 +16,7 @@ prints_file() {
 verify_coefficients() {
     need sollya python3-mpmath
     check "coefficients: f32" run_coefficient_script f32.py
-    check "coefficients: wide" prints_file src/wide/constants.c wide.py
+    check "coefficients: wide" prints_file src/base/wide/constants.c wide.py
     check "coefficients: f64 exp table" prints_file kernels/f64/exp_table.h f64_tables.py exp
     check "coefficients: f64 log table" prints_file kernels/f64/log_table.h f64_tables.py log
 }

@@ -1,0 +1,300 @@
+/* Attention by tiles of queries, each against all the keys that it can see.
+ *
+ * The query heads that share a key head are taken together: row r of such a group is query
+ * r / group of its head r % group. A tile of rows is two products with a softmax between them.
+ *
+ * The second product also runs over masked keys that lie among the others, with weights of +0. That
+ * leaves each chain as it was, unless the value is infinite or NaN; so a row that comes out with a
+ * NaN is summed again, over its unmasked keys alone.
+ */
+#include "src/attention/plan.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "src/base/target.h"
+#include "src/base/threads.h"
+#include "src/linalg/internal.h"
+#include "src/linalg/sizes.h"
+#include "src/rows/loops.h"
+#include "src/rows/stage.h"
+#include "src/rows/workers.h"
+
+SBI_VARIANT_TABLE(const sbi_softmax_loops, sbi_softmax_f32);
+SBI_VARIANT_TABLE(const sbi_attention_loops, sbi_attention_f32);
+
+enum {
+    TILE_ROWS = 48,
+    ITEMS_PER_THREAD = 4,
+    THREAD_WORK = 1 << 19 /* multiply-adds that are worth one more thread */
+};
+
+/* The parts of a thread's scratch. */
+enum { QUERIES, SCORES, BIASES, RESULTS, VALUE, PACKED_KEYS, PACKED_VALUES, PRODUCT, PARTS };
+
+typedef struct {
+    const sbi_attention_call *call;
+    size_t variant;
+    size_t group;  /* query heads a key head */
+    size_t rows;   /* of a group */
+    size_t slices; /* items of work a group: each takes every so many tiles */
+    bool packs;    /* keys and values serve enough tiles to be worth packing once */
+    size_t pitch;  /* between rows of scores, and of biases */
+    size_t offsets[PARTS + 1];
+} plan;
+
+/* One group, in one thread's scratch. */
+typedef struct {
+    const plan *plan;
+    char *scratch;
+    size_t batch;
+    size_t kv_head;
+    sbi_matrix keys; /* transposed */
+    sbi_matrix values;
+} group;
+
+typedef struct {
+    size_t head;
+    size_t query;
+    const float *bias; /* by key, or null */
+    sbi_key_range range;
+} row;
+
+static float *part(const group *g, int which)
+{
+    return (float *)(g->scratch + g->plan->offsets[which]);
+}
+
+static char *token_at(const group *g, const sbi_tokens *x, size_t head, size_t token)
+{
+    ptrdiff_t offset = (ptrdiff_t)g->batch * x->strides.batch + (ptrdiff_t)head * x->strides.head +
+                       (ptrdiff_t)token * x->strides.token;
+    return (char *)x->data + offset * sbi_element_size(g->plan->call->type);
+}
+
+static ptrdiff_t mask_offset(const group *g, const sb_mask_strides *strides, const row *r)
+{
+    return (ptrdiff_t)g->batch * strides->batch + (ptrdiff_t)r->head * strides->head +
+           (ptrdiff_t)r->query * strides->query;
+}
+
+static size_t causal_end(const sb_attention_options *o, size_t query)
+{
+    size_t later_queries = o->queries - 1 - query;
+    if (o->causal == SB_CAUSAL_START)
+        return sbi_least(query + 1, o->keys);
+    return o->causal == SB_CAUSAL_END ? o->keys - sbi_least(later_queries, o->keys) : o->keys;
+}
+
+/* The mask and the bias of the first n keys as one row of floats, in this slot of scratch if need
+ * be. */
+static const float *merged_bias(const group *g, const row *r, size_t n, size_t slot)
+{
+    const sb_attention_options *o = &g->plan->call->options;
+    if (o->bias == NULL && o->mask == NULL)
+        return NULL;
+    float *memory = part(g, BIASES) + slot * g->plan->pitch;
+    if (o->bias != NULL) {
+        sbi_row_layout layout = {o->bias_type, 0, o->bias_strides.key};
+        const void *bias = (const char *)o->bias +
+                           mask_offset(g, &o->bias_strides, r) * sbi_element_size(o->bias_type);
+        if (o->mask == NULL && sbi_rows_are_dense(layout))
+            return bias;
+        sbi_stage_in(1, n, bias, layout, memory, n);
+    } else {
+        memset(memory, 0, n * sizeof *memory);
+    }
+    if (o->mask != NULL) {
+        const uint8_t *mask = o->mask + mask_offset(g, &o->mask_strides, r);
+        ptrdiff_t stride = o->mask_strides.key;
+        for (ptrdiff_t j = 0; j < (ptrdiff_t)n; j++) {
+            float bias = memory[j];
+            memory[j] = mask[j * stride] != 0 ? bias : -INFINITY;
+        }
+    }
+    return memory;
+}
+
+/* Describes the tile's rows and stages their queries. Returns the keys that any of them sees. */
+static sbi_key_range begin_tile(const group *g, size_t first_row, size_t count, row *rows)
+{
+    const plan *p = g->plan;
+    const sb_attention_options *o = &p->call->options;
+    sbi_key_range seen = {o->keys, 0};
+    for (size_t i = 0; i < count; i++) {
+        row *r = &rows[i];
+        r->head = g->kv_head * p->group + (first_row + i) % p->group;
+        r->query = (first_row + i) / p->group;
+        r->range = (sbi_key_range){0, causal_end(o, r->query)};
+        r->bias = merged_bias(g, r, r->range.end, i);
+        if (r->bias != NULL)
+            r->range = sbi_attention_f32[p->variant]->unmasked_range(r->range.end, r->bias);
+        if (r->range.first < r->range.end) {
+            seen.first = sbi_least(seen.first, r->range.first);
+            seen.end = seen.end > r->range.end ? seen.end : r->range.end;
+        }
+        sbi_stage_in(1, o->head_size, token_at(g, &p->call->q, r->head, r->query),
+                     (sbi_row_layout){p->call->type, 0, 1}, part(g, QUERIES) + i * o->head_size, 0);
+    }
+    return seen;
+}
+
+static void find_scores(const group *g, size_t count, sbi_key_range seen)
+{
+    const plan *p = g->plan;
+    size_t head_size = p->call->options.head_size;
+    size_t first = p->packs ? 0 : seen.first; /* a packed matrix starts at its first column */
+    const sbi_product scores = {
+        .m = count,
+        .n = seen.end - first,
+        .k = head_size,
+        .alpha = p->call->scale,
+        .a = sbi_rows_f32(part(g, QUERIES), (ptrdiff_t)head_size),
+        .b = sbi_submatrix(g->keys, 0, first),
+        .y = sbi_rows_f32(part(g, SCORES) + first, (ptrdiff_t)p->pitch),
+    };
+    sbi_gemm(p->variant, &scores, part(g, PRODUCT));
+}
+
+/* Turns a row's scores into weights, which are +0 for the other keys that the tile sees. */
+static void find_weights(const plan *p, row *r, sbi_key_range seen, float *scores)
+{
+    size_t n = r->range.end - r->range.first;
+    float *own = scores + r->range.first;
+    if (r->bias != NULL)
+        sbi_attention_f32[p->variant]->add_bias(n, r->bias + r->range.first, own);
+    if (n == 0 || !sbi_softmax_f32[p->variant]->softmax(n, own, own))
+        r->range = (sbi_key_range){seen.first, seen.first};
+    memset(scores + seen.first, 0, (r->range.first - seen.first) * sizeof *scores);
+    memset(scores + r->range.end, 0, (seen.end - r->range.end) * sizeof *scores);
+}
+
+static void weigh_values(const group *g, size_t count, sbi_key_range seen)
+{
+    const plan *p = g->plan;
+    size_t value_size = p->call->options.value_size;
+    const sbi_product results = {
+        .m = count,
+        .n = value_size,
+        .k = seen.end - seen.first,
+        .alpha = 1,
+        .a = sbi_rows_f32(part(g, SCORES) + seen.first, (ptrdiff_t)p->pitch),
+        .b = sbi_submatrix(g->values, seen.first, 0),
+        .y = sbi_rows_f32(part(g, RESULTS), (ptrdiff_t)value_size),
+    };
+    sbi_gemm(p->variant, &results, part(g, PRODUCT));
+}
+
+static void weigh_unmasked_values(const group *g, const row *r, const float *weights, float *y)
+{
+    const sbi_attention_call *call = g->plan->call;
+    const sbi_attention_loops *loops = sbi_attention_f32[g->plan->variant];
+    size_t n = call->options.value_size;
+    memset(y, 0, n * sizeof *y);
+    for (size_t j = r->range.first; j < r->range.end; j++) {
+        if (r->bias != NULL && r->bias[j] == -INFINITY)
+            continue;
+        const void *value = token_at(g, &call->v, g->kv_head, j);
+        if (call->type != SB_F32) {
+            sbi_stage_in(1, n, value, (sbi_row_layout){call->type, 0, 1}, part(g, VALUE), n);
+            value = part(g, VALUE);
+        }
+        loops->add_weighted(n, weights[j], value, y);
+    }
+    loops->end_chains(n, y);
+}
+
+static void run_tile(const group *g, size_t first_row, size_t count)
+{
+    const plan *p = g->plan;
+    size_t value_size = p->call->options.value_size;
+    row rows[TILE_ROWS];
+    sbi_key_range seen = begin_tile(g, first_row, count, rows);
+    if (seen.first < seen.end) {
+        find_scores(g, count, seen);
+        for (size_t i = 0; i < count; i++)
+            find_weights(p, &rows[i], seen, part(g, SCORES) + i * p->pitch);
+        weigh_values(g, count, seen);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const row *r = &rows[i];
+        float *y = part(g, RESULTS) + i * value_size;
+        if (r->range.first == r->range.end ||
+            sbi_attention_f32[p->variant]->holds_nan(value_size, y))
+            weigh_unmasked_values(g, r, part(g, SCORES) + i * p->pitch, y);
+        sbi_stage_out(1, value_size, y, 0, token_at(g, &p->call->y, r->head, r->query),
+                      (sbi_row_layout){p->call->type, 0, 1});
+    }
+}
+
+static void run_slice(const void *context, size_t item, void *scratch)
+{
+    const plan *p = context;
+    const sbi_attention_call *call = p->call;
+    const sb_attention_options *o = &call->options;
+    size_t index = item / p->slices;
+    group g = {.plan = p,
+               .scratch = scratch,
+               .batch = index / o->kv_heads,
+               .kv_head = index % o->kv_heads};
+    g.keys =
+        (sbi_matrix){token_at(&g, &call->k, g.kv_head, 0), call->type, 1, call->k.strides.token, 0};
+    g.values =
+        (sbi_matrix){token_at(&g, &call->v, g.kv_head, 0), call->type, call->v.strides.token, 1, 0};
+    if (p->packs) {
+        size_t keys = causal_end(o, o->queries - 1);
+        g.keys = sbi_gemm_pack(p->variant, o->head_size, keys, g.keys, part(&g, PACKED_KEYS));
+        g.values =
+            sbi_gemm_pack(p->variant, keys, o->value_size, g.values, part(&g, PACKED_VALUES));
+    }
+    for (size_t r = item % p->slices * TILE_ROWS; r < p->rows; r += p->slices * TILE_ROWS)
+        run_tile(&g, r, sbi_least(TILE_ROWS, p->rows - r));
+}
+
+static size_t useful_threads(const sb_attention_options *o)
+{
+    size_t work = o->batch * o->heads * o->queries;
+    if (__builtin_mul_overflow(work, o->keys, &work) ||
+        __builtin_mul_overflow(work, o->head_size + o->value_size, &work))
+        work = SIZE_MAX;
+    return work / THREAD_WORK > 1 ? sbi_least(sbi_thread_count(), work / THREAD_WORK) : 1;
+}
+
+static void lay_out_scratch(plan *p)
+{
+    const sb_attention_options *o = &p->call->options;
+    size_t tile = sbi_least(TILE_ROWS, p->rows);
+    size_t for_scores = sbi_gemm_scratch_bytes(SB_F32, tile, o->keys, o->head_size);
+    size_t for_results = sbi_gemm_scratch_bytes(SB_F32, tile, o->value_size, o->keys);
+    const size_t bytes[PARTS] = {
+        [QUERIES] = tile * o->head_size * sizeof(float),
+        [SCORES] = tile * p->pitch * sizeof(float),
+        [BIASES] = (o->mask != NULL || o->bias != NULL ? tile : 0) * p->pitch * sizeof(float),
+        [RESULTS] = tile * o->value_size * sizeof(float),
+        [VALUE] = o->value_size * sizeof(float),
+        [PACKED_KEYS] = p->packs ? sbi_gemm_packed_bytes(SB_F32, o->head_size, o->keys) : 0,
+        [PACKED_VALUES] = p->packs ? sbi_gemm_packed_bytes(SB_F32, o->keys, o->value_size) : 0,
+        [PRODUCT] = for_scores > for_results ? for_scores : for_results,
+    };
+    for (size_t i = 0; i < PARTS; i++)
+        p->offsets[i + 1] = p->offsets[i] + sbi_whole_lines(bytes[i]);
+}
+
+sb_status sbi_run_attention(const char *caller, const sbi_attention_call *call)
+{
+    const sb_attention_options *o = &call->options;
+    plan p = {.call = call, .variant = sbi_variant(), .group = o->heads / o->kv_heads};
+    p.rows = p.group * o->queries;
+    p.pitch = (sbi_whole_lines(o->keys * sizeof(float)) | 64) /
+              sizeof(float); /* an odd number of lines */
+
+    size_t groups = o->batch * o->kv_heads;
+    size_t tiles = sbi_pieces(p.rows, TILE_ROWS);
+    size_t threads = useful_threads(o);
+    p.slices = threads == 1 ? 1 : sbi_least(tiles, sbi_pieces(ITEMS_PER_THREAD * threads, groups));
+    p.packs = tiles > p.slices && o->keys > 0 && o->head_size > 0;
+    lay_out_scratch(&p);
+
+    const sbi_work work = {groups * p.slices, threads, p.offsets[PARTS], run_slice, &p};
+    return sbi_run_work(caller, &work);
+}

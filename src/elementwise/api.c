@@ -1,0 +1,72 @@
+/* The public element-wise functions and the kernel table, both expanded from the function lists. */
+#include <string.h>
+
+#include "kernels/f32/functions.h"
+#include "kernels/f32_fast/functions.h"
+#include "kernels/f64/functions.h"
+#include "samebits.h"
+#include "src/base/formats.h"
+#include "src/base/target.h"
+#include "src/elementwise/plan.h"
+#include "src/frame/conversions.h"
+
+/* The lists spell types in lower case. */
+#define TYPE_f16 SB_F16
+#define TYPE_bf16 SB_BF16
+#define TYPE_f32 SB_F32
+#define TYPE_f64 SB_F64
+
+/* Every list entry becomes KERNEL(name, function, class, input, output, arity, bound). */
+#define ROUNDED(f, type, arity) KERNEL(f##_##type, f, SB_CORRECTLY_ROUNDED, type, type, arity, 0.5)
+#define ROUNDED_F32(f, arity) ROUNDED(f, f32, arity) ROUNDED(f, f16, arity) ROUNDED(f, bf16, arity)
+#define ROUNDED_F64(f) ROUNDED(f, f64, 1)
+#define FAST_F32(f, ulp) KERNEL(f##_fast_f32, f, SB_FAST, f32, f32, 1, ulp)
+#define FAST_F64(f, ulp) KERNEL(f##_fast_f64, f, SB_FAST, f64, f64, 1, ulp)
+#define CONVERSION(from, to) KERNEL(from##_to_##to, convert, SB_CORRECTLY_ROUNDED, from, to, 1, 0.5)
+#define ALL_KERNELS                                                                                \
+    SBI_F32_FUNCTIONS(ROUNDED_F32, ROUNDED_F32)                                                    \
+    SBI_F32_FAST_FUNCTIONS(FAST_F32)                                                               \
+    SBI_F64_FUNCTIONS(ROUNDED_F64)                                                                 \
+    SBI_F64_FAST_FUNCTIONS(FAST_F64)                                                               \
+    SBI_CONVERSIONS(CONVERSION)
+
+#define PUBLIC_FUNCTION_1(name, in, out)                                                           \
+    void sb_##name(size_t n, const element_##in *x, element_##out *y)                              \
+    {                                                                                              \
+        sbi_map(&name, n, x, NULL, y);                                                             \
+    }
+#define PUBLIC_FUNCTION_2(name, in, out)                                                           \
+    void sb_##name(size_t n, const element_##in *a, const element_##in *b, element_##out *y)       \
+    {                                                                                              \
+        sbi_map(&name, n, a, b, y);                                                                \
+    }
+
+#define KERNEL(name, function, class, in, out, arity, ulp)                                         \
+    SBI_VARIANT_TABLE(sbi_loop, sbi_##name);                                                       \
+    static const sbi_kernel name = {                                                               \
+        {#name, #function, class, TYPE_##in, TYPE_##out, arity, ulp, (void (*)(void))sb_##name},   \
+        sbi_##name};                                                                               \
+    PUBLIC_FUNCTION_##arity(name, in, out)
+ALL_KERNELS
+#undef KERNEL
+
+#define KERNEL(name, ...) &(name).about,
+static const sb_kernel *const KERNELS[] = {ALL_KERNELS};
+
+size_t sb_kernel_count(void)
+{
+    return SBI_COUNT(KERNELS);
+}
+
+const sb_kernel *sb_kernel_at(size_t index)
+{
+    return index < SBI_COUNT(KERNELS) ? KERNELS[index] : NULL;
+}
+
+const sb_kernel *sb_find_kernel(const char *name)
+{
+    for (size_t i = 0; name != NULL && i < SBI_COUNT(KERNELS); i++)
+        if (strcmp(name, KERNELS[i]->name) == 0)
+            return KERNELS[i];
+    return NULL;
+}

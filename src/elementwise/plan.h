@@ -1,0 +1,20 @@
+/* From the public element-wise functions to the per-target loops. */
+#ifndef SBI_ELEMENTWISE_PLAN_H
+#define SBI_ELEMENTWISE_PLAN_H
+
+#include "samebits/kernel.h"
+#include "src/base/compiler.h"
+
+/* y[i] = f(a[i], b[i]) over contiguous arrays, inside the guard. With one input, b is null. */
+typedef void sbi_loop(size_t n, const void *a, const void *b, void *y);
+
+/* What a public sb_kernel pointer really points to. */
+typedef struct {
+    sb_kernel about;
+    sbi_loop *const *loops; /* by variant */
+} sbi_kernel;
+
+/* A whole contiguous call: guard, dispatch and loop. */
+SBI_EXTERN void sbi_map(const sbi_kernel *kernel, size_t n, const void *a, const void *b, void *y);
+
+#endif

@@ -1,0 +1,120 @@
+#include "src/linalg/blocking.h"
+
+#include <stdint.h>
+
+#include "src/linalg/sizes.h"
+
+enum {
+    /* A strip of A, DEPTH_BYTES a row, stays in the first-level cache, and a block of B in the
+     * second. With few rows, the block of B stays in the first too. */
+    DEPTH_BYTES = 1024,
+    B_BYTES = 256 << 10,
+    SMALL_B_BYTES = 24 << 10,
+
+    /* Up to SOME_ROWS, reading B is much of the time, and memory is quickest in long runs. So
+     * blocks are shallower and wider. */
+    SOME_ROWS = 96,
+    WIDE_DEPTH_BYTES = 256,
+    SHALLOW_PASS_BYTES = 320 << 10, /* the rows of B in a shallow pass, and its chains */
+
+    /* Rows of B this close together are as good as packed. */
+    NARROW_BYTES = 512,
+
+    CARRIED_BYTES = 1152 << 10,
+    MAX_DEPTH_BYTES = 4096, /* of packed A */
+};
+
+/* The bytes of so many rows in whole panels, or the limit if that is less. */
+static size_t area_bytes(size_t size, size_t rows, size_t columns, size_t limit)
+{
+    uint64_t row_bytes = sbi_round_up(sbi_least(columns, limit), SBI_MAX_PANEL) * size;
+    uint64_t bytes = sbi_least(rows, limit) * row_bytes;
+    return bytes < limit ? (size_t)bytes : limit;
+}
+
+static size_t packed_a_bytes(size_t size, size_t m, size_t k)
+{
+    size_t row_bytes = area_bytes(size, 1, k, MAX_DEPTH_BYTES) + SBI_MAX_PANEL * size;
+    return sbi_least(m, SBI_PACKED_A_ROWS) * row_bytes;
+}
+
+size_t sbi_gemm_scratch_bytes(sb_type type, size_t m, size_t n, size_t k)
+{
+    size_t size = (size_t)sbi_element_size(sbi_arithmetic_of(type));
+    return packed_a_bytes(size, m, k) + area_bytes(size, k, n, B_BYTES) +
+           area_bytes(size, m, n, CARRIED_BYTES);
+}
+
+/* Nearly equal blocks of at most this depth and so many bytes of B. Only the chains that wait
+ * between blocks limit the rows. */
+static void set_blocks(sbi_plan *plan, size_t depth, size_t b_bytes)
+{
+    const sbi_product *p = plan->product;
+    plan->depth = sbi_even_piece(p->k, depth, 4);
+    plan->columns = sbi_even_piece(p->n, b_bytes / (plan->depth * plan->size), plan->lanes);
+    plan->rows = p->m;
+    if (p->k > plan->depth)
+        plan->rows =
+            sbi_even_piece(p->m, CARRIED_BYTES / (plan->columns * plan->size), SBI_TILE_ROWS);
+}
+
+static void plan_for_rows_of_b(sbi_plan *plan, bool readable)
+{
+    const sbi_product *p = plan->product;
+    bool narrow = sbi_magnitude(p->b.row_stride) <= NARROW_BYTES / plan->size;
+    bool some_rows = p->m <= SOME_ROWS;
+    plan->b_in_place = readable && (narrow ? some_rows : p->m <= SBI_FEW_ROWS);
+    plan->fetches[SBI_AHEAD_B] = !plan->b_in_place && p->b.type == plan->type;
+    if (narrow || !some_rows)
+        set_blocks(plan, DEPTH_BYTES / plan->size, B_BYTES);
+    else if (plan->b_in_place)
+        set_blocks(plan, SBI_SHALLOW_STEPS,
+                   SHALLOW_PASS_BYTES * SBI_SHALLOW_STEPS / (SBI_SHALLOW_STEPS + p->m));
+    else if (p->m <= SBI_FEW_ROWS)
+        set_blocks(plan, SBI_SHALLOW_STEPS, SMALL_B_BYTES);
+    else
+        set_blocks(plan, WIDE_DEPTH_BYTES / plan->size, B_BYTES / 2);
+}
+
+static void choose_blocks(sbi_plan *plan)
+{
+    const sbi_product *p = plan->product;
+    bool packed = p->b.panel_stride != 0;
+    bool readable = p->b.type == plan->type && p->n % plan->lanes == 0;
+    if (!packed && p->b.column_stride == 1) {
+        plan_for_rows_of_b(plan, readable);
+    } else if (!packed && readable && p->b.row_stride == 1 && p->m <= SBI_TRANSPOSING_ROWS &&
+               p->k % 4 == 0) {
+        plan->b_in_place = true;
+        size_t depth = plan->a_in_place ? p->k : MAX_DEPTH_BYTES / plan->size;
+        set_blocks(plan, depth, plan->a_in_place ? SIZE_MAX : 64 * B_BYTES);
+    } else {
+        plan->b_in_place = packed;
+        if (p->m <= SBI_FEW_ROWS)
+            set_blocks(
+                plan,
+                sbi_least(MAX_DEPTH_BYTES / plan->size, SMALL_B_BYTES / (plan->lanes * plan->size)),
+                SMALL_B_BYTES);
+        else
+            set_blocks(plan, DEPTH_BYTES / plan->size, B_BYTES);
+    }
+}
+
+void sbi_plan_product(sbi_plan *plan, const sbi_gemm_loops *loops, const sbi_product *p,
+                      void *scratch)
+{
+    sb_type type = sbi_arithmetic_of(p->y.type);
+    size_t size = (size_t)sbi_element_size(type);
+    *plan = (sbi_plan){.product = p,
+                       .loops = loops,
+                       .type = type,
+                       .size = size,
+                       .lanes = loops->lanes(),
+                       .a_in_place = p->a.type == type && p->a.column_stride == 1,
+                       .packed_a = scratch};
+    plan->packed_b = plan->packed_a + packed_a_bytes(size, p->m, p->k);
+    plan->carried = plan->packed_b + area_bytes(size, p->k, p->n, B_BYTES);
+    choose_blocks(plan);
+    plan->fetches[SBI_AHEAD_A] =
+        plan->a_in_place && p->m > SOME_ROWS && plan->columns <= plan->depth;
+}

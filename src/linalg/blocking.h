@@ -1,0 +1,35 @@
+/* How one product is cut into blocks, and where its scratch lies. None of it changes a bit. */
+#ifndef SBI_LINALG_BLOCKING_H
+#define SBI_LINALG_BLOCKING_H
+
+#include "src/linalg/loops.h"
+
+/* An A that cannot be read in place is packed this many rows at a time. */
+enum { SBI_PACKED_A_ROWS = 48 };
+
+/* Up to this many rows, packing B would cost more than it saves. */
+enum { SBI_FEW_ROWS = 24 };
+
+typedef struct {
+    const sbi_product *product;
+    const sbi_gemm_loops *loops;
+    sb_type type; /* of the arithmetic */
+    size_t size;  /* of that type */
+    size_t lanes;
+
+    bool a_in_place;
+    bool b_in_place;
+    bool fetches[SBI_AHEAD_KINDS];
+    size_t rows; /* of a block */
+    size_t columns;
+    size_t depth;
+
+    char *packed_a;
+    char *packed_b;
+    char *carried;
+} sbi_plan;
+
+SBI_EXTERN void sbi_plan_product(sbi_plan *plan, const sbi_gemm_loops *loops, const sbi_product *p,
+                                 void *scratch);
+
+#endif

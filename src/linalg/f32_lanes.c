@@ -1,0 +1,18 @@
+/* Lane unit: matrix products in f32. A row of a tile is four registers where there are 32 of them,
+ * and else two. */
+#if defined(__AVX512F__) || defined(__aarch64__)
+#define LANES_DEPTH 4
+#else
+#define LANES_DEPTH 2
+#endif
+#include "src/base/lanes/lanes.h"
+
+#define REAL_BITS 32
+#define REAL_TYPE SB_F32
+typedef float real;
+typedef vf32 vreal;
+
+#include "src/linalg/pack.h"
+#include "src/linalg/strip.h"
+
+SBI_DEFINE const sbi_gemm_loops SBI_PER_VARIANT(sbi_gemm_f32) = {lanes, pack, multiply};

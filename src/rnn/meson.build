@@ -1,2 +1,0 @@
-library_sources += files('layer.c', 'plan.c', 'rnn.c')
-lane_units += 'src/rnn/cells.c'
