@@ -1,15 +1,14 @@
 # The .c files of each folder. A lane unit, NAME_lanes, is compiled for each variant; the rest once.
 sources = {
   'base': 'about formats refine status target threads',
-  'base/os': 'cpu pool',
+  'base/os': 'cpu pool process',
   'base/wide': 'arithmetic constants erf exp_log last_stage_f64 roots series trigonometric',
-  'frame': 'arguments convert_lanes',
+  'frame': 'check convert_lanes view work',
   'elementwise': 'api f32_fast_lanes f32_lanes f64_fast_lanes f64_lanes plan',
   'reduce': '''api api_accumulator api_saved decision_lanes exact exact_lanes exact_line
     exact_result extreme_lanes extremes lines narrow_lanes plan row scan scan_lanes sums
     wide_lanes''',
-  'rows': '''api_norm api_softmax arguments norm_lanes plan softmax_f32_lanes softmax_f64_lanes
-    stage workers''',
+  'rows': 'api f32_lanes f64_lanes plan',
   'attention': 'api f32_lanes plan',
   'linalg': 'api blocking blocks f32_lanes f64_lanes plan',
   'random': '''api_discrete api_dropout api_real api_stream api_truncated f32_lanes f64_lanes

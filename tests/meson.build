@@ -14,6 +14,7 @@ if not get_option('tests').disabled()
     'verify',
     'elementwise',
     'lanes',
+    'frame',
     'command',
     'sweep',
     'wide',

@@ -19,6 +19,8 @@
 #ifndef SAMEBITS_GEMM_H
 #define SAMEBITS_GEMM_H
 
+#include <string.h>
+
 #include "core.h"
 
 #ifdef __cplusplus
@@ -70,6 +72,26 @@ typedef struct sb_gemm_args {
     void *y; /* m by n */
     sb_matrix_strides y_strides;
 } sb_gemm_args;
+
+/* Arguments for one product of contiguous row-major matrices, with an alpha of 1 and a beta of 0.
+ * Set a, b and y. */
+static inline sb_gemm_args sb_gemm_args_for(sb_type type, size_t m, size_t n, size_t k)
+{
+    sb_gemm_args args;
+    memset(&args, 0, sizeof args);
+    args.struct_size = sizeof args;
+    args.type = type;
+    args.batch = 1;
+    args.m = m;
+    args.n = n;
+    args.k = k;
+    args.alpha = 1;
+    args.a_strides.row = (ptrdiff_t)k;
+    args.b_strides.row = (ptrdiff_t)n;
+    args.a_strides.column = args.b_strides.column = 1;
+    args.c_strides = args.y_strides = args.b_strides;
+    return args;
+}
 
 /* The general form: Y = alpha A B + beta C for a batch of matrices of any type, with any strides.
  * An input stride of 0 broadcasts: one weight for the whole batch has a batch stride of 0, and a

@@ -33,8 +33,8 @@ SB_API const sb_kernel *sb_find_kernel(const char *name);
 
 /* y[i * y_stride] = f(x[i * x_stride]) for i < n: the strided form of any one-input kernel.
  * An input stride of 0 repeats one value. y may be an input with the same stride and element size;
- * any other overlap is undefined. Fails on a null kernel or array, on a kernel of another arity,
- * and on an output stride of 0 with n > 1. */
+ * it must not overlap one in any other way. Fails as samebits.h says, and on a kernel that is null
+ * or has another arity. */
 SB_API sb_status sb_apply(const sb_kernel *kernel, size_t n, const void *x, ptrdiff_t x_stride,
                           void *y, ptrdiff_t y_stride);
 

@@ -2,8 +2,8 @@
  *
  * A stream has no state: each call names the elements that it wants, from `offset` to
  * offset + n - 1, so a slice may be drawn in any chunks, in any order and on any thread. The
- * distributions of one stream are independent of each other. A call fails if it would pass element
- * 2^64 - 1, or if its array is null. Nothing is allocated.
+ * distributions of one stream are independent of each other. A call fails as samebits.h says, and
+ * if it would pass element 2^64 - 1. Nothing is allocated.
  *
  * Every function here is a recipe over Philox4x32-10, which docs/random.md spells out. None is fit
  * for cryptography. Include <samebits.h>, not this file. */

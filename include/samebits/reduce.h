@@ -13,6 +13,8 @@
 #ifndef SAMEBITS_REDUCE_H
 #define SAMEBITS_REDUCE_H
 
+#include <string.h>
+
 #include "core.h"
 
 #ifdef __cplusplus
@@ -90,10 +92,22 @@ typedef struct sb_reduce_args {
     double correction;           /* SB_VARIANCE and SB_STD only; see sb_variance_f32() */
 } sb_reduce_args;
 
+/* Arguments for one contiguous line and a result of the same type. Set n, x and result. */
+static inline sb_reduce_args sb_reduce_args_for(sb_reduction operation, sb_type type)
+{
+    sb_reduce_args args;
+    memset(&args, 0, sizeof args);
+    args.struct_size = sizeof args;
+    args.operation = operation;
+    args.type = args.result_type = type;
+    args.outer = args.inner = 1;
+    args.x_strides[1] = args.y_strides[1] = args.result_strides[1] = 1;
+    return args;
+}
+
 /* Results must not overlap each other or the inputs, except that SB_CUMSUM works in place, with the
- * same pointer, strides and type. Fails on an unknown operation or type, a null array that would be
- * used, a view too large to address, a result stride of 0 along an axis with several results, a
- * correction that is not finite, and on an extreme of no elements. */
+ * same pointer, strides and type. Fails as samebits.h says, and on an unknown operation, a
+ * correction that is not finite, and an extreme of no elements. */
 SB_API sb_status sb_reduce(const sb_reduce_args *args);
 
 #ifdef __cplusplus

@@ -6,12 +6,11 @@
  *
  * A call takes `rows` rows of n elements. In the functions that take an sb_type, element j of row i
  * is x[i * x_row_stride + j * x_stride], so they work along either axis of a matrix. The typed
- * functions have contiguous rows. y may be x, with the same strides; any other overlap of an output
- * is undefined.
+ * functions have contiguous rows. y may be x, with the same strides; an output must not overlap
+ * another array in any other way.
  *
- * A call fails with SB_ERROR_ARGUMENT on a type that it lacks, a null array, output rows that
- * overlap each other, or sizes that overflow. Long rows may need scratch memory, a few rows a
- * thread; without it the call fails with SB_ERROR_MEMORY.
+ * A call fails as samebits.h says, and on a type that it lacks. Long rows may need scratch memory,
+ * a few rows a thread; without it the call fails with SB_ERROR_MEMORY.
  */
 #ifndef SAMEBITS_ROWS_H
 #define SAMEBITS_ROWS_H

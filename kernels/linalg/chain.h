@@ -1,5 +1,4 @@
-/* The recipe of a matrix product, for LANES neighbouring columns. The unit that includes this
- * defines `real` and `vreal`.
+/* The recipe of a matrix product, for LANES neighbouring columns.
  *
  * Each output is one chain, t = fma(a, b, t) in increasing k. A tile runs the chains of up to
  * TILE_ROWS rows side by side, so that each vector of B, once loaded, serves them all. A chain may
@@ -8,8 +7,8 @@
 #ifndef SBI_KERNELS_LINALG_CHAIN_H
 #define SBI_KERNELS_LINALG_CHAIN_H
 
+#include "kernels/linalg/tile.h"
 #include "src/base/lanes/columns.h"
-#include "src/linalg/loops.h"
 
 /* The chains of a tile, by pointer, since SVE vectors fit in no array. With a constant number of
  * rows they all stay in registers; for clang, only if the loops over them have constant bounds. */

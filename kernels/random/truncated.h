@@ -11,7 +11,7 @@
 #define SBI_KERNELS_RANDOM_TRUNCATED_H
 
 #include "kernels/random/real_f64.h"
-#include "src/random/loops.h"
+#include "kernels/random/truncation.h"
 
 /* Returns z or d, and sets *kept. */
 SBI_INLINE vf64 propose(const sbi_truncation *t, vu64 a, vu64 b, m64 *kept)

@@ -1,5 +1,6 @@
 /* From estimates of a sum and a sum of squares to a correctly rounded result, or to NaN where they
- * cannot tell. A result is decided when both ends of its interval round to the same bits. */
+ * cannot tell. This is Ziv's test: a result is decided when both ends of its interval round alike.
+ */
 #ifndef SBI_KERNELS_REDUCE_DECIDE_H
 #define SBI_KERNELS_REDUCE_DECIDE_H
 

@@ -16,6 +16,9 @@ static const double ROUNDOFF = 0x1p-53;
 /* Covers whatever underflows in a block of products. */
 static const double UNDERFLOW_BOUND = 0x1p-1000;
 
+/* 64 u^2: covers the terms of second order in a product or a root, each shown where it is used. */
+static const double SECOND_ORDER = 0x1p-100;
+
 /* a b + c, where fusing makes no difference or only helps. A single lane may have no hardware for
  * it. With b = 1 this is an addition that leaves the adders free, on CPUs that have their own. */
 SBI_INLINE vf64 loose_mul_add(vf64 a, vf64 b, vf64 c)
@@ -33,7 +36,7 @@ SBI_INLINE vf64 sub_aside(vf64 a, vf64 b)
     return LANES > 1 ? neg_mul_add(b, 1.0, a) : sub(a, b);
 }
 
-/* Returns a + b, and what its rounding lost. */
+/* Knuth's 2Sum: returns a + b, and what its rounding lost. */
 SBI_INLINE vf64 two_sum(vf64 a, vf64 b, vf64 *lost)
 {
     vf64 sum = add(a, b);
@@ -58,6 +61,17 @@ SBI_INLINE vf64 on_grid(vf64 x, vf64 pivot)
 SBI_INLINE vf64 pivot_for(double total_magnitude)
 {
     return mul(binade(splat(total_magnitude)), 4.0);
+}
+
+/* Just under the least of |x| and `least`, passing over zeros: one below a zero's bits is a NaN. */
+SBI_INLINE vf32 least_nonzero_f32(vf32 x, vf32 least)
+{
+    return lesser(float_of_bits(sub(bits_of(absolute(x)), 1)), least);
+}
+
+SBI_INLINE vf64 least_nonzero_f64(vf64 x, vf64 least)
+{
+    return lesser(float_of_bits(sub(bits_of(absolute(x)), 1)), least);
 }
 
 SBI_INLINE m64 is_exactly_zero(vf64 hi, vf64 error)
@@ -100,12 +114,13 @@ SBI_INLINE void divide_estimate(vf64 *hi, vf64 *lo, vf64 *error, double d)
     *error = mul_add(left, 1.0 / d, keep(gt(left, 0.0), UNDERFLOW_BOUND));
 }
 
-/* Both must be nearly normalised: |lo| <= 4u |hi|. */
+/* Both must be nearly normalised: |lo| <= 4u |hi|. Relative to the product, leaving out lo b_lo
+ * costs 16 u^2, and the two roundings of the low part 5 u^2 and 9 u^2. */
 SBI_INLINE void multiply_estimate(vf64 *hi, vf64 *lo, vf64 *error, vf64 b_hi, vf64 b_lo,
                                   vf64 b_error)
 {
     vf64 product = mul(*hi, b_hi);
-    vf64 own = mul_add(absolute(product), 0x1p-100, UNDERFLOW_BOUND);
+    vf64 own = mul_add(absolute(product), SECOND_ORDER, UNDERFLOW_BOUND);
     vf64 inherited = mul_add(add(absolute(*hi), *error), b_error, mul(absolute(b_hi), *error));
     *error = add(inherited, drop(is_exactly_zero(*hi, *error), own));
     *lo = mul_add(*hi, b_lo, mul_add(*lo, b_hi, mul_sub(*hi, b_hi, product)));
@@ -113,14 +128,15 @@ SBI_INLINE void multiply_estimate(vf64 *hi, vf64 *lo, vf64 *error, vf64 b_hi, vf
 }
 
 /* One Newton step from the root of hi, for a nearly normalised estimate. An error e in v moves the
- * root by at most e / sqrt(v). */
+ * root by at most e / sqrt(v). The step is at most 3u of the root, so its three roundings cost 9
+ * u^2, and the term that it leaves out 4.5 u^2. */
 SBI_INLINE void root_of_estimate(vf64 *hi, vf64 *lo, vf64 *error)
 {
     m64 zero = is_exactly_zero(*hi, *error);
     vf64 root = square_root(*hi);
     vf64 inverse = drop(zero, divide(1.0, root));
     *lo = mul(add(neg_mul_add(root, root, *hi), *lo), mul(inverse, 0.5));
-    *error = mul_add(add(*error, UNDERFLOW_BOUND), inverse, mul(root, 0x1p-100));
+    *error = mul_add(add(*error, UNDERFLOW_BOUND), inverse, mul(root, SECOND_ORDER));
     *hi = root;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SBI_KERNELS_REDUCE_GOAL_H
 #define SBI_KERNELS_REDUCE_GOAL_H
 
+#include <math.h>
 #include <stdbool.h>
 
 #include "samebits/reduce.h"
@@ -53,11 +54,19 @@ static inline sbi_goal sbi_goal_of(sb_reduction operation, int format, uint64_t 
     return goal;
 }
 
+/* The mean of the squares, rounded once to 24 bits but with a double's range. */
+static inline sbi_goal sbi_mean_square_goal(uint64_t count)
+{
+    sbi_goal goal = sbi_goal_of(SB_MEAN, SBI_LONG_RANGE_F32, count, 0);
+    goal.terms = SBI_SQUARES;
+    return goal;
+}
+
 /* Zero or more; NaN for a correction that is not finite. */
 static inline double sbi_variance_divisor(const sbi_goal *goal)
 {
     double divisor = (double)(int64_t)goal->count - goal->correction;
-    return (divisor < 0 ? 0 : divisor) + (divisor - divisor);
+    return !isfinite(divisor) ? NAN : divisor < 0 ? 0 : divisor;
 }
 
 /* See kernels/reduce/estimate.h. */
@@ -66,27 +75,5 @@ typedef struct {
     double lo;
     double error;
 } sbi_estimate;
-
-/* The most lines that are reduced side by side: a multiple of any LANES. */
-enum { SBI_TILE = 256 };
-
-typedef struct {
-    double hi[SBI_TILE] SBI_ALIGNED;
-    double lo[SBI_TILE];
-    double error[SBI_TILE];
-} sbi_estimates;
-
-static inline sbi_estimate sbi_estimate_at(const sbi_estimates *estimates, size_t j)
-{
-    sbi_estimate estimate = {estimates->hi[j], estimates->lo[j], estimates->error[j]};
-    return estimate;
-}
-
-/* How much of a tile the vectors of any target may touch, for this many lines. */
-static inline size_t sbi_padded_width(size_t width)
-{
-    enum { MOST_LANES = 64 };
-    return (width + MOST_LANES - 1) / MOST_LANES * MOST_LANES;
-}
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef SBI_KERNELS_ROWS_ATTENTION_H
 #define SBI_KERNELS_ROWS_ATTENTION_H
 
-#include "kernels/rows/scan.h"
-#include "src/rows/loops.h"
+#include "kernels/rows/masked.h"
+#include "kernels/rows/parameters.h"
 
 static sbi_key_range unmasked_range(size_t n, const float *bias)
 {
@@ -24,30 +24,22 @@ static sbi_key_range unmasked_range(size_t n, const float *bias)
 /* A masked score is -inf, even if it was NaN or +inf. */
 static void add_bias(size_t n, const float *bias, float *scores)
 {
-    for (size_t i = 0; i < n; i += LANES) {
-        size_t count = lanes_from(i, n);
-        vf32 b = load_first(bias + i, count, 0.0F);
-        store_first(scores + i, count,
-                    choose(eq(b, MASKED), b, add(load_first(scores + i, count, 0.0F), b)));
-    }
+    FOR_EACH_SPAN(s, n, {
+        vf32 b = load_span(bias, s, 0.0F);
+        store_span(scores, s, choose(eq(b, MASKED), b, add(load_span(scores, s, 0.0F), b)));
+    });
 }
 
 static void add_weighted(size_t n, float weight, const float *value, float *y)
 {
-    for (size_t i = 0; i < n; i += LANES) {
-        size_t count = lanes_from(i, n);
-        store_first(
-            y + i, count,
-            mul_add(load_first(value + i, count, 0.0F), weight, load_first(y + i, count, 0.0F)));
-    }
+    FOR_EACH_SPAN(s, n, {
+        store_span(y, s, mul_add(load_span(value, s, 0.0F), weight, load_span(y, s, 0.0F)));
+    });
 }
 
 static void end_chains(size_t n, float *y)
 {
-    for (size_t i = 0; i < n; i += LANES) {
-        size_t count = lanes_from(i, n);
-        store_first(y + i, count, one_nan(add(load_first(y + i, count, 0.0F), 0.0F)));
-    }
+    FOR_EACH_SPAN(s, n, { store_span(y, s, one_nan(add(load_span(y, s, 0.0F), 0.0F))); });
 }
 
 #endif

@@ -5,29 +5,23 @@
  * term that is 1 and take log1p of the rest, which keeps the small result of a dominant entry.
  *
  * A NaN, or an infinite m, makes some term NaN, and so the sum.
- *
- * Written once for both widths. The unit that includes this file first defines the types `real`
- * and `vreal`, `log1p_real`, store_terms() and sum_of_terms().
  */
 #ifndef SBI_KERNELS_ROWS_SOFTMAX_H
 #define SBI_KERNELS_ROWS_SOFTMAX_H
 
-#include "kernels/rows/scan.h"
-#include "src/base/lanes/greatest.h"
+#include "kernels/rows/terms.h"
 
-/* Passes over NaNs. */
+/* Passes over NaNs. Two maxima take turns, so that neither waits for the other. */
 static real row_max(size_t n, const real *x)
 {
-    vreal even = splat(MASKED);
-    vreal odd = even;
-    size_t i = 0;
-    for (; i + 2 * LANES <= n; i += 2 * LANES) {
-        even = greater(load(x + i), even);
-        odd = greater(load(x + i + LANES), odd);
-    }
-    for (; i < n; i += LANES)
-        even = greater(load_first(x + i, lanes_from(i, n), MASKED), even);
-    return greatest_lane(greater(even, odd));
+    vreal older = splat(MASKED);
+    vreal newer = older;
+    FOR_EACH_SPAN(s, n, {
+        vreal next = greater(load_span(x, s, MASKED), older);
+        older = newer;
+        newer = next;
+    });
+    return greatest_lane(greater(older, newer));
 }
 
 /* The index of the first element that is m, which the row must hold. */
@@ -47,15 +41,9 @@ static void fill_with_nan(size_t n, real *y)
         y[i] = NAN;
 }
 
-static void terms_of_row(size_t n, const void *x, void *y)
+/* Returns false, with y all NaN, if the row holds nothing but -inf. */
+SBI_INLINE bool softmax_row(size_t n, const real *x, real *y, sbi_exact_row *exact)
 {
-    store_terms(n, (const real *)x, 0, (real *)y);
-}
-
-static bool softmax_row(size_t n, const void *input, void *output)
-{
-    const real *x = (const real *)input;
-    real *y = (real *)output;
     real m = row_max(n, x);
     if (isinf(m)) {
         bool only_masked = m < 0 && !holds_nan(n, x);
@@ -63,56 +51,39 @@ static bool softmax_row(size_t n, const void *input, void *output)
         return !only_masked;
     }
     store_terms(n, x, m, y);
-    real s = sum_of_terms(n, y);
-    if (isnan(s)) {
+    real sum = sum_of_terms(n, y, exact);
+    if (isnan(sum))
         fill_with_nan(n, y);
-        return true;
-    }
-    size_t i = 0;
-    for (; i + LANES <= n; i += LANES)
-        store(y + i, divide(load(y + i), s));
-    if (i < n)
-        store_first(y + i, n - i, divide(load_first(y + i, n - i, s), s));
+    else
+        FOR_EACH_SPAN(s, n, { store_span(y, s, divide(load_span(y, s, sum), sum)); });
     return true;
 }
 
 /* log(sum(e)), for a finite m. */
-static real log_of_sum(size_t n, const real *x, real m, real *terms)
+static real log_of_sum(size_t n, const real *x, real m, real *terms, sbi_exact_row *exact)
 {
     size_t top = position_of(n, x, m);
     store_terms(n, x, m, terms);
     terms[top] = 0;
-    real t = sum_of_terms(n, terms);
-    return isnan(t) ? t : greatest_lane(log1p_real(splat(t)));
+    real t = sum_of_terms(n, terms, exact);
+    return isnan(t) ? t : first_lane(log1p_real(splat(t)));
 }
 
-static void log_softmax_row(size_t n, const void *input, void *output, void *terms)
+SBI_INLINE void log_softmax_row(size_t n, const real *x, real *y, real *terms, sbi_exact_row *exact)
 {
-    const real *x = (const real *)input;
-    real *y = (real *)output;
     real m = row_max(n, x);
-    real log_s = isinf(m) ? NAN : log_of_sum(n, x, m, (real *)terms);
-    if (isnan(log_s)) {
+    real log_s = isinf(m) ? NAN : log_of_sum(n, x, m, terms, exact);
+    if (isnan(log_s))
         fill_with_nan(n, y);
-        return;
-    }
-    size_t i = 0;
-    for (; i + LANES <= n; i += LANES)
-        store(y + i, sub(sub(load(x + i), m), log_s));
-    if (i < n)
-        store_first(y + i, n - i, sub(sub(load_first(x + i, n - i, m), m), log_s));
+    else
+        FOR_EACH_SPAN(s, n, { store_span(y, s, sub(sub(load_span(x, s, m), m), log_s)); });
 }
 
-static void logsumexp_row(size_t n, const void *input, void *output, void *terms)
+SBI_INLINE real logsumexp_row(size_t n, const real *x, real *terms, sbi_exact_row *exact)
 {
-    const real *x = (const real *)input;
     real m = row_max(n, x);
-    real log_s = 0;
-    if (!isinf(m))
-        log_s = log_of_sum(n, x, m, (real *)terms);
-    else if (holds_nan(n, x))
-        log_s = NAN;
-    *(real *)output = isnan(log_s) ? NAN : m + log_s;
+    real log_s = !isinf(m) ? log_of_sum(n, x, m, terms, exact) : holds_nan(n, x) ? NAN : 0;
+    return isnan(log_s) ? NAN : m + log_s;
 }
 
 #endif

@@ -1,108 +1,77 @@
-/* The public attention functions, and their argument checks. */
-#include "samebits/attention.h"
-
+/* The functions of samebits/attention.h. */
 #include "src/attention/plan.h"
-#include "src/base/status.h"
-#include "src/rows/arguments.h"
+#include "src/frame/check.h"
 
-static sb_status check_options(const char *caller, sb_type type, const sb_attention_options *o)
+enum { Q, K, V, Y };
+
+typedef struct {
+    sb_type type;
+    const sb_attention_options *options;
+    float scale;
+    const void *data[Y + 1];
+    const sb_token_strides *strides[Y + 1];
+} request;
+
+static sb_status check_options(const char *function, sb_type type, const sb_attention_options *o)
 {
-    if (type != SB_F32 && type != SB_F16 && type != SB_BF16)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the type must be f32, f16 or bf16", caller);
-    sb_status status = sbi_check_struct(caller, "options", o, sizeof *o);
-    if (status != SB_OK)
-        return status;
+    if (type == SB_F64)
+        return sbi_refuse(function, "the type must be f32, f16 or bf16");
     if (o->heads != 0 && (o->kv_heads == 0 || o->heads % o->kv_heads != 0))
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: kv_heads = %zu does not divide heads = %zu", caller,
-                        o->kv_heads, o->heads);
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: kv_heads = %zu does not divide heads = %zu",
+                        function, o->kv_heads, o->heads);
     if (o->causal != SB_CAUSAL_NONE && o->causal != SB_CAUSAL_START && o->causal != SB_CAUSAL_END)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %d is not an sb_causal", caller, (int)o->causal);
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %d is not an sb_causal", function, (int)o->causal);
     if (o->bias != NULL && o->bias_type != type && o->bias_type != SB_F32)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: bias_type must be that of q, or SB_F32", caller);
-    /* Bounds the packed keys and values, whatever their strides. */
-    size_t packed = 0;
-    if (o->head_size > SBI_MAX_COUNT || o->value_size > SBI_MAX_COUNT || o->keys > SBI_MAX_COUNT ||
-        __builtin_mul_overflow(o->keys, o->head_size + o->value_size, &packed) ||
-        packed > SBI_MAX_COUNT)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the size of a head overflows", caller);
-    return SB_OK;
+        return sbi_refuse(function, "bias_type must be that of q, or SB_F32");
+    return sbi_check_type(function, "type", type);
 }
 
 /* Contiguous strides may wrap around here; the check then finds that the size overflows. */
-static sbi_array_argument tokens_argument(const char *name, sb_type type, const void *data,
-                                          const sb_token_strides *strides, size_t batch,
-                                          size_t heads, size_t tokens, size_t features)
+SBI_INLINE sbi_array tokens(const char *name, const request *r, int which, size_t batch,
+                            size_t heads, size_t count, size_t features)
 {
-    sb_token_strides s = {(ptrdiff_t)(heads * tokens * features), (ptrdiff_t)(tokens * features),
+    sb_token_strides s = {(ptrdiff_t)(heads * count * features), (ptrdiff_t)(count * features),
                           (ptrdiff_t)features};
-    if (strides != NULL)
-        s = *strides;
-    return (sbi_array_argument){name,
-                                data,
-                                sb_type_size(type),
-                                false,
-                                4,
-                                {batch, heads, tokens, features},
-                                {s.batch, s.head, s.token, 1}};
+    if (r->strides[which] != NULL)
+        s = *r->strides[which];
+    sbi_view x = sbi_stacked(sbi_view_of(r->data[which], r->type, s.token, 1), s.batch, s.head);
+    return (sbi_array){
+        name, which == Y ? SBI_OUTPUT : SBI_INPUT, x, {batch, heads, count, features}};
 }
 
-static sbi_array_argument mask_argument(const char *name, size_t element_size, const void *data,
-                                        sb_mask_strides s, const sb_attention_options *o)
+/* An absent mask is an empty one. */
+SBI_INLINE sbi_array mask(const char *name, sbi_view x, const sb_attention_options *o)
 {
-    size_t batch = data != NULL ? o->batch : 0; /* an absent mask is an empty one */
-    return (sbi_array_argument){name,
-                                data,
-                                element_size,
-                                false,
-                                4,
-                                {batch, o->heads, o->queries, o->keys},
-                                {s.batch, s.head, s.query, s.key}};
+    return (sbi_array){name, SBI_INPUT, x, {x.data ? o->batch : 0, o->heads, o->queries, o->keys}};
 }
 
-static sbi_tokens tokens_of(const sbi_array_argument *array)
+static sb_status attend(sbi_call *call, void *arguments)
 {
-    static const float nothing = 0;
-    if (array->counts[2] == 0 || array->counts[3] == 0)
-        return (sbi_tokens){&nothing, {0, 0, 0}};
-    return (sbi_tokens){array->data, {array->strides[0], array->strides[1], array->strides[2]}};
-}
+    const request *r = arguments;
+    sb_attention_options copy;
+    const sb_attention_options *o =
+        sbi_read_arguments(call->function, "options", r->options,
+                           SBI_SIZE_UP_TO(sb_attention_options, bias_type), sizeof copy, &copy);
+    if (o == NULL || check_options(call->function, r->type, o) != SB_OK)
+        return SB_ERROR_ARGUMENT;
+    if (o->batch == 0 || o->heads == 0 || o->queries == 0 || o->value_size == 0)
+        return SB_OK;
 
-static sb_status run(const char *caller, sb_type type, const sb_attention_options *o, float scale,
-                     const void *q, const sb_token_strides *q_strides, const void *k,
-                     const sb_token_strides *k_strides, const void *v,
-                     const sb_token_strides *v_strides, void *y, const sb_token_strides *y_strides)
-{
-    sb_status status = check_options(caller, type, o);
-    if (status != SB_OK || o->batch == 0 || o->heads == 0 || o->queries == 0 || o->value_size == 0)
-        return status;
-    enum { Q, K, V, Y };
-    sbi_array_argument arrays[] = {
-        tokens_argument("q", type, q, q_strides, o->batch, o->heads, o->queries, o->head_size),
-        tokens_argument("k", type, k, k_strides, o->batch, o->kv_heads, o->keys, o->head_size),
-        tokens_argument("v", type, v, v_strides, o->batch, o->kv_heads, o->keys, o->value_size),
-        tokens_argument("y", type, y, y_strides, o->batch, o->heads, o->queries, o->value_size),
-        mask_argument("the mask", 1, o->mask, o->mask_strides, o),
-        mask_argument("the bias", sb_type_size(o->bias_type), o->bias, o->bias_strides, o),
+    sb_mask_strides m = o->mask_strides, b = o->bias_strides;
+    const sbi_array x[] = {
+        tokens("q", r, Q, o->batch, o->heads, o->queries, o->head_size),
+        tokens("k", r, K, o->batch, o->kv_heads, o->keys, o->head_size),
+        tokens("v", r, V, o->batch, o->kv_heads, o->keys, o->value_size),
+        mask("the mask", sbi_stacked(sbi_integers_at(o->mask, 1, m.query, m.key), m.batch, m.head),
+             o),
+        mask("the bias",
+             sbi_stacked(sbi_view_of(o->bias, o->bias_type, b.query, b.key), b.batch, b.head), o),
+        tokens("y", r, Y, o->batch, o->heads, o->queries, o->value_size),
     };
-    arrays[Y].written = true;
-    for (size_t i = 0; i < SBI_COUNT(arrays); i++) {
-        status = sbi_check_array_argument(caller, &arrays[i]);
-        if (status != SB_OK)
-            return status;
-    }
-
-    sbi_attention_call call = {type,
-                               *o,
-                               scale,
-                               tokens_of(&arrays[Q]),
-                               tokens_of(&arrays[K]),
-                               tokens_of(&arrays[V]),
-                               tokens_of(&arrays[Y])};
-    if (o->keys == 0) {
-        call.options.mask = NULL;
-        call.options.bias = NULL;
-    }
-    return sbi_run_attention(caller, &call);
+    if (sbi_check_arrays(call->function, SBI_COUNT(x), x) != SB_OK)
+        return SB_ERROR_ARGUMENT;
+    return sbi_run_attention(call, &(sbi_attention){o, r->scale, x[0].view, x[1].view, x[2].view,
+                                                    x[3].view, x[4].view, x[5].view});
 }
 
 sb_status sb_attention(sb_type type, const sb_attention_options *options, float scale,
@@ -111,8 +80,8 @@ sb_status sb_attention(sb_type type, const sb_attention_options *options, float 
                        const sb_token_strides *v_strides, void *y,
                        const sb_token_strides *y_strides)
 {
-    return run(__func__, type, options, scale, q, q_strides, k, k_strides, v, v_strides, y,
-               y_strides);
+    request r = {type, options, scale, {q, k, v, y}, {q_strides, k_strides, v_strides, y_strides}};
+    return sbi_run(__func__, attend, &r);
 }
 
 sb_status sb_attention_f32(const sb_attention_options *options, float scale, const float *q,
@@ -121,6 +90,7 @@ sb_status sb_attention_f32(const sb_attention_options *options, float scale, con
                            const sb_token_strides *v_strides, float *y,
                            const sb_token_strides *y_strides)
 {
-    return run(__func__, SB_F32, options, scale, q, q_strides, k, k_strides, v, v_strides, y,
-               y_strides);
+    request r = {
+        SB_F32, options, scale, {q, k, v, y}, {q_strides, k_strides, v_strides, y_strides}};
+    return sbi_run(__func__, attend, &r);
 }

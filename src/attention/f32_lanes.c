@@ -1,9 +1,8 @@
 /* Lane unit: the row steps of attention. */
 #define LANES_DEPTH 2
-
-typedef float real;
-
+#define REAL_BITS 32
 #include "kernels/rows/attention.h"
+#include "src/attention/loops.h"
 
 SBI_DEFINE const sbi_attention_loops SBI_PER_VARIANT(sbi_attention_f32) = {
     unmasked_range, add_bias, holds_nan, add_weighted, end_chains};

@@ -12,35 +12,30 @@
 #include <math.h>
 #include <string.h>
 
-#include "src/base/target.h"
-#include "src/base/threads.h"
+#include "src/attention/loops.h"
 #include "src/linalg/internal.h"
-#include "src/linalg/sizes.h"
 #include "src/rows/loops.h"
-#include "src/rows/stage.h"
-#include "src/rows/workers.h"
 
 SBI_VARIANT_TABLE(const sbi_softmax_loops, sbi_softmax_f32);
 SBI_VARIANT_TABLE(const sbi_attention_loops, sbi_attention_f32);
 
 enum {
     TILE_ROWS = 48,
-    ITEMS_PER_THREAD = 4,
-    THREAD_WORK = 1 << 19 /* multiply-adds that are worth one more thread */
+    GRAIN = 1 << 19 /* multiply-adds */
 };
 
 /* The parts of a thread's scratch. */
 enum { QUERIES, SCORES, BIASES, RESULTS, VALUE, PACKED_KEYS, PACKED_VALUES, PRODUCT, PARTS };
 
 typedef struct {
-    const sbi_attention_call *call;
+    const sbi_attention *call;
     size_t variant;
     size_t group;  /* query heads a key head */
     size_t rows;   /* of a group */
     size_t slices; /* items of work a group: each takes every so many tiles */
     bool packs;    /* keys and values serve enough tiles to be worth packing once */
     size_t pitch;  /* between rows of scores, and of biases */
-    size_t offsets[PARTS + 1];
+    size_t offsets[PARTS];
 } plan;
 
 /* One group, in one thread's scratch. */
@@ -49,8 +44,8 @@ typedef struct {
     char *scratch;
     size_t batch;
     size_t kv_head;
-    sbi_matrix keys; /* transposed */
-    sbi_matrix values;
+    sbi_view keys; /* transposed */
+    sbi_view values;
 } group;
 
 typedef struct {
@@ -65,17 +60,10 @@ static float *part(const group *g, int which)
     return (float *)(g->scratch + g->plan->offsets[which]);
 }
 
-static char *token_at(const group *g, const sbi_tokens *x, size_t head, size_t token)
+/* The row of x that belongs to this row of the group. */
+SBI_INLINE sbi_view row_of(const group *g, sbi_view x, const row *r)
 {
-    ptrdiff_t offset = (ptrdiff_t)g->batch * x->strides.batch + (ptrdiff_t)head * x->strides.head +
-                       (ptrdiff_t)token * x->strides.token;
-    return (char *)x->data + offset * sbi_element_size(g->plan->call->type);
-}
-
-static ptrdiff_t mask_offset(const group *g, const sb_mask_strides *strides, const row *r)
-{
-    return (ptrdiff_t)g->batch * strides->batch + (ptrdiff_t)r->head * strides->head +
-           (ptrdiff_t)r->query * strides->query;
+    return sbi_from(sbi_matrix_of(x, g->batch, r->head), r->query, 0);
 }
 
 static size_t causal_end(const sb_attention_options *o, size_t query)
@@ -90,27 +78,20 @@ static size_t causal_end(const sb_attention_options *o, size_t query)
  * be. */
 static const float *merged_bias(const group *g, const row *r, size_t n, size_t slot)
 {
-    const sb_attention_options *o = &g->plan->call->options;
-    if (o->bias == NULL && o->mask == NULL)
+    const sbi_attention *a = g->plan->call;
+    if (a->bias.data == NULL && a->mask.data == NULL)
         return NULL;
     float *memory = part(g, BIASES) + slot * g->plan->pitch;
-    if (o->bias != NULL) {
-        sbi_row_layout layout = {o->bias_type, 0, o->bias_strides.key};
-        const void *bias = (const char *)o->bias +
-                           mask_offset(g, &o->bias_strides, r) * sbi_element_size(o->bias_type);
-        if (o->mask == NULL && sbi_rows_are_dense(layout))
-            return bias;
-        sbi_stage_in(1, n, bias, layout, memory, n);
-    } else {
+    if (a->mask.data == NULL)
+        return sbi_dense_row(g->plan->variant, n, row_of(g, a->bias, r), SB_F32, memory);
+    if (a->bias.data != NULL)
+        sbi_stage(g->plan->variant, 1, n, sbi_rows_f32(memory, 0), row_of(g, a->bias, r));
+    else
         memset(memory, 0, n * sizeof *memory);
-    }
-    if (o->mask != NULL) {
-        const uint8_t *mask = o->mask + mask_offset(g, &o->mask_strides, r);
-        ptrdiff_t stride = o->mask_strides.key;
-        for (ptrdiff_t j = 0; j < (ptrdiff_t)n; j++) {
-            float bias = memory[j];
-            memory[j] = mask[j * stride] != 0 ? bias : -INFINITY;
-        }
+    sbi_view mask = row_of(g, a->mask, r);
+    for (ptrdiff_t j = 0; j < (ptrdiff_t)n; j++) {
+        float bias = memory[j];
+        memory[j] = mask.data[j * mask.column] != 0 ? bias : -INFINITY;
     }
     return memory;
 }
@@ -119,7 +100,7 @@ static const float *merged_bias(const group *g, const row *r, size_t n, size_t s
 static sbi_key_range begin_tile(const group *g, size_t first_row, size_t count, row *rows)
 {
     const plan *p = g->plan;
-    const sb_attention_options *o = &p->call->options;
+    const sb_attention_options *o = p->call->options;
     sbi_key_range seen = {o->keys, 0};
     for (size_t i = 0; i < count; i++) {
         row *r = &rows[i];
@@ -133,8 +114,8 @@ static sbi_key_range begin_tile(const group *g, size_t first_row, size_t count, 
             seen.first = sbi_least(seen.first, r->range.first);
             seen.end = seen.end > r->range.end ? seen.end : r->range.end;
         }
-        sbi_stage_in(1, o->head_size, token_at(g, &p->call->q, r->head, r->query),
-                     (sbi_row_layout){p->call->type, 0, 1}, part(g, QUERIES) + i * o->head_size, 0);
+        sbi_stage(p->variant, 1, o->head_size, sbi_rows_f32(part(g, QUERIES) + i * o->head_size, 0),
+                  row_of(g, p->call->q, r));
     }
     return seen;
 }
@@ -142,7 +123,7 @@ static sbi_key_range begin_tile(const group *g, size_t first_row, size_t count, 
 static void find_scores(const group *g, size_t count, sbi_key_range seen)
 {
     const plan *p = g->plan;
-    size_t head_size = p->call->options.head_size;
+    size_t head_size = p->call->options->head_size;
     size_t first = p->packs ? 0 : seen.first; /* a packed matrix starts at its first column */
     const sbi_product scores = {
         .m = count,
@@ -150,7 +131,7 @@ static void find_scores(const group *g, size_t count, sbi_key_range seen)
         .k = head_size,
         .alpha = p->call->scale,
         .a = sbi_rows_f32(part(g, QUERIES), (ptrdiff_t)head_size),
-        .b = sbi_submatrix(g->keys, 0, first),
+        .b = sbi_from(g->keys, 0, first),
         .y = sbi_rows_f32(part(g, SCORES) + first, (ptrdiff_t)p->pitch),
     };
     sbi_gemm(p->variant, &scores, part(g, PRODUCT));
@@ -172,14 +153,14 @@ static void find_weights(const plan *p, row *r, sbi_key_range seen, float *score
 static void weigh_values(const group *g, size_t count, sbi_key_range seen)
 {
     const plan *p = g->plan;
-    size_t value_size = p->call->options.value_size;
+    size_t value_size = p->call->options->value_size;
     const sbi_product results = {
         .m = count,
         .n = value_size,
         .k = seen.end - seen.first,
         .alpha = 1,
         .a = sbi_rows_f32(part(g, SCORES) + seen.first, (ptrdiff_t)p->pitch),
-        .b = sbi_submatrix(g->values, seen.first, 0),
+        .b = sbi_from(g->values, seen.first, 0),
         .y = sbi_rows_f32(part(g, RESULTS), (ptrdiff_t)value_size),
     };
     sbi_gemm(p->variant, &results, part(g, PRODUCT));
@@ -187,19 +168,17 @@ static void weigh_values(const group *g, size_t count, sbi_key_range seen)
 
 static void weigh_unmasked_values(const group *g, const row *r, const float *weights, float *y)
 {
-    const sbi_attention_call *call = g->plan->call;
-    const sbi_attention_loops *loops = sbi_attention_f32[g->plan->variant];
-    size_t n = call->options.value_size;
+    const plan *p = g->plan;
+    const sbi_attention_loops *loops = sbi_attention_f32[p->variant];
+    size_t n = p->call->options->value_size;
+    sbi_view values = sbi_matrix_of(p->call->v, g->batch, g->kv_head);
     memset(y, 0, n * sizeof *y);
     for (size_t j = r->range.first; j < r->range.end; j++) {
         if (r->bias != NULL && r->bias[j] == -INFINITY)
             continue;
-        const void *value = token_at(g, &call->v, g->kv_head, j);
-        if (call->type != SB_F32) {
-            sbi_stage_in(1, n, value, (sbi_row_layout){call->type, 0, 1}, part(g, VALUE), n);
-            value = part(g, VALUE);
-        }
-        loops->add_weighted(n, weights[j], value, y);
+        loops->add_weighted(
+            n, weights[j],
+            sbi_dense_row(p->variant, n, sbi_from(values, j, 0), SB_F32, part(g, VALUE)), y);
     }
     loops->end_chains(n, y);
 }
@@ -207,7 +186,7 @@ static void weigh_unmasked_values(const group *g, const row *r, const float *wei
 static void run_tile(const group *g, size_t first_row, size_t count)
 {
     const plan *p = g->plan;
-    size_t value_size = p->call->options.value_size;
+    size_t value_size = p->call->options->value_size;
     row rows[TILE_ROWS];
     sbi_key_range seen = begin_tile(g, first_row, count, rows);
     if (seen.first < seen.end) {
@@ -222,25 +201,22 @@ static void run_tile(const group *g, size_t first_row, size_t count)
         if (r->range.first == r->range.end ||
             sbi_attention_f32[p->variant]->holds_nan(value_size, y))
             weigh_unmasked_values(g, r, part(g, SCORES) + i * p->pitch, y);
-        sbi_stage_out(1, value_size, y, 0, token_at(g, &p->call->y, r->head, r->query),
-                      (sbi_row_layout){p->call->type, 0, 1});
+        sbi_stage(p->variant, 1, value_size, row_of(g, p->call->y, r), sbi_rows_f32(y, 0));
     }
 }
 
-static void run_slice(const void *context, size_t item, void *scratch)
+static void run_slice(void *context, const sbi_call *worker, size_t item, size_t one)
 {
+    (void)one;
     const plan *p = context;
-    const sbi_attention_call *call = p->call;
-    const sb_attention_options *o = &call->options;
-    size_t index = item / p->slices;
-    group g = {.plan = p,
-               .scratch = scratch,
-               .batch = index / o->kv_heads,
-               .kv_head = index % o->kv_heads};
-    g.keys =
-        (sbi_matrix){token_at(&g, &call->k, g.kv_head, 0), call->type, 1, call->k.strides.token, 0};
-    g.values =
-        (sbi_matrix){token_at(&g, &call->v, g.kv_head, 0), call->type, call->v.strides.token, 1, 0};
+    const sb_attention_options *o = p->call->options;
+    size_t batch = item / p->slices / o->kv_heads, kv_head = item / p->slices % o->kv_heads;
+    group g = {p,
+               worker->scratch,
+               batch,
+               kv_head,
+               sbi_transposed(sbi_matrix_of(p->call->k, batch, kv_head)),
+               sbi_matrix_of(p->call->v, batch, kv_head)};
     if (p->packs) {
         size_t keys = causal_end(o, o->queries - 1);
         g.keys = sbi_gemm_pack(p->variant, o->head_size, keys, g.keys, part(&g, PACKED_KEYS));
@@ -251,18 +227,10 @@ static void run_slice(const void *context, size_t item, void *scratch)
         run_tile(&g, r, sbi_least(TILE_ROWS, p->rows - r));
 }
 
-static size_t useful_threads(const sb_attention_options *o)
+/* Returns its size. */
+static size_t lay_out_scratch(plan *p)
 {
-    size_t work = o->batch * o->heads * o->queries;
-    if (__builtin_mul_overflow(work, o->keys, &work) ||
-        __builtin_mul_overflow(work, o->head_size + o->value_size, &work))
-        work = SIZE_MAX;
-    return work / THREAD_WORK > 1 ? sbi_least(sbi_thread_count(), work / THREAD_WORK) : 1;
-}
-
-static void lay_out_scratch(plan *p)
-{
-    const sb_attention_options *o = &p->call->options;
+    const sb_attention_options *o = p->call->options;
     size_t tile = sbi_least(TILE_ROWS, p->rows);
     size_t for_scores = sbi_gemm_scratch_bytes(SB_F32, tile, o->keys, o->head_size);
     size_t for_results = sbi_gemm_scratch_bytes(SB_F32, tile, o->value_size, o->keys);
@@ -274,27 +242,34 @@ static void lay_out_scratch(plan *p)
         [VALUE] = o->value_size * sizeof(float),
         [PACKED_KEYS] = p->packs ? sbi_gemm_packed_bytes(SB_F32, o->head_size, o->keys) : 0,
         [PACKED_VALUES] = p->packs ? sbi_gemm_packed_bytes(SB_F32, o->keys, o->value_size) : 0,
-        [PRODUCT] = for_scores > for_results ? for_scores : for_results,
+        [PRODUCT] = sbi_most(for_scores, for_results),
     };
+    size_t total = 0;
     for (size_t i = 0; i < PARTS; i++)
-        p->offsets[i + 1] = p->offsets[i] + sbi_whole_lines(bytes[i]);
+        p->offsets[i] = sbi_add_part(&total, bytes[i], 1);
+    return total;
 }
 
-sb_status sbi_run_attention(const char *caller, const sbi_attention_call *call)
+sb_status sbi_run_attention(sbi_call *call, const sbi_attention *a)
 {
-    const sb_attention_options *o = &call->options;
-    plan p = {.call = call, .variant = sbi_variant(), .group = o->heads / o->kv_heads};
+    const sb_attention_options *o = a->options;
+    plan p = {.call = a, .variant = call->variant, .group = o->heads / o->kv_heads};
     p.rows = p.group * o->queries;
-    p.pitch = (sbi_whole_lines(o->keys * sizeof(float)) | 64) /
+    p.pitch = (sbi_round_up(o->keys * sizeof(float), SBI_CACHE_LINE) | SBI_CACHE_LINE) /
               sizeof(float); /* an odd number of lines */
 
     size_t groups = o->batch * o->kv_heads;
     size_t tiles = sbi_pieces(p.rows, TILE_ROWS);
-    size_t threads = useful_threads(o);
-    p.slices = threads == 1 ? 1 : sbi_least(tiles, sbi_pieces(ITEMS_PER_THREAD * threads, groups));
+    sbi_choose_threads(call, sbi_times(groups * p.rows, o->keys * (o->head_size + o->value_size)),
+                       GRAIN);
+    p.slices = call->threads == 1
+                   ? 1
+                   : sbi_least(tiles, sbi_pieces(SBI_PIECES_PER_THREAD * call->threads, groups));
     p.packs = tiles > p.slices && o->keys > 0 && o->head_size > 0;
-    lay_out_scratch(&p);
 
-    const sbi_work work = {groups * p.slices, threads, p.offsets[PARTS], run_slice, &p};
-    return sbi_run_work(caller, &work);
+    sbi_small_scratch small;
+    if (sbi_reserve(call, &small, groups * p.slices, lay_out_scratch(&p), 0) == NULL)
+        return SB_ERROR_MEMORY;
+    sbi_share(call, groups * p.slices, 1, run_slice, &p);
+    return SB_OK;
 }

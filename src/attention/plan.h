@@ -1,23 +1,18 @@
-/* Attention on checked arguments. */
+/* A checked call of attention. */
 #ifndef SBI_ATTENTION_PLAN_H
 #define SBI_ATTENTION_PLAN_H
 
 #include "samebits/attention.h"
-#include "src/base/compiler.h"
+#include "src/frame/view.h"
+#include "src/frame/work.h"
 
+/* In each view a plane is a head and a row is a token. y is not empty. */
 typedef struct {
-    const void *data;
-    sb_token_strides strides;
-} sbi_tokens;
-
-/* y is not empty. An input that is empty has some address, and strides of 0. */
-typedef struct {
-    sb_type type;
-    sb_attention_options options;
+    const sb_attention_options *options;
     float scale;
-    sbi_tokens q, k, v, y;
-} sbi_attention_call;
+    sbi_view q, k, v, mask, bias, y;
+} sbi_attention;
 
-SBI_EXTERN sb_status sbi_run_attention(const char *caller, const sbi_attention_call *call);
+SBI_EXTERN sb_status sbi_run_attention(sbi_call *call, const sbi_attention *a);
 
 #endif

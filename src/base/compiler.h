@@ -18,6 +18,23 @@
 #define SBI_ALIGNED __attribute__((aligned(64)))
 #define SBI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+#if defined(__SANITIZE_ADDRESS__)
+#define SBI_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define SBI_ADDRESS_SANITIZER
+#endif
+#endif
+
+/* UNROLL(n) goes before a loop. With AddressSanitizer it does the opposite, since instrumenting
+ * every copy of a large kernel takes the compiler minutes. */
+#define SBI_PRAGMA(text) _Pragma(#text)
+#ifdef SBI_ADDRESS_SANITIZER
+#define UNROLL(n) SBI_PRAGMA(GCC unroll 1)
+#else
+#define UNROLL(n) SBI_PRAGMA(GCC unroll n)
+#endif
+
 /* Goes before a declaration that C files and lane units share. */
 #ifdef __cplusplus
 #define SBI_EXTERN extern "C" __attribute__((visibility("hidden")))

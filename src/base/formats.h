@@ -8,10 +8,14 @@
 
 #include "src/base/compiler.h"
 
-/* How each type is stored, for macros that paste its name. */
+/* How each type is stored, and its sb_type, for macros that paste its name. */
 typedef uint16_t element_f16, element_bf16;
 typedef float element_f32;
 typedef double element_f64;
+#define SBI_TYPE_f16 SB_F16
+#define SBI_TYPE_bf16 SB_BF16
+#define SBI_TYPE_f32 SB_F32
+#define SBI_TYPE_f64 SB_F64
 
 /* The one NaN of each type. */
 #define SBI_NAN_F16 UINT16_C(0x7e00)
@@ -53,6 +57,17 @@ SBI_EXTERN float sbi_widen_f16(uint16_t half);
 static inline float sbi_widen_bf16(uint16_t half)
 {
     return sbi_f32_of_bits((uint32_t)half << 16);
+}
+
+/* Outside the guard, a cast could flush a subnormal, or trap on one or on a NaN. */
+static inline double sbi_widen_f32(float x)
+{
+    uint64_t sign = (uint64_t)(sbi_bits_of_f32(x) >> 31) << 63;
+    uint64_t magnitude = sbi_bits_of_f32(x) & INT32_MAX;
+    if (magnitude < 0x00800000)
+        return sbi_f64_of_bits(sign | sbi_bits_of_f64((int32_t)magnitude * 0x1p-149));
+    uint64_t rebias = magnitude < 0x7f800000 ? 1023 - 127 : 2047 - 255;
+    return sbi_f64_of_bits(sign | ((magnitude << 29) + (rebias << 52)));
 }
 
 /* Rounded once to nearest even. Any NaN gives the one NaN. */

@@ -1,12 +1,9 @@
 /* Choosing the target. No lock is taken, so a fork at any moment leaves the child working. */
 #include "src/base/target.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "src/base/cpu.h"
+#include "src/base/os.h"
 #include "src/base/status.h"
 
 #define NAME_OF(variant, unused) #variant,
@@ -65,10 +62,8 @@ static const char *why_unavailable(const char *target)
 
 int sbi_choose_first_variant(void)
 {
-    int saved_errno = errno;
-    const char *wish = getenv("SAMEBITS_TARGET");
-    bool wished = wish != NULL && *wish != '\0';
-    int granted = wished ? best_variant(wish, runnable_variants()) : NONE;
+    const char *wish = sbi_setting("SAMEBITS_TARGET");
+    int granted = wish != NULL ? best_variant(wish, runnable_variants()) : NONE;
     int variant = granted != NONE ? granted : default_variant();
 
     /* Of the threads that race here, only the winner warns. */
@@ -76,10 +71,9 @@ int sbi_choose_first_variant(void)
     if (!__atomic_compare_exchange_n(&sbi_chosen_variant, &earlier, variant, false,
                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         variant = earlier;
-    else if (wished && granted == NONE)
-        (void)fprintf(stderr, "samebits: SAMEBITS_TARGET=%.64s %s; using %s\n", wish,
-                      why_unavailable(wish), target_of(variant));
-    errno = saved_errno;
+    else if (wish != NULL && granted == NONE)
+        sbi_warn("samebits: SAMEBITS_TARGET=%.64s %s; using %s\n", wish, why_unavailable(wish),
+                 target_of(variant));
     return variant;
 }
 

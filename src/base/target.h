@@ -5,9 +5,10 @@
  *
  *     SBI_DEFINE const sum_loops SBI_PER_VARIANT(sbi_sum) = {...};      in the lane unit
  *     SBI_VARIANT_TABLE(const sum_loops, sbi_sum);                      in plain C
- *     sbi_sum[sbi_variant()]->add(n, x)
+ *     sbi_sum[call->variant]->add(n, x)
  *
- * Read sbi_variant() once in a call, since another thread may change the target meanwhile.
+ * Another thread may change the target at any time, so a call reads sbi_variant() once, as it
+ * begins, and hands that on. A lane unit's own is SBI_THIS_VARIANT.
  */
 #ifndef SBI_BASE_TARGET_H
 #define SBI_BASE_TARGET_H
@@ -36,8 +37,12 @@
     static type *const name[] = {SBI_VARIANTS(SBI_VARIANT_ADDRESS, name)}
 // NOLINTEND(bugprone-macro-parentheses)
 
+#define SBI_VARIANT_INDEX(variant, name) name##_##variant,
+#define SBI_THIS_VARIANT SBI_PER_VARIANT(SBI_INDEX_OF)
+enum { SBI_VARIANTS(SBI_VARIANT_INDEX, SBI_INDEX_OF) };
+
 /* The variant that assumes nothing of the CPU. */
-enum { SBI_BASELINE_VARIANT = 0 };
+enum { SBI_BASELINE_VARIANT = SBI_INDEX_OF_scalar };
 
 /* Negative until the first call has chosen. */
 SBI_EXTERN int sbi_chosen_variant;

@@ -1,184 +1,118 @@
 /* Runs an element-wise kernel over contiguous or strided arrays. */
 #include "src/elementwise/plan.h"
 
-#include <string.h>
-
 #include "src/base/guard.h"
-#include "src/base/status.h"
-#include "src/base/threads.h"
-#include "src/frame/arguments.h"
+#include "src/frame/check.h"
+#include "src/frame/work.h"
 
-static inline void map_contiguous(const sbi_kernel *kernel, size_t n, const void *a, const void *b,
-                                  void *y)
-{
-    sbi_guard guard;
-    sbi_guard_enter(&guard);
-    kernel->loops[sbi_variant()](n, a, b, y);
-    sbi_guard_leave(&guard);
-}
-
-/* Strided elements pass through contiguous buffers of this many, so they meet the same loop. */
-enum { CHUNK = 256 };
-
-typedef struct {
-    const char *start;
-    ptrdiff_t stride;
-} strided_input;
-
-SBI_INLINE void copy_each(size_t n, size_t size, char *to, ptrdiff_t to_stride, const char *from,
-                          ptrdiff_t from_stride)
-{
-#pragma GCC unroll 4
-    for (ptrdiff_t i = 0; i < (ptrdiff_t)n; i++)
-        memcpy(to + i * to_stride * (ptrdiff_t)size, from + i * from_stride * (ptrdiff_t)size,
-               size);
-}
-
-static void copy_strided(size_t n, size_t size, char *to, ptrdiff_t to_stride, const char *from,
-                         ptrdiff_t from_stride)
-{
-    /* A constant size makes each copy one move. */
-    if (size == 2)
-        copy_each(n, 2, to, to_stride, from, from_stride);
-    else if (size == 4)
-        copy_each(n, 4, to, to_stride, from, from_stride);
-    else
-        copy_each(n, 8, to, to_stride, from, from_stride);
-}
-
-/* Elements first .. first + n of the input, contiguous: in place if they are, else in the buffer.
- */
-static const char *contiguous_input(strided_input x, size_t first, size_t n, size_t size,
-                                    char *buffer)
-{
-    if (x.start == NULL)
-        return NULL;
-    const char *from = x.start + (ptrdiff_t)first * x.stride * (ptrdiff_t)size;
-    if (x.stride == 1)
-        return from;
-    if (x.stride != 0 || first == 0) /* a broadcast value is still there from the first chunk */
-        copy_strided(n, size, buffer, 1, from, x.stride);
-    return buffer;
-}
-
-static void map_strided(const sbi_kernel *kernel, size_t n, strided_input a, strided_input b,
-                        char *y, ptrdiff_t y_stride)
-{
-    size_t in_size = sb_type_size(kernel->about.input_type);
-    size_t out_size = sb_type_size(kernel->about.output_type);
-    char buffers[3][CHUNK * sizeof(double)] SBI_ALIGNED;
-
-    sbi_guard guard;
-    sbi_guard_enter(&guard);
-    sbi_loop *loop = kernel->loops[sbi_variant()];
-    for (size_t first = 0; first < n; first += CHUNK) {
-        size_t count = n - first < CHUNK ? n - first : CHUNK;
-        char *to = y + (ptrdiff_t)first * y_stride * (ptrdiff_t)out_size;
-        loop(count, contiguous_input(a, first, count, in_size, buffers[0]),
-             contiguous_input(b, first, count, in_size, buffers[1]),
-             y_stride == 1 ? to : buffers[2]);
-        if (y_stride != 1)
-            copy_strided(count, out_size, to, y_stride, buffers[2], 1);
-    }
-    sbi_guard_leave(&guard);
-}
-
-static void map_alone(const sbi_kernel *kernel, size_t n, strided_input a, strided_input b, char *y,
-                      ptrdiff_t y_stride)
-{
-    if (a.stride == 1 && b.stride == 1 && y_stride == 1)
-        map_contiguous(kernel, n, a.start, b.start, y);
-    else
-        map_strided(kernel, n, a, b, y, y_stride);
-}
-
-/* A thread takes at least PIECE elements at a time, which is some microseconds of the quickest
- * kernel. Long arrays get longer pieces, which suit the prefetcher. */
-enum { PIECE = 16384, LEAST_SHARED = 4 * PIECE, PIECES_PER_THREAD = 8 };
+enum {
+    CHUNK = 256,   /* strided elements pass through buffers of this many, into the same loop */
+    GRAIN = 16384, /* some microseconds of the quickest kernel */
+    LEAST_SHARED = 4 * GRAIN
+};
 
 typedef struct {
     const sbi_kernel *kernel;
     size_t n;
-    strided_input a;
-    strided_input b;
-    char *y;
-    ptrdiff_t y_stride;
-    size_t piece;
-} shared_map;
+    sbi_view a, b, y;
+} request;
 
-static strided_input skip(strided_input x, size_t elements, sb_type type)
+/* A broadcast value is still in the buffer from the first chunk. */
+SBI_INLINE const void *dense_input(size_t variant, sbi_view x, size_t first, size_t n, bool again,
+                                   void *buffer)
 {
-    if (x.start != NULL)
-        x.start += (ptrdiff_t)elements * x.stride * (ptrdiff_t)sb_type_size(type);
-    return x;
+    if (x.data != NULL && x.column == 0 && again)
+        return buffer;
+    return sbi_dense_row(variant, n, sbi_from(x, 0, first), x.type, buffer);
 }
 
-static void map_piece(void *context, size_t index)
+static void map_piece(void *context, const sbi_call *worker, size_t first, size_t count)
 {
-    const shared_map *map = context;
-    const sb_kernel *about = &map->kernel->about;
-    size_t first = index * map->piece;
-    size_t count = map->n - first < map->piece ? map->n - first : map->piece;
-    ptrdiff_t y_step = map->y_stride * (ptrdiff_t)sb_type_size(about->output_type);
-    map_alone(map->kernel, count, skip(map->a, first, about->input_type),
-              skip(map->b, first, about->input_type), map->y + (ptrdiff_t)first * y_step,
-              map->y_stride);
+    const request *r = context;
+    sbi_loop *loop = r->kernel->loops[worker->variant];
+    bool direct = r->y.column == 1;
+    bool contiguous = direct && r->a.column == 1 && (r->b.data == NULL || r->b.column == 1);
+    size_t chunk = contiguous ? count : CHUNK;
+    double buffers[3][CHUNK] SBI_ALIGNED;
+    for (size_t i = first; i < first + count; i += chunk) {
+        size_t n = sbi_least(first + count - i, chunk);
+        char *y = sbi_at(r->y, 0, i);
+        loop(n, dense_input(worker->variant, r->a, i, n, i > first, buffers[0]),
+             dense_input(worker->variant, r->b, i, n, i > first, buffers[1]),
+             direct ? y : (char *)buffers[2]);
+        if (!direct)
+            sbi_copy_run(r->y.size, n, y, r->y.column, buffers[2], 1);
+    }
 }
 
-static SBI_NOINLINE void map_large(const sbi_kernel *kernel, size_t n, strided_input a,
-                                   strided_input b, void *y, ptrdiff_t y_stride)
+static sb_status map_all(sbi_call *call, void *arguments)
 {
-    size_t threads = sbi_thread_count();
-    size_t piece = threads == 1 ? n : (n / (threads * PIECES_PER_THREAD * PIECE) + 1) * PIECE;
-    shared_map map = {kernel, n, a, b, y, y_stride, piece};
-    sbi_parallel((n - 1) / piece + 1, map_piece, &map);
+    const request *r = arguments;
+    if (r->n >= LEAST_SHARED)
+        sbi_choose_threads(call, r->n, GRAIN);
+    sbi_share(call, r->n, sbi_piece_size(call, r->n, r->n, CHUNK), map_piece, arguments);
+    return SB_OK;
 }
 
+SBI_INLINE request request_of(const sb_kernel *kernel, size_t n, const void *a, ptrdiff_t a_stride,
+                              const void *b, ptrdiff_t b_stride, void *y, ptrdiff_t y_stride)
+{
+    return (request){(const sbi_kernel *)kernel, n, sbi_view_of(a, kernel->input_type, 0, a_stride),
+                     sbi_view_of(b, kernel->input_type, 0, b_stride),
+                     sbi_view_of(y, kernel->output_type, 0, y_stride)};
+}
+
+static SBI_NOINLINE void map_long(const sb_kernel *kernel, size_t n, const void *a, const void *b,
+                                  void *y)
+{
+    request r = request_of(kernel, n, a, 1, b, b != NULL, y, 1);
+    if (sbi_check_count(kernel->name, n) == SB_OK)
+        (void)sbi_run(kernel->name, map_all, &r);
+}
+
+/* A short call is over in a few nanoseconds, so it goes straight to its loop. */
 void sbi_map(const sbi_kernel *kernel, size_t n, const void *a, const void *b, void *y)
 {
-    if (SBI_LIKELY(n > 0 && n < LEAST_SHARED))
-        map_contiguous(kernel, n, a, b, y);
-    else if (n > 0)
-        map_large(kernel, n, (strided_input){a, 1}, (strided_input){b, 1}, y, 1);
+    if (SBI_LIKELY(n > 0 && n < LEAST_SHARED)) {
+        size_t variant = sbi_variant();
+        sbi_guard guard;
+        sbi_guard_enter(&guard, variant);
+        kernel->loops[variant](n, a, b, y);
+        sbi_guard_leave(&guard);
+    } else if (n > 0) {
+        map_long(&kernel->about, n, a, b, y);
+    }
 }
 
-static sb_status apply(int arity, const sb_kernel *kernel, size_t n, strided_input a,
-                       strided_input b, void *y, ptrdiff_t y_stride)
+SBI_INLINE sb_status apply(const char *function, int arity, const sb_kernel *kernel, size_t n,
+                           const void *a, ptrdiff_t a_stride, const void *b, ptrdiff_t b_stride,
+                           void *y, ptrdiff_t y_stride)
 {
-    const char *caller = arity == 1 ? "sb_apply" : "sb_apply2";
     if (kernel == NULL)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the kernel is null", caller);
+        return sbi_refuse(function, "the kernel is null");
     if (kernel->arity != arity)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s takes %s", caller, kernel->name,
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s takes %s", function, kernel->name,
                         arity == 1 ? "two inputs; use sb_apply2" : "one input; use sb_apply");
-    if (n == 0)
-        return SB_OK;
-    if (a.start == NULL || (arity == 2 && b.start == NULL) || y == NULL)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the %s array is null, with n = %zu", caller,
-                        y == NULL ? "output" : "input", n);
-    if (y_stride == 0 && n > 1)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the output stride is 0, with n = %zu", caller, n);
-    if (!sbi_is_addressable(1, &n, &a.stride, sb_type_size(kernel->input_type)) ||
-        !sbi_is_addressable(1, &n, &b.stride, sb_type_size(kernel->input_type)) ||
-        !sbi_is_addressable(1, &n, &y_stride, sb_type_size(kernel->output_type)))
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: n = %zu times a stride overflows", caller, n);
-
-    if (n < LEAST_SHARED)
-        map_alone((const sbi_kernel *)kernel, n, a, b, y, y_stride);
-    else
-        map_large((const sbi_kernel *)kernel, n, a, b, y, y_stride);
+    const request r = request_of(kernel, n, a, a_stride, b, b_stride, y, y_stride);
+    const sbi_array arrays[] = {{arity == 1 ? "x" : "a", SBI_REPLACEABLE, r.a, {1, 1, 1, n}},
+                                {"b", SBI_REPLACEABLE, r.b, {1, 1, 1, arity == 2 ? n : 0}},
+                                {"y", SBI_OUTPUT, r.y, {1, 1, 1, n}}};
+    if (sbi_check_arrays(function, SBI_COUNT(arrays), arrays) != SB_OK)
+        return SB_ERROR_ARGUMENT;
+    if (n > 1 && (a_stride != 1 || (arity == 2 && b_stride != 1) || y_stride != 1))
+        return sbi_run(function, map_all, &(request){r.kernel, n, r.a, r.b, r.y});
+    sbi_map(r.kernel, n, a, b, y);
     return SB_OK;
 }
 
 sb_status sb_apply(const sb_kernel *kernel, size_t n, const void *x, ptrdiff_t x_stride, void *y,
                    ptrdiff_t y_stride)
 {
-    return apply(1, kernel, n, (strided_input){x, x_stride}, (strided_input){NULL, 1}, y, y_stride);
+    return apply(__func__, 1, kernel, n, x, x_stride, NULL, 0, y, y_stride);
 }
 
 sb_status sb_apply2(const sb_kernel *kernel, size_t n, const void *a, ptrdiff_t a_stride,
                     const void *b, ptrdiff_t b_stride, void *y, ptrdiff_t y_stride)
 {
-    return apply(2, kernel, n, (strided_input){a, a_stride}, (strided_input){b, b_stride}, y,
-                 y_stride);
+    return apply(__func__, 2, kernel, n, a, a_stride, b, b_stride, y, y_stride);
 }

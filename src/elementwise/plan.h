@@ -4,9 +4,7 @@
 
 #include "samebits/kernel.h"
 #include "src/base/compiler.h"
-
-/* y[i] = f(a[i], b[i]) over contiguous arrays, inside the guard. With one input, b is null. */
-typedef void sbi_loop(size_t n, const void *a, const void *b, void *y);
+#include "src/frame/conversions.h"
 
 /* What a public sb_kernel pointer really points to. */
 typedef struct {

@@ -1,47 +1,38 @@
-/* Argument checks that every family shares. An array has `axes` sizes, none of them zero. */
+/* Reading a struct of arguments that starts with struct_size, whichever release's header the caller
+ * was built with. The sweep library shares this, so it needs no symbol of ours. */
 #ifndef SBI_FRAME_ARGUMENTS_H
 #define SBI_FRAME_ARGUMENTS_H
 
-#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <string.h>
 
-#include "src/base/sizes.h"
-#include "src/base/status.h"
+/* A struct's size in the first release that had it, by the member that was then its last. */
+#define SBI_SIZE_UP_TO(type, member)                                                               \
+    ((offsetof(type, member) + sizeof(((type *)0)->member) + 7) / 8 * 8)
 
-/* Whether the count of elements, and the bytes from the first to the last, fit a ptrdiff_t. */
-static inline bool sbi_is_addressable(size_t axes, const size_t *sizes, const ptrdiff_t *strides,
-                                      size_t element_size)
+enum { SBI_CAUSE_BYTES = 80 };
+
+/* Returns today's struct, of `size` bytes: the one given, or else a copy in which members that the
+ * caller lacks are zero. On failure it returns null, and `cause` continues the struct's name. */
+static inline const void *sbi_read_struct(const void *given, size_t first_size, size_t size,
+                                          void *copy, char cause[SBI_CAUSE_BYTES])
 {
-    ptrdiff_t count = 1;
-    ptrdiff_t reach = 1;
-    for (size_t k = 0; k < axes; k++) {
-        ptrdiff_t span = 0;
-        if (__builtin_mul_overflow(count, sizes[k], &count) ||
-            __builtin_mul_overflow(sizes[k] - 1, sbi_magnitude(strides[k]), &span) ||
-            __builtin_add_overflow(reach, span, &reach))
-            return false;
+    enum { LARGEST = 4096 };
+    size_t given_size = *(const size_t *)given;
+    if (given_size < first_size || given_size > LARGEST ||
+        (given_size < size && given_size % 8 != 0)) {
+        (void)snprintf(cause, SBI_CAUSE_BYTES, ".struct_size is %zu; set it to the struct's sizeof",
+                       given_size);
+        return NULL;
     }
-    return !__builtin_mul_overflow(reach, element_size, &reach);
-}
-
-/* Whether each axis of an addressable array steps past all that the axes with strides no greater
- * reach, so that no two elements share an address. */
-static inline bool sbi_axes_nest(size_t axes, const size_t *sizes, const ptrdiff_t *strides)
-{
-    for (size_t k = 0; k < axes; k++) {
-        size_t step = sbi_magnitude(strides[k]);
-        size_t reach = 0;
-        for (size_t other = 0; other < axes; other++)
-            if (other != k && sbi_magnitude(strides[other]) <= step)
-                reach += (sizes[other] - 1) * sbi_magnitude(strides[other]);
-        if (sizes[k] > 1 && step <= reach)
-            return false;
+    for (size_t i = size; i < given_size; i++) {
+        if (((const char *)given)[i] != 0) {
+            (void)snprintf(cause, SBI_CAUSE_BYTES, " sets a member that this version lacks");
+            return NULL;
+        }
     }
-    return true;
+    return given_size < size ? memcpy(memset(copy, 0, size), given, given_size) : given;
 }
-
-/* Checks a struct whose first member is struct_size, which must cover the members known here. A
- * larger one, from a later header, must be zero past them. */
-SBI_EXTERN sb_status sbi_check_struct(const char *caller, const char *name, const void *given,
-                                      size_t known_size);
 
 #endif

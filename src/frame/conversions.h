@@ -1,6 +1,11 @@
-/* The list of conversions: X(from, to). */
+/* The conversions, which stage every family's arrays and are public too: X(from, to). */
 #ifndef SBI_FRAME_CONVERSIONS_H
 #define SBI_FRAME_CONVERSIONS_H
+
+#include <stddef.h>
+
+/* y[i] = f(a[i], b[i]) over contiguous arrays, inside the guard. With one input, b is null. */
+typedef void sbi_loop(size_t n, const void *a, const void *b, void *y);
 
 /* clang-format off */
 #define SBI_CONVERSIONS(X)                                                                         \

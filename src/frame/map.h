@@ -1,4 +1,4 @@
-/* The loop driver, for lane units.
+/* For lane units: the driver of loops that map elements.
  *
  * A kernel is inlined once, into a loop over whole vectors. The tail is copied into one partly
  * filled vector and sent through that same loop, so it runs the very same machine code.
@@ -7,7 +7,7 @@
 #define SBI_FRAME_MAP_H
 
 #include "src/base/lanes/lanes.h"
-#include "src/elementwise/plan.h"
+#include "src/frame/conversions.h"
 
 /* Fills one vector's worth of buffer from n elements. The other lanes get a value near 0.5 in each
  * type, which is ordinary for almost every kernel. */

@@ -1,9 +1,5 @@
 #include "src/linalg/blocking.h"
 
-#include <stdint.h>
-
-#include "src/linalg/sizes.h"
-
 enum {
     /* A strip of A, DEPTH_BYTES a row, stays in the first-level cache, and a block of B in the
      * second. With few rows, the block of B stays in the first too. */
@@ -24,6 +20,16 @@ enum {
     MAX_DEPTH_BYTES = 4096, /* of packed A */
 };
 
+/* The least multiple of `unit` that covers the total in as few pieces as `limit` allows. It is at
+ * least one unit. */
+static size_t even_piece(size_t total, size_t limit, size_t unit)
+{
+    if (total <= unit || limit <= unit)
+        return unit;
+    size_t units = sbi_pieces(total, unit);
+    return sbi_pieces(units, sbi_pieces(units, limit / unit)) * unit;
+}
+
 /* The bytes of so many rows in whole panels, or the limit if that is less. */
 static size_t area_bytes(size_t size, size_t rows, size_t columns, size_t limit)
 {
@@ -40,81 +46,81 @@ static size_t packed_a_bytes(size_t size, size_t m, size_t k)
 
 size_t sbi_gemm_scratch_bytes(sb_type type, size_t m, size_t n, size_t k)
 {
-    size_t size = (size_t)sbi_element_size(sbi_arithmetic_of(type));
+    size_t size = (size_t)sbi_element_size(sbi_working_type(type));
     return packed_a_bytes(size, m, k) + area_bytes(size, k, n, B_BYTES) +
            area_bytes(size, m, n, CARRIED_BYTES);
 }
 
 /* Nearly equal blocks of at most this depth and so many bytes of B. Only the chains that wait
  * between blocks limit the rows. */
-static void set_blocks(sbi_plan *plan, size_t depth, size_t b_bytes)
+static void set_blocks(sbi_blocking *blocks, size_t depth, size_t b_bytes)
 {
-    const sbi_product *p = plan->product;
-    plan->depth = sbi_even_piece(p->k, depth, 4);
-    plan->columns = sbi_even_piece(p->n, b_bytes / (plan->depth * plan->size), plan->lanes);
-    plan->rows = p->m;
-    if (p->k > plan->depth)
-        plan->rows =
-            sbi_even_piece(p->m, CARRIED_BYTES / (plan->columns * plan->size), SBI_TILE_ROWS);
+    const sbi_product *p = blocks->product;
+    blocks->depth = even_piece(p->k, depth, 4);
+    blocks->columns = even_piece(p->n, b_bytes / (blocks->depth * blocks->size), blocks->lanes);
+    blocks->rows = p->m;
+    if (p->k > blocks->depth)
+        blocks->rows =
+            even_piece(p->m, CARRIED_BYTES / (blocks->columns * blocks->size), SBI_TILE_ROWS);
 }
 
-static void plan_for_rows_of_b(sbi_plan *plan, bool readable)
+static void choose_for_rows_of_b(sbi_blocking *blocks, bool readable)
 {
-    const sbi_product *p = plan->product;
-    bool narrow = sbi_magnitude(p->b.row_stride) <= NARROW_BYTES / plan->size;
+    const sbi_product *p = blocks->product;
+    bool narrow = sbi_magnitude(p->b.row) <= NARROW_BYTES / blocks->size;
     bool some_rows = p->m <= SOME_ROWS;
-    plan->b_in_place = readable && (narrow ? some_rows : p->m <= SBI_FEW_ROWS);
-    plan->fetches[SBI_AHEAD_B] = !plan->b_in_place && p->b.type == plan->type;
+    blocks->b_in_place = readable && (narrow ? some_rows : p->m <= SBI_FEW_ROWS);
+    blocks->fetches[SBI_AHEAD_B] = !blocks->b_in_place && p->b.type == blocks->type;
     if (narrow || !some_rows)
-        set_blocks(plan, DEPTH_BYTES / plan->size, B_BYTES);
-    else if (plan->b_in_place)
-        set_blocks(plan, SBI_SHALLOW_STEPS,
+        set_blocks(blocks, DEPTH_BYTES / blocks->size, B_BYTES);
+    else if (blocks->b_in_place)
+        set_blocks(blocks, SBI_SHALLOW_STEPS,
                    SHALLOW_PASS_BYTES * SBI_SHALLOW_STEPS / (SBI_SHALLOW_STEPS + p->m));
     else if (p->m <= SBI_FEW_ROWS)
-        set_blocks(plan, SBI_SHALLOW_STEPS, SMALL_B_BYTES);
+        set_blocks(blocks, SBI_SHALLOW_STEPS, SMALL_B_BYTES);
     else
-        set_blocks(plan, WIDE_DEPTH_BYTES / plan->size, B_BYTES / 2);
+        set_blocks(blocks, WIDE_DEPTH_BYTES / blocks->size, B_BYTES / 2);
 }
 
-static void choose_blocks(sbi_plan *plan)
+static void choose_blocks(sbi_blocking *blocks)
 {
-    const sbi_product *p = plan->product;
-    bool packed = p->b.panel_stride != 0;
-    bool readable = p->b.type == plan->type && p->n % plan->lanes == 0;
-    if (!packed && p->b.column_stride == 1) {
-        plan_for_rows_of_b(plan, readable);
-    } else if (!packed && readable && p->b.row_stride == 1 && p->m <= SBI_TRANSPOSING_ROWS &&
+    const sbi_product *p = blocks->product;
+    bool packed = p->b.plane != 0;
+    bool readable = p->b.type == blocks->type && p->n % blocks->lanes == 0;
+    if (!packed && p->b.column == 1) {
+        choose_for_rows_of_b(blocks, readable);
+    } else if (!packed && readable && p->b.row == 1 && p->m <= SBI_TRANSPOSING_ROWS &&
                p->k % 4 == 0) {
-        plan->b_in_place = true;
-        size_t depth = plan->a_in_place ? p->k : MAX_DEPTH_BYTES / plan->size;
-        set_blocks(plan, depth, plan->a_in_place ? SIZE_MAX : 64 * B_BYTES);
+        blocks->b_in_place = true;
+        size_t depth = blocks->a_in_place ? p->k : MAX_DEPTH_BYTES / blocks->size;
+        set_blocks(blocks, depth, blocks->a_in_place ? SIZE_MAX : 64 * B_BYTES);
     } else {
-        plan->b_in_place = packed;
+        blocks->b_in_place = packed;
         if (p->m <= SBI_FEW_ROWS)
-            set_blocks(
-                plan,
-                sbi_least(MAX_DEPTH_BYTES / plan->size, SMALL_B_BYTES / (plan->lanes * plan->size)),
-                SMALL_B_BYTES);
+            set_blocks(blocks,
+                       sbi_least(MAX_DEPTH_BYTES / blocks->size,
+                                 SMALL_B_BYTES / (blocks->lanes * blocks->size)),
+                       SMALL_B_BYTES);
         else
-            set_blocks(plan, DEPTH_BYTES / plan->size, B_BYTES);
+            set_blocks(blocks, DEPTH_BYTES / blocks->size, B_BYTES);
     }
 }
 
-void sbi_plan_product(sbi_plan *plan, const sbi_gemm_loops *loops, const sbi_product *p,
-                      void *scratch)
+void sbi_choose_blocks(sbi_blocking *blocks, const sbi_gemm_loops *loops, const sbi_product *p,
+                       void *scratch)
 {
-    sb_type type = sbi_arithmetic_of(p->y.type);
+    sb_type type = sbi_working_type(p->y.type);
     size_t size = (size_t)sbi_element_size(type);
-    *plan = (sbi_plan){.product = p,
-                       .loops = loops,
-                       .type = type,
-                       .size = size,
-                       .lanes = loops->lanes(),
-                       .a_in_place = p->a.type == type && p->a.column_stride == 1,
-                       .packed_a = scratch};
-    plan->packed_b = plan->packed_a + packed_a_bytes(size, p->m, p->k);
-    plan->carried = plan->packed_b + area_bytes(size, p->k, p->n, B_BYTES);
-    choose_blocks(plan);
-    plan->fetches[SBI_AHEAD_A] =
-        plan->a_in_place && p->m > SOME_ROWS && plan->columns <= plan->depth;
+    *blocks = (sbi_blocking){.product = p,
+                             .loops = loops,
+                             .type = type,
+                             .size = size,
+                             .lanes = loops->lanes(),
+                             .a_in_place = p->a.type == type && p->a.column == 1,
+                             .packed_a = scratch};
+    blocks->packed_b = blocks->packed_a + packed_a_bytes(size, p->m, p->k);
+    blocks->carried = blocks->packed_b + area_bytes(size, p->k, p->n, B_BYTES);
+    choose_blocks(blocks);
+    blocks->fetches[SBI_AHEAD_A] =
+        blocks->a_in_place && p->m > SOME_ROWS && blocks->columns <= blocks->depth;
 }

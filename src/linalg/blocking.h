@@ -27,9 +27,9 @@ typedef struct {
     char *packed_a;
     char *packed_b;
     char *carried;
-} sbi_plan;
+} sbi_blocking;
 
-SBI_EXTERN void sbi_plan_product(sbi_plan *plan, const sbi_gemm_loops *loops, const sbi_product *p,
-                                 void *scratch);
+SBI_EXTERN void sbi_choose_blocks(sbi_blocking *blocks, const sbi_gemm_loops *loops,
+                                  const sbi_product *p, void *scratch);
 
 #endif

@@ -5,7 +5,6 @@
  */
 #include "src/base/target.h"
 #include "src/linalg/blocking.h"
-#include "src/linalg/sizes.h"
 
 SBI_VARIANT_TABLE(const sbi_gemm_loops, sbi_gemm_f32);
 SBI_VARIANT_TABLE(const sbi_gemm_loops, sbi_gemm_f64);
@@ -31,47 +30,47 @@ static range range_at(size_t first, size_t piece, size_t end)
     return (range){first, sbi_least(end - first, piece)};
 }
 
-static sbi_matrix pack_b(const sbi_gemm_loops *loops, size_t k, size_t n, sbi_matrix b, void *to)
+static sbi_view pack_b(const sbi_gemm_loops *loops, size_t k, size_t n, sbi_view b, void *to)
 {
     size_t lanes = loops->lanes();
     loops->pack(&b, k, n, to, lanes, k * lanes);
-    return (sbi_matrix){to, sbi_arithmetic_of(b.type), (ptrdiff_t)lanes, 1, (ptrdiff_t)(k * lanes)};
+    return sbi_stacked(sbi_view_of(to, sbi_working_type(b.type), (ptrdiff_t)lanes, 1), 0,
+                       (ptrdiff_t)(k * lanes));
 }
 
 size_t sbi_gemm_packed_bytes(sb_type type, size_t k, size_t n)
 {
-    return k * sbi_round_up(n, SBI_MAX_PANEL) * sb_type_size(sbi_arithmetic_of(type));
+    return k * sbi_round_up(n, SBI_MAX_PANEL) * sb_type_size(sbi_working_type(type));
 }
 
-sbi_matrix sbi_gemm_pack(size_t variant, size_t k, size_t n, sbi_matrix b, void *memory)
+sbi_view sbi_gemm_pack(size_t variant, size_t k, size_t n, sbi_view b, void *memory)
 {
     return pack_b(sbi_gemm_loops_of(variant, b.type), k, n, b, memory);
 }
 
-static sbi_matrix block_of_b(const sbi_plan *plan, range steps, range columns)
+static sbi_view block_of_b(const sbi_blocking *blocks, range steps, range columns)
 {
-    sbi_matrix b = plan->product->b;
-    if (b.panel_stride != 0) {
-        ptrdiff_t panels = (ptrdiff_t)(columns.first / plan->lanes);
-        b.data = (const char *)b.data + panels * b.panel_stride * (ptrdiff_t)plan->size;
-        return sbi_submatrix(b, steps.first, 0);
+    sbi_view b = blocks->product->b;
+    if (b.plane != 0) {
+        b.data = sbi_matrix_of(b, 0, columns.first / blocks->lanes).data;
+        return sbi_from(b, steps.first, 0);
     }
-    b = sbi_submatrix(b, steps.first, columns.first);
-    if (!plan->b_in_place)
-        return pack_b(plan->loops, steps.count, columns.count, b, plan->packed_b);
-    b.panel_stride = b.column_stride * (ptrdiff_t)plan->lanes;
+    b = sbi_from(b, steps.first, columns.first);
+    if (!blocks->b_in_place)
+        return pack_b(blocks->loops, steps.count, columns.count, b, blocks->packed_b);
+    b.plane = b.column * (ptrdiff_t)blocks->lanes;
     return b;
 }
 
-static sbi_matrix block_of_a(const sbi_plan *plan, range rows, range steps)
+static sbi_view block_of_a(const sbi_blocking *blocks, range rows, range steps)
 {
-    sbi_matrix a = sbi_submatrix(plan->product->a, rows.first, steps.first);
-    if (plan->a_in_place)
+    sbi_view a = sbi_from(blocks->product->a, rows.first, steps.first);
+    if (blocks->a_in_place)
         return a;
     /* The spare vector keeps the rows out of each other's sets in the cache. */
-    size_t stride = sbi_round_up(steps.count, plan->lanes) + plan->lanes;
-    plan->loops->pack(&a, rows.count, steps.count, plan->packed_a, stride, plan->lanes);
-    return (sbi_matrix){plan->packed_a, plan->type, (ptrdiff_t)stride, 1, 0};
+    size_t stride = sbi_round_up(steps.count, blocks->lanes) + blocks->lanes;
+    blocks->loops->pack(&a, rows.count, steps.count, blocks->packed_a, stride, blocks->lanes);
+    return sbi_view_of(blocks->packed_a, blocks->type, (ptrdiff_t)stride, 1);
 }
 
 /* A strip of one or two rows would wait on its chains, so the last two strips share their rows. */
@@ -82,64 +81,65 @@ static size_t strip_rows(size_t left)
     return left < 2 * SBI_TILE_ROWS ? (left + 1) / 2 : SBI_TILE_ROWS;
 }
 
-static sbi_rows_ahead rows_ahead(sbi_matrix x, range rows, size_t column)
+static sbi_rows_ahead rows_ahead(sbi_view x, range rows, size_t column)
 {
     if (rows.count == 0)
         return (sbi_rows_ahead){NULL, 0, 0};
-    return (sbi_rows_ahead){sbi_submatrix(x, rows.first, column).data, x.row_stride, rows.count};
+    return (sbi_rows_ahead){sbi_at(x, rows.first, column), x.row, rows.count};
 }
 
 /* A strip fetches the next strip of A, and its share of the next block of B. */
-static void look_ahead(const sbi_plan *plan, sbi_strip *strip, size_t step, range b_rows)
+static void look_ahead(const sbi_blocking *blocks, sbi_strip *strip, size_t step, range b_rows)
 {
-    const sbi_product *p = plan->product;
-    if (plan->fetches[SBI_AHEAD_A])
+    const sbi_product *p = blocks->product;
+    if (blocks->fetches[SBI_AHEAD_A])
         strip->ahead[SBI_AHEAD_A] =
             rows_ahead(p->a, range_at(strip->row + strip->rows, SBI_TILE_ROWS, p->m), step);
-    if (plan->fetches[SBI_AHEAD_B])
+    if (blocks->fetches[SBI_AHEAD_B])
         strip->ahead[SBI_AHEAD_B] = rows_ahead(p->b, b_rows, strip->column);
 }
 
-static void multiply_block(const sbi_plan *plan, range rows, range columns, range steps)
+static void multiply_block(const sbi_blocking *blocks, range rows, range columns, range steps)
 {
-    const sbi_product *p = plan->product;
+    const sbi_product *p = blocks->product;
     size_t end = steps.first + steps.count;
     sbi_strip strip = {.columns = columns.count,
                        .steps = steps.count,
-                       .b = block_of_b(plan, steps, columns),
+                       .b = block_of_b(blocks, steps, columns),
                        .resume = steps.first > 0,
                        .finish = end == p->k ? p : NULL,
                        .column = columns.first};
-    size_t carried_row_bytes = p->k > plan->depth ? plan->columns * plan->size : 0;
-    size_t next_end = sbi_least(end + plan->depth, p->k);
+    size_t carried_row_bytes = p->k > blocks->depth ? blocks->columns * blocks->size : 0;
+    size_t next_end = sbi_least(end + blocks->depth, p->k);
     size_t share = sbi_pieces((next_end - end) * SBI_TILE_ROWS, rows.count);
     range b_rows = {end, 0};
 
     for (size_t done = 0; done < rows.count; done += SBI_PACKED_A_ROWS) {
         range group = range_at(rows.first + done, SBI_PACKED_A_ROWS, rows.first + rows.count);
-        sbi_matrix a = block_of_a(plan, group, steps);
-        strip.a_stride = a.row_stride;
+        sbi_view a = block_of_a(blocks, group, steps);
+        strip.a_stride = a.row;
         for (size_t i = 0; i < group.count; i += strip.rows) {
             strip.rows = strip_rows(group.count - i);
             strip.row = group.first + i;
-            strip.a = sbi_submatrix(a, i, 0).data;
-            strip.carried = plan->carried + (done + i) * carried_row_bytes;
+            strip.a = sbi_at(a, i, 0);
+            strip.carried = blocks->carried + (done + i) * carried_row_bytes;
             b_rows = range_at(b_rows.first + b_rows.count, share, next_end);
-            look_ahead(plan, &strip, steps.first, b_rows);
-            plan->loops->multiply(&strip);
+            look_ahead(blocks, &strip, steps.first, b_rows);
+            blocks->loops->multiply(&strip);
         }
     }
 }
 
 static void multiply(const sbi_gemm_loops *loops, const sbi_product *p, void *scratch)
 {
-    sbi_plan plan;
-    sbi_plan_product(&plan, loops, p, scratch);
-    for (size_t i = 0; i < p->m; i += plan.rows)
-        for (size_t j = 0; j < p->n; j += plan.columns)
-            for (size_t step = 0; step == 0 || step < p->k; step += plan.depth)
-                multiply_block(&plan, range_at(i, plan.rows, p->m), range_at(j, plan.columns, p->n),
-                               range_at(step, plan.depth, p->k));
+    sbi_blocking blocks;
+    sbi_choose_blocks(&blocks, loops, p, scratch);
+    for (size_t i = 0; i < p->m; i += blocks.rows)
+        for (size_t j = 0; j < p->n; j += blocks.columns)
+            for (size_t step = 0; step == 0 || step < p->k; step += blocks.depth)
+                multiply_block(&blocks, range_at(i, blocks.rows, p->m),
+                               range_at(j, blocks.columns, p->n),
+                               range_at(step, blocks.depth, p->k));
 }
 
 void sbi_gemm(size_t variant, const sbi_product *product, void *scratch)
@@ -149,12 +149,12 @@ void sbi_gemm(size_t variant, const sbi_product *product, void *scratch)
     const sbi_gemm_loops *loops = sbi_gemm_loops_of(variant, product->y.type);
     sbi_product p = *product;
     if (p.k == 0) /* A and B may then be null, and are never read */
-        p.a = p.b = (sbi_matrix){p.y.data, sbi_arithmetic_of(p.y.type), 0, 0, 0};
+        p.a = p.b = sbi_view_of(p.y.data, sbi_working_type(p.y.type), 0, 0);
 
     /* Only whole panels of B can be read in place, so a last partial one goes by itself. */
     size_t whole = p.n - p.n % loops->lanes();
-    if (whole > 0 && whole < p.n && p.m <= SBI_FEW_ROWS && p.b.panel_stride == 0) {
-        sbi_product rest = sbi_part_of_product(&p, 0, p.m, whole, p.n - whole);
+    if (whole > 0 && whole < p.n && p.m <= SBI_FEW_ROWS && p.b.plane == 0) {
+        sbi_product rest = sbi_part_of_product(&p, 0, 0, p.m, whole, p.n - whole);
         multiply(loops, &rest, scratch);
         p.n = whole;
     }

@@ -5,13 +5,7 @@
 #else
 #define LANES_DEPTH 2
 #endif
-#include "src/base/lanes/lanes.h"
-
 #define REAL_BITS 32
-#define REAL_TYPE SB_F32
-typedef float real;
-typedef vf32 vreal;
-
 #include "src/linalg/pack.h"
 #include "src/linalg/strip.h"
 

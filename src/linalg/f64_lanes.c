@@ -5,13 +5,7 @@
 #else
 #define LANES_DEPTH 1
 #endif
-#include "src/base/lanes/lanes.h"
-
 #define REAL_BITS 64
-#define REAL_TYPE SB_F64
-typedef double real;
-typedef vf64 vreal;
-
 #include "src/linalg/pack.h"
 #include "src/linalg/strip.h"
 

@@ -9,7 +9,7 @@
 static SBI_NOINLINE void finish_any_tile(const sbi_strip *s, size_t j, const real *chains)
 {
     const sbi_product *p = s->finish;
-    size_t n = at_most(s->columns - j, LANES);
+    size_t n = sbi_least(s->columns - j, LANES);
     real alpha = (real)p->alpha;
     real beta = (real)p->beta;
     for (size_t i = 0; i < s->rows; i++) {
@@ -18,8 +18,8 @@ static SBI_NOINLINE void finish_any_tile(const sbi_strip *s, size_t j, const rea
             t = end_chain(t, alpha);
         else
             t = end_chain_adding(t, alpha, beta,
-                                 load_row(sbi_submatrix(p->c, s->row + i, s->column + j), n));
-        store_row(sbi_submatrix(p->y, s->row + i, s->column + j), n, t);
+                                 load_row(sbi_from(p->c, s->row + i, s->column + j), n));
+        store_row(sbi_from(p->y, s->row + i, s->column + j), n, t);
     }
 }
 
@@ -38,16 +38,17 @@ static plain_output plain_output_of(const sbi_strip *s)
 {
     plain_output out = {0, 0, 0, NULL, 0, NULL, 0};
     const sbi_product *p = s->finish;
-    if (p == NULL || !has_plain_rows(&p->y) || ((real)p->beta != 0 && !has_plain_rows(&p->c)))
+    if (p == NULL || !sbi_is_dense(p->y, REAL_TYPE) ||
+        ((real)p->beta != 0 && !sbi_is_dense(p->c, REAL_TYPE)))
         return out;
     out.columns = s->columns - s->columns % LANES;
     out.alpha = (real)p->alpha;
     out.beta = (real)p->beta;
-    out.y = (real *)sbi_submatrix(p->y, s->row, s->column).data;
-    out.y_stride = p->y.row_stride;
+    out.y = (real *)sbi_at(p->y, s->row, s->column);
+    out.y_stride = p->y.row;
     if (out.beta != 0) {
-        out.c = (const real *)sbi_submatrix(p->c, s->row, s->column).data;
-        out.c_stride = p->c.row_stride;
+        out.c = (const real *)sbi_at(p->c, s->row, s->column);
+        out.c_stride = p->c.row;
     }
     return out;
 }

@@ -3,12 +3,10 @@
 #ifndef SBI_LINALG_LOOPS_H
 #define SBI_LINALG_LOOPS_H
 
-#include <stdbool.h>
-
+#include "kernels/linalg/tile.h"
 #include "src/linalg/internal.h"
 
 enum {
-    SBI_TILE_ROWS = 6,
     SBI_TRANSPOSING_ROWS = 4,
     SBI_SHALLOW_STEPS = 8, /* a number of steps that has a loop of its own */
     SBI_MAX_PANEL = 64,    /* a multiple of every target's lanes */
@@ -30,7 +28,7 @@ typedef struct {
     size_t steps;
     const void *a; /* with a column stride of 1 */
     ptrdiff_t a_stride;
-    sbi_matrix b;  /* readable in whole panels, with its panel stride set */
+    sbi_view b;    /* readable in whole panels, which are its planes */
     void *carried; /* the chains between calls, tile after tile */
     bool resume;   /* whether they have begun */
 
@@ -47,7 +45,7 @@ typedef struct {
 
     /* Converts x to the arithmetic's type. Element (i, j) goes to
      * to[i * row_step + j / lanes * panel_step + j % lanes], and zeros fill the last panel. */
-    void (*pack)(const sbi_matrix *x, size_t rows, size_t columns, void *to, size_t row_step,
+    void (*pack)(const sbi_view *x, size_t rows, size_t columns, void *to, size_t row_step,
                  size_t panel_step);
 
     /* B has a column stride of 1. Or it has a row stride of 1 and is transposed on the way, which

@@ -18,7 +18,7 @@ SBI_INLINE void step_through_rows(tile t, size_t steps, const sbi_strip *s, cons
     const real *a = (const real *)s->a;
     UNROLL(4)
     for (size_t p = 0; p < steps; p++)
-        extend_chains(t, a + p, s->a_stride, load(b + (ptrdiff_t)p * s->b.row_stride));
+        extend_chains(t, a + p, s->a_stride, load(b + (ptrdiff_t)p * s->b.row));
 }
 
 SBI_INLINE void multiply_rows(size_t rows, bool transposing, const sbi_strip *s)
@@ -28,12 +28,11 @@ SBI_INLINE void multiply_rows(size_t rows, bool transposing, const sbi_strip *s)
     real ended[SBI_TILE_ROWS * MAX_LANES] SBI_ALIGNED;
     plain_output out = plain_output_of(s);
     for (size_t j = 0; j < s->columns; j += LANES) {
-        const real *b = (const real *)s->b.data + (ptrdiff_t)(j / LANES) * s->b.panel_stride;
+        const real *b = (const real *)s->b.data + (ptrdiff_t)(j / LANES) * s->b.plane;
         real *carried = (real *)s->carried + j * rows;
         begin_chains(t, s->resume, carried);
         if (transposing) {
-            extend_chains_transposing(t, s->steps, (const real *)s->a, s->a_stride, b,
-                                      s->b.column_stride);
+            extend_chains_transposing(t, s->steps, (const real *)s->a, s->a_stride, b, s->b.column);
         } else {
             fetch_ahead(s, j);
             step_through_rows(t, s->steps, s, b);
@@ -58,14 +57,14 @@ SBI_INLINE void multiply_shallow(size_t rows, const sbi_strip *strip)
     vreal t0, t1, t2, t3, t4, t5;
     tile t = {rows, {&t0, &t1, &t2, &t3, &t4, &t5}};
     const real *b = (const real *)s.b.data;
-    for (size_t j = 0; j < s.columns; j += LANES, b += s.b.panel_stride) {
+    for (size_t j = 0; j < s.columns; j += LANES, b += s.b.plane) {
         real *carried = (real *)s.carried + j * rows;
         if (rows > 1) /* too many factors for registers: broadcast them as they are needed */
             __asm__("" : "+m"(a));
         begin_chains(t, true, carried);
         UNROLL(16)
         for (ptrdiff_t p = 0; p < SBI_SHALLOW_STEPS; p++)
-            extend_chains(t, a + p, SBI_SHALLOW_STEPS, load(b + p * s.b.row_stride));
+            extend_chains(t, a + p, SBI_SHALLOW_STEPS, load(b + p * s.b.row));
         store_chains(t, carried);
     }
 }
@@ -74,7 +73,7 @@ SBI_INLINE void multiply_shallow(size_t rows, const sbi_strip *strip)
 #define DEFINE_MULTIPLY(rows)                                                                      \
     static SBI_NOINLINE void multiply_##rows(const sbi_strip *s)                                   \
     {                                                                                              \
-        if ((rows) <= SBI_TRANSPOSING_ROWS && s->b.column_stride != 1)                             \
+        if ((rows) <= SBI_TRANSPOSING_ROWS && s->b.column != 1)                                    \
             multiply_rows(rows, true, s);                                                          \
         else if (s->steps == SBI_SHALLOW_STEPS && s->resume && s->finish == NULL)                  \
             multiply_shallow(rows, s);                                                             \

@@ -1,4 +1,5 @@
-/* Raw bits, bounded integers, permutations and shuffles. None needs floating point. */
+/* Raw bits, bounded integers, permutations and shuffles. None needs floating point, or the guard.
+ */
 #include <inttypes.h>
 #include <string.h>
 
@@ -14,7 +15,7 @@ typedef struct {
 } request;
 
 /* Whole blocks go straight to the output. */
-static void fill_bits(const void *context, size_t start, size_t count)
+static void fill_bits(void *context, const sbi_call *worker, size_t start, size_t count)
 {
     const request *r = context;
     const sbi_source source = {r->slice.stream, SBI_FOR_BITS, 0};
@@ -28,7 +29,7 @@ static void fill_bits(const void *context, size_t start, size_t count)
         sbi_draw_block(&source, first / 4, words);
         memcpy(y, words + first % 4, head * sizeof *y);
     }
-    sbi_philox_now()->run(&source, (first + head) / 4, blocks, y + head);
+    sbi_philox[worker->variant]->run(&source, (first + head) / 4, blocks, y + head);
     if (tail > 0) {
         sbi_draw_block(&source, (first + head) / 4 + blocks, words);
         memcpy(y + count - tail, words, tail * sizeof *y);
@@ -37,10 +38,11 @@ static void fill_bits(const void *context, size_t start, size_t count)
 
 sb_status sb_random_bits(size_t n, sb_stream stream, uint64_t offset, uint32_t *y)
 {
-    const request r = {.slice = {__func__, n, stream, offset}, .y = y};
-    sb_status status = sbi_check_slice(&r.slice, y, "y");
+    request r = {.slice = {n, stream, offset}, .y = y};
+    sbi_call call = sbi_call_of(__func__, sbi_variant());
+    sb_status status = sbi_check_draw(__func__, &r.slice, y, sizeof *y);
     if (status == SB_OK)
-        sbi_in_pieces(n, 1 << 14, fill_bits, &r);
+        sbi_draw_chunks(&call, n, 1 << 14, fill_bits, &r);
     return status;
 }
 
@@ -60,13 +62,13 @@ static inline uint64_t below(const sbi_source *source, uint64_t index, uint64_t 
     return (uint64_t)(product >> 64);
 }
 
-static void fill_integers(const void *context, size_t start, size_t count)
+static void fill_integers(void *context, const sbi_call *worker, size_t start, size_t count)
 {
     const request r = *(const request *)context;
     const sbi_source source = {r.slice.stream, SBI_FOR_INTEGERS, 0};
     uint64_t first = r.slice.offset + start;
     sbi_word_buffer buffer;
-    const uint64_t *words = sbi_draw_words(&source, 8, first, count, &buffer);
+    const uint64_t *words = sbi_draw_words(worker->variant, &source, 8, first, count, &buffer);
     int64_t *y = (int64_t *)r.y + start;
     for (size_t i = 0; i < count; i++)
         y[i] = (int64_t)((uint64_t)r.low + below(&source, first + i, words[i], r.range));
@@ -78,10 +80,11 @@ sb_status sb_random_integers(size_t n, sb_stream stream, uint64_t offset, int64_
     if (low >= high)
         return sbi_fail(SB_ERROR_ARGUMENT, "%s: the range [%" PRId64 ", %" PRId64 ") is empty",
                         __func__, low, high);
-    const request r = {{__func__, n, stream, offset}, low, (uint64_t)high - (uint64_t)low, y};
-    sb_status status = sbi_check_slice(&r.slice, y, "y");
+    request r = {{n, stream, offset}, low, (uint64_t)high - (uint64_t)low, y};
+    sbi_call call = sbi_call_of(__func__, sbi_variant());
+    sb_status status = sbi_check_draw(__func__, &r.slice, y, sizeof *y);
     if (status == SB_OK)
-        sbi_in_pieces(n, SBI_CHUNK, fill_integers, &r);
+        sbi_draw_chunks(&call, n, SBI_CHUNK, fill_integers, &r);
     return status;
 }
 
@@ -109,10 +112,12 @@ static inline void swap_items(char *a, char *b, size_t size)
 static void shuffle(const sbi_slice *slice, size_t size, char *items)
 {
     const sbi_source source = {slice->stream, SBI_FOR_PERMUTATION, 0};
+    size_t variant = sbi_variant();
     sbi_word_buffer buffer;
     for (size_t start = 0; start < slice->n; start += SBI_CHUNK) {
         size_t count = sbi_least(slice->n - start, SBI_CHUNK);
-        const uint64_t *words = sbi_draw_words(&source, 8, slice->offset + start, count, &buffer);
+        const uint64_t *words =
+            sbi_draw_words(variant, &source, 8, slice->offset + start, count, &buffer);
         for (size_t i = start; i < start + count; i++) {
             size_t j = below(&source, slice->offset + i, words[i - start], i + 1);
             swap_items(items + i * size, items + j * size, size);
@@ -122,8 +127,8 @@ static void shuffle(const sbi_slice *slice, size_t size, char *items)
 
 sb_status sb_random_permutation(size_t n, sb_stream stream, uint64_t offset, int64_t *y)
 {
-    const sbi_slice slice = {__func__, n, stream, offset};
-    sb_status status = sbi_check_slice(&slice, y, "y");
+    const sbi_slice slice = {n, stream, offset};
+    sb_status status = sbi_check_draw(__func__, &slice, y, sizeof *y);
     if (status != SB_OK)
         return status;
     for (size_t i = 0; i < n; i++)
@@ -136,12 +141,12 @@ sb_status sb_random_shuffle(size_t n, size_t size, sb_stream stream, uint64_t of
 {
     if (size == 0)
         return SB_OK;
-    if (n > PTRDIFF_MAX / size)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %zu items of %zu bytes overflow", __func__, n,
-                        size);
-    const sbi_slice slice = {__func__, n, stream, offset};
-    sb_status status = sbi_check_slice(&slice, items, "items");
-    if (status == SB_OK)
-        shuffle(&slice, size, items);
-    return status;
+    const sbi_slice slice = {n, stream, offset};
+    const sbi_array array = {
+        "items", SBI_OUTPUT, sbi_integers_at(items, 1, (ptrdiff_t)size, 1), {1, 1, n, size}};
+    if (sbi_check_arrays(__func__, 1, &array) != SB_OK ||
+        sbi_check_slice(__func__, &slice) != SB_OK)
+        return SB_ERROR_ARGUMENT;
+    shuffle(&slice, size, items);
+    return SB_OK;
 }

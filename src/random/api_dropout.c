@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "src/base/target.h"
+#include "src/random/internal.h"
 #include "src/random/plan.h"
 
 SBI_VARIANT_TABLE(const sbi_mask_loops, sbi_masks);
@@ -26,8 +26,8 @@ typedef struct {
 } request;
 
 /* A bit for each of `count` trials; then spare ones, up to a whole group. */
-static void run_trials(const request *r, sbi_purpose purpose, size_t start, size_t count,
-                       uint64_t *successes)
+static void run_trials(const sbi_call *worker, const request *r, sbi_purpose purpose, size_t start,
+                       size_t count, uint64_t *successes)
 {
     const sbi_source leading = {r->slice.stream, purpose, 0};
     const sbi_source trailing = {r->slice.stream, purpose, 1};
@@ -37,9 +37,9 @@ static void run_trials(const request *r, sbi_purpose purpose, size_t start, size
     size_t padded = sbi_round_up(count, GROUP);
 
     sbi_word_buffer buffer;
-    const uint16_t *numbers = sbi_draw_words(&leading, 2, first, padded, &buffer);
+    const uint16_t *numbers = sbi_draw_words(worker->variant, &leading, 2, first, padded, &buffer);
     uint64_t ties =
-        sbi_masks[sbi_variant()]->below(padded / GROUP, numbers, leading_limit, successes);
+        sbi_masks[worker->variant]->below(padded / GROUP, numbers, leading_limit, successes);
     for (; ties != 0; ties &= ties - 1) {
         size_t group = (size_t)__builtin_ctzll(ties);
         for (size_t i = group * GROUP; i < (group + 1) * GROUP; i++) {
@@ -50,11 +50,11 @@ static void run_trials(const request *r, sbi_purpose purpose, size_t start, size
     }
 }
 
-static void fill_bernoulli(const void *context, size_t start, size_t count)
+static void fill_bernoulli(void *context, const sbi_call *worker, size_t start, size_t count)
 {
     const request *r = context;
     uint64_t successes[TRIALS / GROUP];
-    run_trials(r, SBI_FOR_BERNOULLI, start, count, successes);
+    run_trials(worker, r, SBI_FOR_BERNOULLI, start, count, successes);
 
     /* Copies eight bits to every byte, keeps bit i of byte i, and carries it to that byte's top. */
     const uint64_t each_byte = UINT64_C(0x0101010101010101);
@@ -67,25 +67,25 @@ static void fill_bernoulli(const void *context, size_t start, size_t count)
     memcpy((uint8_t *)r->y + start, flags, count);
 }
 
-static sb_status draw_bernoulli(void *context)
+static sb_status draw_bernoulli(sbi_call *call, void *arguments)
 {
-    const request *r = context;
-    sb_status status = sbi_check_probability(r->slice.function, "probability", r->probability);
-    if (status == SB_OK)
-        status = sbi_check_slice(&r->slice, r->y, "y");
-    if (status == SB_OK)
-        sbi_in_pieces(r->slice.n, TRIALS, fill_bernoulli, r);
-    return status;
+    request *r = arguments;
+    if (sbi_check_probability(call->function, "probability", r->probability) != SB_OK ||
+        sbi_check_draw(call->function, &r->slice, r->y, 1) != SB_OK)
+        return SB_ERROR_ARGUMENT;
+    sbi_draw_chunks(call, r->slice.n, TRIALS, fill_bernoulli, r);
+    return SB_OK;
 }
 
 sb_status sb_random_bernoulli(size_t n, sb_stream stream, uint64_t offset, double probability,
                               uint8_t *y)
 {
-    request r = {.slice = {__func__, n, stream, offset}, .probability = probability, .y = y};
-    return sbi_guarded(draw_bernoulli, &r);
+    request r = {.slice = {n, stream, offset}, .probability = probability, .y = y};
+    return sbi_run(__func__, draw_bernoulli, &r);
 }
 
-static void find_kept(const request *r, double rate, size_t start, size_t count, uint64_t *kept)
+static void find_kept(const sbi_call *worker, const request *r, double rate, size_t start,
+                      size_t count, uint64_t *kept)
 {
     size_t groups = (count + GROUP - 1) / GROUP;
     if (rate == 0 || rate == 1) {
@@ -94,7 +94,7 @@ static void find_kept(const request *r, double rate, size_t start, size_t count,
         kept[groups - 1] = 0;
         memcpy(kept, r->given_mask + start / 8, (count + 7) / 8);
     } else {
-        run_trials(r, SBI_FOR_DROPOUT, start, count, kept);
+        run_trials(worker, r, SBI_FOR_DROPOUT, start, count, kept);
         for (size_t group = 0; group < groups; group++)
             kept[group] = ~kept[group];
     }
@@ -102,11 +102,11 @@ static void find_kept(const request *r, double rate, size_t start, size_t count,
 }
 
 /* The last, partial group goes through a buffer. */
-static void scale_kept(sb_type type, size_t count, const uint64_t *kept, double scale,
-                       const char *x, char *y)
+static void scale_kept(const sbi_call *worker, sb_type type, size_t count, const uint64_t *kept,
+                       double scale, const char *x, char *y)
 {
-    const sbi_mask_loops *loops = sbi_masks[sbi_variant()];
-    size_t size = sb_type_size(type);
+    const sbi_mask_loops *loops = sbi_masks[worker->variant];
+    size_t size = (size_t)sbi_element_size(type);
     size_t groups = count / GROUP;
     size_t done = groups * GROUP * size;
     loops->scale_kept(type, groups, kept, scale, x, y);
@@ -118,61 +118,78 @@ static void scale_kept(sb_type type, size_t count, const uint64_t *kept, double 
     }
 }
 
-static void drop_piece(const void *context, size_t start, size_t count)
+static void drop_chunk(void *context, const sbi_call *worker, size_t start, size_t count)
 {
     const request *r = context;
     double rate = r->training ? r->probability : 0;
     uint64_t kept[TRIALS / GROUP];
-    find_kept(r, rate, start, count, kept);
+    find_kept(worker, r, rate, start, count, kept);
     if (r->mask != NULL)
         memcpy(r->mask + start / 8, kept, (count + 7) / 8);
     if (r->y == NULL)
         return;
 
-    size_t size = sb_type_size(r->type);
+    size_t size = (size_t)sbi_element_size(r->type);
     const char *x = (const char *)r->x + start * size;
     char *y = (char *)r->y + start * size;
     if (rate == 1)
         memset(y, 0, count * size);
     else if (rate > 0)
-        scale_kept(r->type, count, kept, 1 / (1 - rate), x, y);
+        scale_kept(worker, r->type, count, kept, 1 / (1 - rate), x, y);
     else if (x != y)
         memcpy(y, x, count * size);
 }
 
-static sb_status drop(void *context)
+void sbi_drop_row(const sbi_call *worker, size_t n, sb_stream stream, uint64_t offset, double rate,
+                  float *x, uint8_t *mask)
 {
-    const request *r = context;
-    sb_status status = sbi_check_probability(r->slice.function, "rate", r->probability);
-    if (status == SB_OK)
-        sbi_in_pieces(r->slice.n, TRIALS, drop_piece, r);
-    return status;
+    request r = {{n, stream, offset}, rate, true, SB_F32, x, x, NULL, mask};
+    for (size_t start = 0; start < n; start += TRIALS)
+        drop_chunk(&r, worker, start, sbi_least(n - start, TRIALS));
 }
 
-static sb_status apply(sbi_slice slice, sb_type type, double rate, bool training,
-                       const uint8_t *given_mask, const void *x, void *y, uint8_t *mask)
+static sb_status drop(sbi_call *call, void *arguments)
 {
+    request *r = arguments;
+    if (sbi_check_probability(call->function, "rate", r->probability) != SB_OK ||
+        sbi_check_slice(call->function, &r->slice) != SB_OK)
+        return SB_ERROR_ARGUMENT;
+    sbi_draw_chunks(call, r->slice.n, TRIALS, drop_chunk, r);
+    return SB_OK;
+}
+
+static size_t mask_bytes(size_t n)
+{
+    return n / 8 + (n % 8 != 0);
+}
+
+SBI_INLINE sb_status apply(const char *function, sbi_slice slice, sb_type type, double rate,
+                           bool training, const uint8_t *given_mask, const void *x, void *y,
+                           uint8_t *mask)
+{
+    const sbi_array arrays[] = {
+        {"x", SBI_REPLACEABLE, sbi_view_of(x, type, 0, 1), {1, 1, 1, slice.n}},
+        sbi_optional("mask", SBI_INPUT, given_mask, 1, mask_bytes(slice.n)),
+        {"y", SBI_OUTPUT, sbi_view_of(y, type, 0, 1), {1, 1, 1, slice.n}},
+        sbi_optional("mask", SBI_OUTPUT, mask, 1, mask_bytes(slice.n))};
+    if (sbi_check_type(function, "type", type) != SB_OK ||
+        sbi_check_arrays(function, SBI_COUNT(arrays), arrays) != SB_OK)
+        return SB_ERROR_ARGUMENT;
     if (given_mask != NULL)
         slice.offset = 0;
-    request r = {slice, rate, training, type, x, y, given_mask, mask};
-    sb_status status = sbi_check_type(slice.function, type);
-    if (status == SB_OK)
-        status = sbi_check_slice(&slice, x, "the input");
-    if (status == SB_OK)
-        status = sbi_check_slice(&slice, y, "the output");
-    return status == SB_OK ? sbi_guarded(drop, &r) : status;
+    return sbi_run(function, drop, &(request){slice, rate, training, type, x, y, given_mask, mask});
 }
 
 sb_status sb_dropout(sb_type type, size_t n, sb_stream stream, uint64_t offset, double rate,
                      bool training, const void *x, void *y, uint8_t *mask)
 {
-    return apply((sbi_slice){__func__, n, stream, offset}, type, rate, training, NULL, x, y, mask);
+    return apply(__func__, (sbi_slice){n, stream, offset}, type, rate, training, NULL, x, y, mask);
 }
 
 sb_status sb_dropout_f32(size_t n, sb_stream stream, uint64_t offset, double rate, bool training,
                          const float *x, float *y, uint8_t *mask)
 {
-    return apply((sbi_slice){__func__, n, stream, offset}, SB_F32, rate, training, NULL, x, y,
+    return apply(__func__, (sbi_slice){n, stream, offset}, SB_F32, rate, training, NULL, x, y,
                  mask);
 }
 
@@ -180,23 +197,22 @@ sb_status sb_dropout_backward(sb_type type, size_t n, sb_stream stream, uint64_t
                               double rate, bool training, const uint8_t *mask, const void *dy,
                               void *dx)
 {
-    return apply((sbi_slice){__func__, n, stream, offset}, type, rate, training, mask, dy, dx,
+    return apply(__func__, (sbi_slice){n, stream, offset}, type, rate, training, mask, dy, dx,
                  NULL);
 }
 
 sb_status sb_dropout_backward_f32(size_t n, sb_stream stream, uint64_t offset, double rate,
                                   bool training, const uint8_t *mask, const float *dy, float *dx)
 {
-    return apply((sbi_slice){__func__, n, stream, offset}, SB_F32, rate, training, mask, dy, dx,
+    return apply(__func__, (sbi_slice){n, stream, offset}, SB_F32, rate, training, mask, dy, dx,
                  NULL);
 }
 
 sb_status sb_dropout_mask(size_t n, sb_stream stream, uint64_t offset, double rate, uint8_t *mask)
 {
-    request r = {.slice = {__func__, n, stream, offset},
-                 .probability = rate,
-                 .training = true,
-                 .mask = mask};
-    sb_status status = sbi_check_slice(&r.slice, mask, "mask");
-    return status == SB_OK ? sbi_guarded(drop, &r) : status;
+    request r = {.slice = {n, stream, offset}, .probability = rate, .training = true, .mask = mask};
+    const sbi_array array = {
+        "mask", SBI_OUTPUT, sbi_integers_at(mask, 1, 0, 1), {1, 1, 1, mask_bytes(n)}};
+    sb_status status = sbi_check_arrays(__func__, 1, &array);
+    return status == SB_OK ? sbi_run(__func__, drop, &r) : status;
 }

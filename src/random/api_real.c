@@ -1,9 +1,7 @@
 /* The uniform and normal distributions. */
 #include <math.h>
-#include <string.h>
 
-#include "samebits/elementwise.h"
-#include "src/base/target.h"
+#include "src/base/formats.h"
 #include "src/random/parameters.h"
 #include "src/random/plan.h"
 
@@ -19,133 +17,119 @@ typedef struct {
     sbi_scaling scaling; /* set once the parameters have passed */
 } request;
 
-static void deliver(sb_type type, size_t count, const void *values, void *y)
-{
-    if (type == SB_F16)
-        sb_f32_to_f16(count, values, y);
-    else if (type == SB_BF16)
-        sb_f32_to_bf16(count, values, y);
-    else
-        memcpy(y, values, count * sb_type_size(type));
-}
-
-/* Pieces are counted from the even element at or before the offset, since normals come in pairs. */
-static void fill_piece(const void *context, size_t start, size_t count)
+/* Chunks are counted from the even element at or before the offset, since normals come in pairs. */
+static void fill_chunk(void *context, const sbi_call *worker, size_t start, size_t count)
 {
     static const sbi_purpose purposes[2][2] = {{SBI_FOR_UNIFORM_F32, SBI_FOR_UNIFORM_F64},
                                                {SBI_FOR_NORMAL_F32, SBI_FOR_NORMAL_F64}};
     const request *r = context;
     bool wide = r->type == SB_F64;
-    const sbi_real_loops *loops = (wide ? sbi_real_f64 : sbi_real_f32)[sbi_variant()];
+    const sbi_real_loops *loops = (wide ? sbi_real_f64 : sbi_real_f32)[worker->variant];
     const sbi_source source = {r->slice.stream, purposes[r->normal][wide], 0};
     sbi_real_loop *loop = r->normal ? loops->normal : loops->uniform;
     size_t word_size = wide ? 8 : 4;
-    size_t size = sb_type_size(r->type);
+    size_t size = (size_t)sbi_element_size(r->type);
     size_t lead = r->slice.offset % 2;
     size_t unwanted = start == 0 ? lead : 0;
     char *y = (char *)r->y + (start + unwanted - lead) * size;
 
     size_t padded = sbi_round_up(count, 2 * loops->lanes());
     sbi_word_buffer buffer;
-    const void *words =
-        sbi_draw_words(&source, word_size, r->slice.offset - lead + start, padded, &buffer);
+    const void *words = sbi_draw_words(worker->variant, &source, word_size,
+                                       r->slice.offset - lead + start, padded, &buffer);
     if (size == word_size && padded == count && unwanted == 0) {
         loop(count, words, &r->scaling, y);
         return;
     }
     double values[SBI_CHUNK] SBI_ALIGNED;
     loop(padded, words, &r->scaling, values);
-    deliver(r->type, count - unwanted, (char *)values + unwanted * word_size, y);
+    sbi_stage(worker->variant, 1, count - unwanted, sbi_view_of(y, r->type, 0, 1),
+              sbi_view_of((char *)values + unwanted * word_size, sbi_working_type(r->type), 0, 1));
 }
 
-static sb_status scale_uniform(request *r)
+static sb_status scale_uniform(const char *function, request *r)
 {
     double low = sbi_rounded_to(r->type, r->parameters[0]);
     double high = sbi_rounded_to(r->type, r->parameters[1]);
     bool finite = isfinite(low) && isfinite(high);
     if (!finite || low >= high)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the range [%.9g, %.9g) is %s in %s",
-                        r->slice.function, r->parameters[0], r->parameters[1],
-                        finite ? "empty" : "not finite", sb_type_name(r->type));
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the range [%.9g, %.9g) is %s in %s", function,
+                        r->parameters[0], r->parameters[1], finite ? "empty" : "not finite",
+                        sb_type_name(r->type));
     r->scaling = sbi_uniform_scaling(r->type, low, high);
     return SB_OK;
 }
 
-static sb_status scale_normal(request *r)
+static sb_status scale_normal(const char *function, request *r)
 {
     double mean = sbi_rounded_to(sbi_working_type(r->type), r->parameters[0]);
     double deviation = sbi_rounded_to(sbi_working_type(r->type), r->parameters[1]);
     int reach = r->type == SB_F64 ? 10 : 7;
     if (r->parameters[1] < 0)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the deviation %g is negative", r->slice.function,
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the deviation %g is negative", function,
                         r->parameters[1]);
     if (!(fabs(mean) + reach * deviation <= sbi_largest_of(r->type)))
-        return sbi_fail(
-            SB_ERROR_ARGUMENT, "%s: the mean %g +- %d deviations of %g is not finite in %s",
-            r->slice.function, r->parameters[0], reach, r->parameters[1], sb_type_name(r->type));
+        return sbi_fail(SB_ERROR_ARGUMENT,
+                        "%s: the mean %g +- %d deviations of %g is not finite in %s", function,
+                        r->parameters[0], reach, r->parameters[1], sb_type_name(r->type));
     r->scaling = (sbi_scaling){.scale = deviation, .shift = mean};
     return SB_OK;
 }
 
-static sb_status fill(void *context)
+static sb_status fill(sbi_call *call, void *arguments)
 {
-    request *r = context;
-    sb_status status = sbi_check_type(r->slice.function, r->type);
-    if (status == SB_OK)
-        status = r->normal ? scale_normal(r) : scale_uniform(r);
-    if (status == SB_OK)
-        status = sbi_check_slice(&r->slice, r->y, "y");
-    if (status == SB_OK && r->slice.n > 0)
-        sbi_in_pieces(r->slice.n + r->slice.offset % 2, SBI_CHUNK, fill_piece, r);
-    return status;
+    request *r = arguments;
+    const char *function = call->function;
+    if (sbi_check_type(function, "type", r->type) != SB_OK ||
+        (r->normal ? scale_normal : scale_uniform)(function, r) != SB_OK ||
+        sbi_check_draw(function, &r->slice, r->y, (int)sbi_element_size(r->type)) != SB_OK)
+        return SB_ERROR_ARGUMENT;
+    if (r->slice.n > 0)
+        sbi_draw_chunks(call, r->slice.n + r->slice.offset % 2, SBI_CHUNK, fill_chunk, r);
+    return SB_OK;
 }
 
-static sb_status draw(sbi_slice slice, sb_type type, bool normal, double a, double b, void *y)
+SBI_INLINE sb_status draw(const char *function, sbi_slice slice, sb_type type, bool normal,
+                          double a, double b, void *y)
 {
     request r = {.slice = slice, .type = type, .normal = normal, .parameters = {a, b}, .y = y};
-    return sbi_guarded(fill, &r);
-}
-
-/* A cast out here would obey the caller's floating-point mode. */
-static sb_status draw_f32(sbi_slice slice, bool normal, float a, float b, float *y)
-{
-    double wide[2];
-    sb_f32_to_f64(2, (const float[]){a, b}, wide);
-    return draw(slice, SB_F32, normal, wide[0], wide[1], y);
+    return sbi_run(function, fill, &r);
 }
 
 sb_status sb_random_uniform(sb_type type, size_t n, sb_stream stream, uint64_t offset, double low,
                             double high, void *y)
 {
-    return draw((sbi_slice){__func__, n, stream, offset}, type, false, low, high, y);
+    return draw(__func__, (sbi_slice){n, stream, offset}, type, false, low, high, y);
 }
 
 sb_status sb_random_uniform_f32(size_t n, sb_stream stream, uint64_t offset, float low, float high,
                                 float *y)
 {
-    return draw_f32((sbi_slice){__func__, n, stream, offset}, false, low, high, y);
+    return draw(__func__, (sbi_slice){n, stream, offset}, SB_F32, false, sbi_widen_f32(low),
+                sbi_widen_f32(high), y);
 }
 
 sb_status sb_random_uniform_f64(size_t n, sb_stream stream, uint64_t offset, double low,
                                 double high, double *y)
 {
-    return draw((sbi_slice){__func__, n, stream, offset}, SB_F64, false, low, high, y);
+    return draw(__func__, (sbi_slice){n, stream, offset}, SB_F64, false, low, high, y);
 }
 
 sb_status sb_random_normal(sb_type type, size_t n, sb_stream stream, uint64_t offset, double mean,
                            double deviation, void *y)
 {
-    return draw((sbi_slice){__func__, n, stream, offset}, type, true, mean, deviation, y);
+    return draw(__func__, (sbi_slice){n, stream, offset}, type, true, mean, deviation, y);
 }
 
 sb_status sb_random_normal_f32(size_t n, sb_stream stream, uint64_t offset, float mean,
                                float deviation, float *y)
 {
-    return draw_f32((sbi_slice){__func__, n, stream, offset}, true, mean, deviation, y);
+    return draw(__func__, (sbi_slice){n, stream, offset}, SB_F32, true, sbi_widen_f32(mean),
+                sbi_widen_f32(deviation), y);
 }
 
 sb_status sb_random_normal_f64(size_t n, sb_stream stream, uint64_t offset, double mean,
                                double deviation, double *y)
 {
-    return draw((sbi_slice){__func__, n, stream, offset}, SB_F64, true, mean, deviation, y);
+    return draw(__func__, (sbi_slice){n, stream, offset}, SB_F64, true, mean, deviation, y);
 }

@@ -1,9 +1,6 @@
 /* The truncated normal distribution. The method is in kernels/random/truncated.h. */
 #include <math.h>
-#include <string.h>
 
-#include "samebits/elementwise.h"
-#include "src/base/target.h"
 #include "src/random/parameters.h"
 #include "src/random/plan.h"
 
@@ -18,23 +15,11 @@ typedef struct {
     sbi_truncation truncation; /* set once the parameters have passed */
 } request;
 
-static void deliver(sb_type type, size_t count, const double *values, void *y)
-{
-    if (type == SB_F16)
-        sb_f64_to_f16(count, values, y);
-    else if (type == SB_BF16)
-        sb_f64_to_bf16(count, values, y);
-    else if (type == SB_F32)
-        sb_f64_to_f32(count, values, y);
-    else
-        memcpy(y, values, count * sizeof *values);
-}
-
 /* Each attempt runs on a packed list of the elements that still lack a value. */
-static void fill_piece(const void *context, size_t start, size_t count)
+static void fill_chunk(void *context, const sbi_call *worker, size_t start, size_t count)
 {
     const request *r = context;
-    size_t variant = sbi_variant();
+    size_t variant = worker->variant;
     sbi_source source = {r->slice.stream, SBI_FOR_TRUNCATED, 0};
     uint64_t first = r->slice.offset + start;
     uint64_t pending[SBI_CHUNK], blocks[2 * SBI_CHUNK];
@@ -44,7 +29,7 @@ static void fill_piece(const void *context, size_t start, size_t count)
         pending[i] = first + i;
     for (size_t left = count; left > 0; source.attempt++) {
         size_t padded = sbi_round_up(left, sbi_real_f64[variant]->lanes());
-        sbi_philox_now()->listed(&source, padded, pending, blocks);
+        sbi_philox[variant]->listed(&source, padded, pending, blocks);
         sbi_truncated[variant](padded, blocks, &r->truncation, attempts);
         size_t failed = 0;
         for (size_t i = 0; i < left; i++) {
@@ -55,7 +40,8 @@ static void fill_piece(const void *context, size_t start, size_t count)
         }
         left = failed;
     }
-    deliver(r->type, count, values, (char *)r->y + start * sb_type_size(r->type));
+    sbi_stage(variant, 1, count, sbi_from(sbi_view_of(r->y, r->type, 0, 1), 0, start),
+              sbi_view_of(values, SB_F64, 0, 1));
 }
 
 /* For finite bounds. */
@@ -84,9 +70,8 @@ static sbi_truncation plan(double mean, double deviation, double low, double hig
     return t;
 }
 
-static sb_status check_and_plan(request *r)
+static sb_status check_and_plan(const char *function, request *r)
 {
-    const char *function = r->slice.function;
     double largest = sbi_largest_of(r->type);
     double low = sbi_rounded_to(r->type, r->low);
     double high = sbi_rounded_to(r->type, r->high);
@@ -108,23 +93,21 @@ static sb_status check_and_plan(request *r)
     return SB_OK;
 }
 
-static sb_status fill(void *context)
+static sb_status fill(sbi_call *call, void *arguments)
 {
-    request *r = context;
-    sb_status status = sbi_check_type(r->slice.function, r->type);
-    if (status == SB_OK)
-        status = check_and_plan(r);
-    if (status == SB_OK)
-        status = sbi_check_slice(&r->slice, r->y, "y");
-    if (status == SB_OK)
-        sbi_in_pieces(r->slice.n, SBI_CHUNK, fill_piece, r);
-    return status;
+    request *r = arguments;
+    if (sbi_check_type(call->function, "type", r->type) != SB_OK ||
+        check_and_plan(call->function, r) != SB_OK ||
+        sbi_check_draw(call->function, &r->slice, r->y, (int)sbi_element_size(r->type)) != SB_OK)
+        return SB_ERROR_ARGUMENT;
+    sbi_draw_chunks(call, r->slice.n, SBI_CHUNK, fill_chunk, r);
+    return SB_OK;
 }
 
 sb_status sb_random_truncated_normal(sb_type type, size_t n, sb_stream stream, uint64_t offset,
                                      double mean, double deviation, double low, double high,
                                      void *y)
 {
-    request r = {{__func__, n, stream, offset}, type, mean, deviation, low, high, y, {0}};
-    return sbi_guarded(fill, &r);
+    request r = {{n, stream, offset}, type, mean, deviation, low, high, y, {0}};
+    return sbi_run(__func__, fill, &r);
 }

@@ -2,6 +2,7 @@
 #define LANES_DEPTH 1
 #include "kernels/random/truncated.h"
 #include "src/base/lanes/words.h"
+#include "src/random/loops.h"
 
 static size_t lanes(void)
 {

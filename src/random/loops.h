@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "kernels/random/truncation.h"
 #include "samebits/random.h"
 #include "src/base/compiler.h"
 
@@ -55,16 +56,6 @@ typedef struct {
     size_t (*lanes)(void);
     sbi_real_loop *uniform, *normal;
 } sbi_real_loops;
-
-typedef enum { SBI_PROPOSE_NORMAL, SBI_PROPOSE_UNIFORM, SBI_PROPOSE_EXPONENTIAL } sbi_proposal;
-
-/* See kernels/random/truncated.h. A proposal v becomes fma(v, step, origin), held in [low, high].
- */
-typedef struct {
-    sbi_proposal proposal;
-    double alpha, beta, width;
-    double step, origin, low, high;
-} sbi_truncation;
 
 /* Turns n blocks into n values, with NaN for a failed attempt; n is a multiple of lanes(). */
 typedef void sbi_truncated_loop(size_t n, const uint64_t *blocks, const sbi_truncation *truncation,

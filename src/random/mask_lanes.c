@@ -1,6 +1,6 @@
 /* Lane unit: making bit masks, and applying them. */
 #define LANES_DEPTH 2
-#include "kernels/formats.h"
+#include "src/base/lanes/spans.h"
 #include "src/base/lanes/words.h"
 #include "src/random/loops.h"
 
@@ -24,14 +24,9 @@ static uint64_t below(size_t groups, const uint16_t *numbers, uint32_t limit, ui
 
 SBI_INLINE void scale_vector(sb_type type, m32 kept, double scale, const void *x, void *y, size_t i)
 {
-    const float narrowed = (float)scale;
-    const uint16_t *halves = (const uint16_t *)x;
-    if (type == SB_F16)
-        write_f16((uint16_t *)y + i, keep(kept, mul(load_f16(halves + i), narrowed)));
-    else if (type == SB_BF16)
-        write_bf16((uint16_t *)y + i, keep(kept, mul(load_bf16(halves + i), narrowed)));
-    else if (type == SB_F32)
-        write_f32((float *)y + i, keep(kept, mul(load((const float *)x + i), narrowed)));
+    if (type != SB_F64)
+        store_as(type, y, i,
+                 one_nan(keep(kept, mul(load_as_f32(type, x, whole_span(i)), (float)scale))));
     else
         store((double *)y + i,
               one_nan(keep(widen_mask(kept), mul(load((const double *)x + i), scale))));

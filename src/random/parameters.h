@@ -2,13 +2,8 @@
 #ifndef SBI_RANDOM_PARAMETERS_H
 #define SBI_RANDOM_PARAMETERS_H
 
+#include "src/base/sizes.h"
 #include "src/random/loops.h"
-
-/* The type in which uniform and normal values are computed. */
-static inline sb_type sbi_working_type(sb_type type)
-{
-    return type == SB_F64 ? SB_F64 : SB_F32;
-}
 
 SBI_EXTERN double sbi_rounded_to(sb_type type, double x);
 

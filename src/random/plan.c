@@ -3,77 +3,36 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "src/base/guard.h"
-#include "src/base/threads.h"
+/* In elements: some tens of microseconds of the quickest distribution, and a multiple of any chunk.
+ */
+enum { GRAIN = 1 << 15 };
 
-SBI_VARIANT_TABLE(const sbi_philox_loops, sbi_philox);
-
-/* Elements in one thread's task: some tens of microseconds of the quickest distribution. */
-enum { TASK_LENGTH = 1 << 16 };
-
-sb_status sbi_check_slice(const sbi_slice *slice, const void *array, const char *name)
+sb_status sbi_check_slice(const char *function, const sbi_slice *slice)
 {
-    if (slice->n == 0)
-        return SB_OK;
-    if (array == NULL)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s is null", slice->function, name);
-    if (slice->n - 1 > UINT64_MAX - slice->offset)
+    if (slice->n > 0 && slice->n - 1 > UINT64_MAX - slice->offset)
         return sbi_fail(SB_ERROR_ARGUMENT,
                         "%s: %zu elements from offset %" PRIu64 " pass the stream's end at 2^64",
-                        slice->function, slice->n, slice->offset);
+                        function, slice->n, slice->offset);
     return SB_OK;
-}
-
-sb_status sbi_check_type(const char *function, sb_type type)
-{
-    if (sb_type_size(type) == 0)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %d is not a type", function, (int)type);
-    return SB_OK;
-}
-
-sb_status sbi_check_probability(const char *function, const char *name, double p)
-{
-    if (!(p >= 0 && p <= 1))
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: the %s %.17g is not in [0, 1]", function, name, p);
-    return SB_OK;
-}
-
-SBI_NOINLINE sb_status sbi_guarded(sb_status (*call)(void *context), void *context)
-{
-    sbi_guard guard;
-    sbi_guard_enter(&guard);
-    sb_status status = call(context);
-    sbi_guard_leave(&guard);
-    return status;
 }
 
 typedef struct {
-    size_t n, longest;
-    sbi_piece *work;
-    const void *context;
-} pieces;
+    size_t chunk;
+    sbi_task *task;
+    void *context;
+} chunks;
 
-static void run_task(void *context, size_t task)
+static void draw_piece(void *context, const sbi_call *worker, size_t first, size_t count)
 {
-    const pieces *all = context;
-    size_t start = task * TASK_LENGTH;
-    size_t end = start + sbi_least(all->n - start, TASK_LENGTH);
-    for (; start < end; start += all->longest)
-        all->work(all->context, start, sbi_least(end - start, all->longest));
+    const chunks *c = context;
+    for (size_t done = 0; done < count; done += c->chunk)
+        c->task(c->context, worker, first + done, sbi_least(count - done, c->chunk));
 }
 
-void sbi_in_pieces(size_t n, size_t longest, sbi_piece *work, const void *context)
+void sbi_draw_chunks(sbi_call *call, size_t n, size_t chunk, sbi_task *task, void *context)
 {
-    pieces all = {n, longest, work, context};
-    if (n <= TASK_LENGTH)
-        run_task(&all, 0);
-    else
-        sbi_parallel((n - 1) / TASK_LENGTH + 1, run_task, &all);
-}
-
-const sbi_philox_loops *sbi_philox_now(void)
-{
-    return sbi_philox[sbi_variant()];
+    sbi_choose_threads(call, n, GRAIN);
+    sbi_share(call, n, GRAIN, draw_piece, &(chunks){chunk, task, context});
 }
 
 /* The block that holds a word; *skipped is the bytes before it there. */
@@ -83,12 +42,12 @@ static uint64_t block_of(size_t size, uint64_t index, size_t *skipped)
     return index >> (4 - __builtin_ctz((unsigned)size));
 }
 
-const void *sbi_draw_words(const sbi_source *source, size_t size, uint64_t first, size_t count,
-                           sbi_word_buffer *buffer)
+const void *sbi_draw_words(size_t variant, const sbi_source *source, size_t size, uint64_t first,
+                           size_t count, sbi_word_buffer *buffer)
 {
     size_t skipped;
     uint64_t block = block_of(size, first, &skipped);
-    sbi_philox_now()->run(source, block, (skipped + count * size + 15) / 16, buffer->words);
+    sbi_philox[variant]->run(source, block, (skipped + count * size + 15) / 16, buffer->words);
     return (const char *)buffer->words + skipped;
 }
 

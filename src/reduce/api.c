@@ -1,228 +1,191 @@
 /* The functions of samebits/reduce.h. */
 #include "src/base/guard.h"
-#include "src/base/status.h"
-#include "src/reduce/checks.h"
+#include "src/frame/check.h"
 #include "src/reduce/plan.h"
 
-static sb_status refuse(const char *name, const char *cause)
+static sb_status check_options(const char *function, const sb_reduce_args *args)
 {
-    return sbi_fail(SB_ERROR_ARGUMENT, "sb_reduce: %s %s", name, cause);
-}
-
-static bool gives_indices(const sb_reduce_args *args)
-{
-    return args->operation == SB_ARGMIN || args->operation == SB_ARGMAX;
-}
-
-static sb_status check_options(const sb_reduce_args *args)
-{
-    if (sbi_check_struct("sb_reduce", "args", args, sizeof *args) != SB_OK)
-        return SB_ERROR_ARGUMENT;
     if ((unsigned)args->operation > SB_CUMSUM)
-        return refuse("operation", "is unknown");
-    if (!sbi_is_type(args->type))
-        return refuse("type", "is unknown");
-    if (!gives_indices(args) && !sbi_is_type(args->result_type))
-        return refuse("result_type", "is unknown");
+        return sbi_refuse(function, "operation is unknown");
+    if (sbi_check_type(function, "type", args->type) != SB_OK ||
+        sbi_check_type(function, "result_type", sbi_result_type(args)) != SB_OK)
+        return SB_ERROR_ARGUMENT;
     if ((args->operation == SB_MIN || args->operation == SB_MAX) && args->result_type != args->type)
-        return refuse("result_type", "of a minimum or maximum must be the input's type");
+        return sbi_refuse(function, "result_type of a minimum or maximum must be the input's type");
     if ((args->operation == SB_VARIANCE || args->operation == SB_STD) &&
-        !sbi_is_finite(&args->correction))
-        return refuse("correction", "is not finite");
+        !isfinite(args->correction))
+        return sbi_refuse(function, "correction is not finite");
     return SB_OK;
 }
 
-static sb_status check_array(const char *name, const void *array, const size_t *sizes,
-                             const ptrdiff_t *strides, ptrdiff_t element_size)
+SBI_INLINE sbi_array array_of(const char *name, sbi_role role, const sb_reduce_args *args, size_t n,
+                              const void *data, sb_type type, const ptrdiff_t *strides)
 {
-    if (array == NULL)
-        return refuse(name, "is null");
-    if (!sbi_is_addressable(3, sizes, strides, element_size))
-        return refuse(name, "is too large to address");
-    return SB_OK;
+    sbi_view x = sbi_stacked(sbi_view_of(data, type, strides[1], strides[2]), 0, strides[0]);
+    return (sbi_array){name, role, x, {1, args->outer, n, args->inner}};
 }
 
-/* For a view that has results. */
-static sb_status check_arrays(const sb_reduce_args *args)
+static sb_status reduce(sbi_call *call, void *arguments)
 {
-    size_t sizes[] = {args->outer, args->n, args->inner};
-    ptrdiff_t size = sbi_element_size(args->type);
-    if (args->n == 0 && args->operation >= SB_MIN)
-        return refuse("n", "is 0, and no elements have no minimum or maximum");
-    if (args->n > 0 && check_array("x", args->x, sizes, args->x_strides, size) != SB_OK)
-        return SB_ERROR_ARGUMENT;
-    if (args->n > 0 && args->operation == SB_DOT &&
-        check_array("y", args->y, sizes, args->y_strides, size) != SB_OK)
-        return SB_ERROR_ARGUMENT;
-
-    if (args->operation != SB_CUMSUM)
-        sizes[1] = 1;
-    for (size_t k = 0; k < SBI_COUNT(sizes); k++) {
-        if (sizes[k] > 1 && args->result_strides[k] == 0)
-            return refuse("result_strides", "has a 0 along an axis with several results");
-    }
-    size = gives_indices(args) ? (ptrdiff_t)sizeof(int64_t) : sbi_element_size(args->result_type);
-    return check_array("result", args->result, sizes, args->result_strides, size);
-}
-
-static void reduce_guarded(const sb_reduce_args *args)
-{
-    sbi_guard guard;
-    sbi_guard_enter(&guard);
-    sbi_reduce_view(args);
-    sbi_guard_leave(&guard);
+    const sb_reduce_args *a = arguments;
+    bool scan = a->operation == SB_CUMSUM;
+    sb_status status = check_options(call->function, a);
+    if (status != SB_OK || a->outer == 0 || a->inner == 0 || (scan && a->n == 0))
+        return status;
+    if (a->n == 0 && a->operation >= SB_MIN)
+        return sbi_refuse(call->function, "n is 0, and no elements have no minimum or maximum");
+    const sbi_array arrays[] = {
+        array_of("x", scan ? SBI_REPLACEABLE : SBI_INPUT, a, a->n, a->x, a->type, a->x_strides),
+        array_of("y", SBI_INPUT, a, a->operation == SB_DOT ? a->n : 0, a->y, a->type, a->y_strides),
+        array_of("result", SBI_OUTPUT, a, scan ? a->n : 1, a->result, sbi_result_type(a),
+                 a->result_strides)};
+    status = sbi_check_arrays(call->function, SBI_COUNT(arrays), arrays);
+    if (status == SB_OK)
+        sbi_reduce_lines(call, a);
+    return status;
 }
 
 sb_status sb_reduce(const sb_reduce_args *args)
 {
-    sb_status status = check_options(args);
-    if (status != SB_OK || args->outer == 0 || args->inner == 0 ||
-        (args->operation == SB_CUMSUM && args->n == 0))
-        return status;
-    status = check_arrays(args);
-    if (status == SB_OK)
-        reduce_guarded(args);
-    return status;
+    sb_reduce_args copy;
+    args = sbi_read_arguments(__func__, "args", args, SBI_SIZE_UP_TO(sb_reduce_args, correction),
+                              sizeof copy, &copy);
+    return args != NULL ? sbi_run(__func__, reduce, (void *)args) : SB_ERROR_ARGUMENT;
 }
 
-static SBI_NOINLINE void reduce_as_view(sb_reduction operation, sb_type type, size_t n,
-                                        const void *x, const void *y, double correction,
-                                        void *result)
+static sb_status reduce_unchecked(sbi_call *call, void *arguments)
 {
-    sb_reduce_args args = {
-        .operation = operation,
-        .type = type,
-        .result_type = type,
-        .outer = 1,
-        .n = n,
-        .inner = 1,
-        .x = x,
-        .x_strides = {0, 1, 0},
-        .y = y,
-        .y_strides = {0, 1, 0},
-        .result = result,
-        .result_strides = {0, 1, 0},
-        .correction = correction,
-    };
-    reduce_guarded(&args);
+    sbi_reduce_lines(call, arguments);
+    return SB_OK;
 }
 
-/* A short row skips the planning that threads need. */
-static void reduce_row(sb_reduction operation, sb_type type, size_t n, const void *x, const void *y,
-                       double correction, void *result)
+static SBI_NOINLINE void reduce_long(const char *function, sb_reduction operation, sb_type type,
+                                     size_t n, const void *x, const void *y, double correction,
+                                     void *result)
 {
-    if (n > SBI_ROW_BLOCK && sbi_tasks_for(n) > 1) {
-        reduce_as_view(operation, type, n, x, y, correction, result);
+    sb_reduce_args args = {sizeof args,
+                           operation,
+                           type,
+                           type,
+                           .outer = 1,
+                           .n = n,
+                           .inner = 1,
+                           .x = x,
+                           .x_strides = {0, 1, 0},
+                           .y = y,
+                           .y_strides = {0, 1, 0},
+                           .result = result,
+                           .result_strides = {0, 1, 0},
+                           .correction = correction};
+    if (sbi_check_count(function, n) == SB_OK)
+        (void)sbi_run(function, reduce_unchecked, &args);
+}
+
+/* A short row is over in a few dozen nanoseconds, so it goes straight to its loops. */
+SBI_INLINE void reduce_row(const char *function, sb_reduction operation, sb_type type, size_t n,
+                           const void *x, const void *y, double correction, void *result)
+{
+    if (SBI_UNLIKELY(n >= 2 * (size_t)SBI_REDUCE_GRAIN)) {
+        reduce_long(function, operation, type, n, x, y, correction, result);
         return;
     }
-    sbi_goal goal = sbi_goal_of(operation, (int)type, n, correction);
+    const sbi_goal goal = sbi_goal_of(operation, (int)type, n, correction);
+    size_t variant = sbi_variant();
     sbi_guard guard;
-    sbi_guard_enter(&guard);
-    double value = sbi_row_result(&goal, type, x, y);
-    sbi_store_results(1, &value, type, result, 0);
+    sbi_guard_enter(&guard, variant);
+    if (!sbi_is_plain_sum(&goal, type) ||
+        !sbi_sum_loops_for(variant, type)->plain_sum(goal.terms, n, x, y, result)) {
+        const sbi_goal copy = goal; /* so that the quickest path stores none */
+        double value = sbi_reduce_row(variant, &copy, type, x, y);
+        sbi_store_results(variant, 1, &value, sbi_view_of(result, type, 0, 1));
+    }
     sbi_guard_leave(&guard);
 }
 
-/* A short sum is over in a few dozen nanoseconds, so it skips the general rounding too. */
-SBI_INLINE bool plain_sum(sb_reduction operation, sb_type type, size_t n, const void *x,
-                          const void *y, void *result)
+SBI_INLINE float reduce_f32(const char *function, sb_reduction operation, size_t n, const float *x,
+                            const float *y, double correction)
 {
-    sbi_goal goal = sbi_goal_of(operation, (int)type, n, 0);
-    if (goal.variance || goal.divided || goal.rooted || n > SBI_ROW_BLOCK)
-        return false;
-    sbi_guard guard;
-    sbi_guard_enter(&guard);
-    bool decided = sbi_sum_loops_for(type)->plain_sum(goal.terms, n, x, y, result);
-    sbi_guard_leave(&guard);
-    return decided;
-}
-
-SBI_INLINE float reduce_f32(sb_reduction operation, size_t n, const float *x, const float *y,
-                            double correction)
-{
-    float result;
-    if (!plain_sum(operation, SB_F32, n, x, y, &result))
-        reduce_row(operation, SB_F32, n, x, y, correction, &result);
+    float result = NAN;
+    reduce_row(function, operation, SB_F32, n, x, y, correction, &result);
     return result;
 }
 
-SBI_INLINE double reduce_f64(sb_reduction operation, size_t n, const double *x, const double *y,
-                             double correction)
+SBI_INLINE double reduce_f64(const char *function, sb_reduction operation, size_t n,
+                             const double *x, const double *y, double correction)
 {
-    double result;
-    if (!plain_sum(operation, SB_F64, n, x, y, &result))
-        reduce_row(operation, SB_F64, n, x, y, correction, &result);
+    double result = NAN;
+    reduce_row(function, operation, SB_F64, n, x, y, correction, &result);
     return result;
 }
 
 float sb_sum_f32(size_t n, const float *x)
 {
-    return reduce_f32(SB_SUM, n, x, NULL, 0);
+    return reduce_f32(__func__, SB_SUM, n, x, NULL, 0);
 }
 
 double sb_sum_f64(size_t n, const double *x)
 {
-    return reduce_f64(SB_SUM, n, x, NULL, 0);
+    return reduce_f64(__func__, SB_SUM, n, x, NULL, 0);
 }
 
 float sb_mean_f32(size_t n, const float *x)
 {
-    return reduce_f32(SB_MEAN, n, x, NULL, 0);
+    return reduce_f32(__func__, SB_MEAN, n, x, NULL, 0);
 }
 
 double sb_mean_f64(size_t n, const double *x)
 {
-    return reduce_f64(SB_MEAN, n, x, NULL, 0);
+    return reduce_f64(__func__, SB_MEAN, n, x, NULL, 0);
 }
 
 float sb_dot_f32(size_t n, const float *x, const float *y)
 {
-    return reduce_f32(SB_DOT, n, x, y, 0);
+    return reduce_f32(__func__, SB_DOT, n, x, y, 0);
 }
 
 double sb_dot_f64(size_t n, const double *x, const double *y)
 {
-    return reduce_f64(SB_DOT, n, x, y, 0);
+    return reduce_f64(__func__, SB_DOT, n, x, y, 0);
 }
 
 float sb_sum_squares_f32(size_t n, const float *x)
 {
-    return reduce_f32(SB_SUM_SQUARES, n, x, NULL, 0);
+    return reduce_f32(__func__, SB_SUM_SQUARES, n, x, NULL, 0);
 }
 
 double sb_sum_squares_f64(size_t n, const double *x)
 {
-    return reduce_f64(SB_SUM_SQUARES, n, x, NULL, 0);
+    return reduce_f64(__func__, SB_SUM_SQUARES, n, x, NULL, 0);
 }
 
 float sb_norm_f32(size_t n, const float *x)
 {
-    return reduce_f32(SB_NORM, n, x, NULL, 0);
+    return reduce_f32(__func__, SB_NORM, n, x, NULL, 0);
 }
 
 double sb_norm_f64(size_t n, const double *x)
 {
-    return reduce_f64(SB_NORM, n, x, NULL, 0);
+    return reduce_f64(__func__, SB_NORM, n, x, NULL, 0);
 }
 
 float sb_variance_f32(size_t n, const float *x, double correction)
 {
-    return reduce_f32(SB_VARIANCE, n, x, NULL, correction);
+    return reduce_f32(__func__, SB_VARIANCE, n, x, NULL, correction);
 }
 
 double sb_variance_f64(size_t n, const double *x, double correction)
 {
-    return reduce_f64(SB_VARIANCE, n, x, NULL, correction);
+    return reduce_f64(__func__, SB_VARIANCE, n, x, NULL, correction);
 }
 
 void sb_cumsum_f32(size_t n, const float *x, float *y)
 {
     if (n > 0)
-        reduce_as_view(SB_CUMSUM, SB_F32, n, x, NULL, 0, y);
+        reduce_long(__func__, SB_CUMSUM, SB_F32, n, x, NULL, 0, y);
 }
 
 void sb_cumsum_f64(size_t n, const double *x, double *y)
 {
     if (n > 0)
-        reduce_as_view(SB_CUMSUM, SB_F64, n, x, NULL, 0, y);
+        reduce_long(__func__, SB_CUMSUM, SB_F64, n, x, NULL, 0, y);
 }

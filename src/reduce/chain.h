@@ -10,18 +10,17 @@
 #ifndef SBI_REDUCE_CHAIN_H
 #define SBI_REDUCE_CHAIN_H
 
+#include "src/base/lanes/spans.h"
 #include "src/reduce/loops.h"
-#include "src/reduce/read.h"
 
 enum { CACHE_LINE = 64 };
 
-/* All but the pointers, steps and count are known when a chain is compiled. */
+/* All but the pointers, the steps and the count of lanes are known when a chain is compiled. */
 typedef struct {
     sb_type type;
     sbi_terms terms;
     bool grained;
-    bool partial;
-    size_t count; /* of lanes, if partial */
+    span lanes; /* of each term, from its address on */
     const char *x;
     const char *y;
     ptrdiff_t x_step;
@@ -32,7 +31,7 @@ typedef struct {
 SBI_INLINE chain chain_over(sb_type type, sbi_terms terms, const char *x, ptrdiff_t x_step,
                             const char *y, ptrdiff_t y_step, size_t lookahead)
 {
-    chain c = {type, terms, false, false, 0, x, y, x_step, y_step, lookahead};
+    chain c = {type, terms, false, whole_span(0), x, y, x_step, y_step, lookahead};
     return c;
 }
 
@@ -45,27 +44,26 @@ SBI_INLINE void prefetch_vector(const chain *c, const char *at, ptrdiff_t step)
 }
 
 /* Types other than f64 keep their least element in narrow lanes, which is half the work. */
-SBI_INLINE void note_least(sb_type type, const char *at, bool partial, size_t count,
-                           vf32 *least_f32, vf64 *least)
+SBI_INLINE void note_least(sb_type type, const char *at, span s, vf32 *least_f32, vf64 *least)
 {
     if (type == SB_F64)
-        *least = least_nonzero_f64(read_wide(type, at, partial, count), *least);
+        *least = least_nonzero_f64(load_as_f64(type, at, s), *least);
     else
-        *least_f32 = least_nonzero_f32(read_narrow(type, at, partial, count), *least_f32);
+        *least_f32 = least_nonzero_f32(load_as_f32(type, at, s), *least_f32);
 }
 
 /* Reads the factors of term i: returns x, and stores y. */
 SBI_INLINE vf64 read_term(const chain *c, size_t i, vf64 *y, vf32 *least_f32, vf64 *least)
 {
     const char *at = c->x + (ptrdiff_t)i * c->x_step;
-    vf64 x = read_wide(c->type, at, c->partial, c->count);
+    vf64 x = load_as_f64(c->type, at, c->lanes);
     if (c->grained)
-        note_least(c->type, at, c->partial, c->count, least_f32, least);
+        note_least(c->type, at, c->lanes, least_f32, least);
     prefetch_vector(c, at, c->x_step);
     *y = x;
     if (c->terms == SBI_PRODUCTS) {
         at = c->y + (ptrdiff_t)i * c->y_step;
-        *y = read_wide(c->type, at, c->partial, c->count);
+        *y = load_as_f64(c->type, at, c->lanes);
         prefetch_vector(c, at, c->y_step);
     }
     return x;

@@ -14,9 +14,11 @@ typedef struct {
     double least[SBI_TILE];
 } column_chains;
 
-/* Takes the vector of columns at j through rows [begin, end). */
-SBI_INLINE void advance_columns(chain c, size_t j, size_t begin, size_t end, column_chains *chains)
+/* Takes a span of columns through rows [begin, end). */
+SBI_INLINE void advance_columns(chain c, span s, size_t begin, size_t end, column_chains *chains)
 {
+    size_t j = s.at;
+    c.lanes = s.partial ? partial_span(0, s.count) : whole_span(0);
     c.x += (ptrdiff_t)j * sbi_element_size(c.type);
     if (c.terms == SBI_PRODUCTS)
         c.y += (ptrdiff_t)j * sbi_element_size(c.type);
@@ -44,19 +46,14 @@ SBI_INLINE void advance_columns(chain c, size_t j, size_t begin, size_t end, col
 SBI_INLINE void run_columns(sb_type type, sbi_terms terms, const sbi_lines *block,
                             column_chains *chains)
 {
-    chain c = chain_over(type, terms, block->x.at, block->x.along, block->y.at, block->y.along,
-                         ROWS_AT_ONCE);
+    ptrdiff_t size = sbi_element_size(type);
+    chain c = chain_over(type, terms, block->x.data, block->x.column * size, block->y.data,
+                         block->y.column * size, ROWS_AT_ONCE);
     c.grained = terms == SBI_VALUES;
-    c.count = block->width % LANES;
-    size_t whole = block->width - c.count;
+    const size_t width = block->width;
     for (size_t i = 0; i < block->n; i += ROWS_AT_ONCE) {
         size_t end = sbi_least(i + ROWS_AT_ONCE, block->n);
-        c.partial = false;
-        for (size_t j = 0; j < whole; j += LANES)
-            advance_columns(c, j, i, end, chains);
-        c.partial = true;
-        if (c.count > 0)
-            advance_columns(c, whole, i, end, chains);
+        FOR_EACH_SPAN(s, width, { advance_columns(c, s, i, end, chains); });
     }
 }
 
@@ -74,10 +71,10 @@ SBI_INLINE void columns_of_type(sb_type type, sbi_terms terms, const sbi_lines *
 SBI_INLINE void finish_columns(sbi_terms terms, const sbi_lines *block, const column_chains *chains,
                                bool replace, sbi_estimates *totals, size_t first)
 {
-    double scale = grain_scale(block->type);
+    double scale = grain_scale(block->x.type);
     for (size_t j = 0; j < block->width; j += LANES) {
         vf64 hi = load(chains->hi + j);
-        vf64 lo = block->type == SB_F64 ? load(chains->lo + j) : splat(0.0);
+        vf64 lo = block->x.type == SB_F64 ? load(chains->lo + j) : splat(0.0);
         vf64 error = chain_error(terms != SBI_VALUES, block->n, load(chains->spread + j));
         if (terms == SBI_VALUES)
             error = drop(lt(error, mul(load(chains->least + j), scale)), error);

@@ -3,6 +3,7 @@
 #include "kernels/reduce/decide.h"
 
 #include "src/base/lanes/across.h"
+#include "src/base/lanes/spans.h"
 #include "src/reduce/loops.h"
 
 static double decide_one(const sbi_goal *goal, const sbi_estimate *sum, const sbi_estimate *squares)
@@ -16,28 +17,23 @@ static double decide_one(const sbi_goal *goal, const sbi_estimate *sum, const sb
                                       splat(squares->error), goal));
 }
 
-SBI_INLINE vf64 load_before(const double *values, size_t i, size_t n)
-{
-    return i + LANES <= n ? load(values + i) : load_first(values + i, n - i, 0.0);
-}
-
 static bool decide_tile(const sbi_goal *shared_goal, size_t n, const sbi_estimates *sums,
                         const sbi_estimates *squares, double *results)
 {
     /* A copy tells the compiler that storing results leaves the goal alone. */
     const sbi_goal goal = *shared_goal;
     bool decided = true;
-    for (size_t i = 0; i < n; i += LANES) {
-        vf64 hi = load_before(sums->hi, i, n);
-        vf64 lo = load_before(sums->lo, i, n);
-        vf64 error = load_before(sums->error, i, n);
-        vf64 result = goal.variance ? decide_variance(hi, lo, error, load_before(squares->hi, i, n),
-                                                      load_before(squares->lo, i, n),
-                                                      load_before(squares->error, i, n), &goal)
+    FOR_EACH_SPAN(s, n, {
+        vf64 hi = load_span(sums->hi, s, 0.0);
+        vf64 lo = load_span(sums->lo, s, 0.0);
+        vf64 error = load_span(sums->error, s, 0.0);
+        vf64 result = goal.variance ? decide_variance(hi, lo, error, load_span(squares->hi, s, 0.0),
+                                                      load_span(squares->lo, s, 0.0),
+                                                      load_span(squares->error, s, 0.0), &goal)
                                     : decide_sum(hi, lo, error, &goal);
         decided &= !any(is_nan(result));
-        store(results + i, result);
-    }
+        store(results + s.at, result);
+    });
     return decided;
 }
 

@@ -8,8 +8,8 @@
 #include "kernels/reduce/parts.h"
 
 #include "src/base/lanes/across.h"
+#include "src/base/lanes/spans.h"
 #include "src/reduce/loops.h"
-#include "src/reduce/read.h"
 
 enum { BATCH = SBI_EXACT_BATCH, BITS_PER_PASS = 42 };
 
@@ -30,12 +30,7 @@ SBI_INLINE int exponent_of(double x)
 
 SBI_INLINE void widen_typed(sb_type type, size_t n, const char *x, double *values)
 {
-    size_t size = (size_t)sbi_element_size(type);
-    size_t i = 0;
-    for (; i + LANES <= n; i += LANES)
-        store(values + i, read_wide(type, x + i * size, false, 0));
-    if (i < n)
-        store(values + i, read_wide(type, x + i * size, true, n - i));
+    FOR_EACH_SPAN(s, n, { store(values + s.at, load_as_f64(type, x, s)); });
 }
 
 static void widen_row(sb_type type, size_t n, const void *x, double *values)

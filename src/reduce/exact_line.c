@@ -1,14 +1,13 @@
-/* The driver of exact sums. */
-#include <pthread.h>
-
+/* Exact sums of one line. */
+#include "src/base/os.h"
 #include "src/reduce/plan.h"
 
 typedef struct {
+    const sbi_exact_loops *loops;
+    const sbi_lines *line;
     sbi_terms terms;
     sbi_exact *sum;
     sbi_exact *squares;
-    size_t n;
-    pthread_mutex_t lock;
 } exact_job;
 
 static void add_block(void *context, const sbi_lines *block, size_t i, size_t j)
@@ -16,51 +15,46 @@ static void add_block(void *context, const sbi_lines *block, size_t i, size_t j)
     (void)i;
     (void)j;
     const exact_job *job = context;
-    const sbi_exact_loops *loops = sbi_exact_rows[sbi_variant()];
-    loops->add(job->sum, block->type, job->terms, block->n, block->x.at, block->y.at);
+    job->loops->add(job->sum, block->x.type, job->terms, block->n, block->x.data, block->y.data);
     if (job->squares != NULL)
-        loops->add(job->squares, block->type, SBI_SQUARES, block->n, block->x.at, NULL);
+        job->loops->add(job->squares, block->x.type, SBI_SQUARES, block->n, block->x.data, NULL);
 }
 
-static void add_stretch(void *context, const sbi_lines *stretch, size_t i, size_t j)
+static void add_piece(void *context, const sbi_call *worker, size_t first, size_t count)
 {
-    (void)i;
-    (void)j;
+    (void)worker;
     exact_job *job = context;
-    if (stretch->n == job->n) {
-        sbi_visit_blocks(stretch, add_block, NULL, job);
+    if (count == job->line->n) {
+        sbi_visit_blocks(job->line, add_block, NULL, job);
         return;
     }
     sbi_exact sum;
     sbi_exact squares;
     sbi_exact_clear(&sum);
     sbi_exact_clear(&squares);
-    exact_job own = {.terms = job->terms, .sum = &sum, .squares = job->squares ? &squares : NULL};
-    sbi_visit_blocks(stretch, add_block, NULL, &own);
-    pthread_mutex_lock(&job->lock);
+    sbi_lines piece = sbi_block(job->line, first, count, 0, 1);
+    exact_job own = {job->loops, &piece, job->terms, &sum, job->squares ? &squares : NULL};
+    sbi_visit_blocks(&piece, add_block, NULL, &own);
+    sbi_lock();
     sbi_exact_merge(job->sum, &sum);
     if (job->squares != NULL)
         sbi_exact_merge(job->squares, &squares);
-    pthread_mutex_unlock(&job->lock);
+    sbi_unlock();
 }
 
-void sbi_add_line(const sbi_lines *line, sbi_terms terms, sbi_exact *sum, sbi_exact *squares)
+void sbi_add_line(const sbi_call *call, const sbi_lines *line, sbi_terms terms, sbi_exact *sum,
+                  sbi_exact *squares)
 {
-    exact_job job = {terms, sum, squares, line->n, PTHREAD_MUTEX_INITIALIZER};
-    sbi_visit_stretches(line, add_stretch, &job);
+    exact_job job = {sbi_exact_rows[call->variant], line, terms, sum, squares};
+    sbi_share_length(call, line, add_piece, &job);
 }
 
-double sbi_line_result(const sbi_goal *goal, const sbi_lines *line, bool threaded)
+double sbi_line_result(const sbi_call *call, const sbi_goal *goal, const sbi_lines *line)
 {
     sbi_exact sum;
     sbi_exact squares;
     sbi_exact_clear(&sum);
     sbi_exact_clear(&squares);
-    exact_job job = {
-        .terms = goal->terms, .sum = &sum, .squares = goal->variance ? &squares : NULL};
-    if (threaded)
-        sbi_add_line(line, job.terms, job.sum, job.squares);
-    else
-        sbi_visit_blocks(line, add_block, NULL, &job);
+    sbi_add_line(call, line, goal->terms, &sum, goal->variance ? &squares : NULL);
     return sbi_exact_result(goal, &sum, &squares);
 }

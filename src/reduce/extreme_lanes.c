@@ -3,8 +3,8 @@
 #include "kernels/reduce/rank.h"
 
 #include "src/base/lanes/across.h"
+#include "src/base/lanes/spans.h"
 #include "src/reduce/loops.h"
-#include "src/reduce/read.h"
 
 enum { ROWS_AT_ONCE = 8 };
 
@@ -13,13 +13,12 @@ enum { ROWS_AT_ONCE = 8 };
  */
 SBI_INLINE vu64 best_ranks(sb_type type, bool least, size_t n, const char *x)
 {
-    size_t size = (size_t)sbi_element_size(type);
     double flip = least ? -0.0 : 0.0;
     vf64 best = splat(-(double)INFINITY);
     vf64 signs = best;
     m64 nan = is_nan(best);
     for (size_t i = 0; i < n; i += LANES) {
-        vf64 v = bit_xor(read_wide(type, x + sbi_least(i, n - LANES) * size, false, 0), flip);
+        vf64 v = bit_xor(load_as_f64(type, x, whole_span(sbi_least(i, n - LANES))), flip);
         best = greater(v, best);
         signs = bit_and(signs, v);
         nan = either(nan, is_nan(v));
@@ -44,9 +43,9 @@ SBI_INLINE void row_of_type(sb_type type, bool least, const sbi_lines *block, si
                             uint64_t *best_rank, uint64_t *best_index)
 {
     size_t n = block->n;
-    const char *x = block->x.at;
+    const char *x = block->x.data;
     if (n < LANES) {
-        vu64 ranks = rank_of(read_wide(type, x, true, n), least);
+        vu64 ranks = rank_of(load_as_f64(type, x, partial_span(0, n)), least);
         challenge_with_lanes(ranks, n, start, best_rank, best_index);
         return;
     }
@@ -57,8 +56,7 @@ SBI_INLINE void row_of_type(sb_type type, bool least, const sbi_lines *block, si
         return;
     for (size_t i = 0;; i += LANES) {
         size_t at = sbi_least(i, n - LANES);
-        vu64 ranks =
-            rank_of(read_wide(type, x + at * (size_t)sbi_element_size(type), false, 0), least);
+        vu64 ranks = rank_of(load_as_f64(type, x, whole_span(at)), least);
         if (any(eq(ranks, rank))) {
             challenge_with_lanes(ranks, LANES, start + at, best_rank, best_index);
             return;
@@ -71,12 +69,12 @@ static void extreme_row(bool least, const sbi_lines *block, size_t start, sbi_le
 {
     uint64_t rank = leaders->ranks[first];
     uint64_t index = leaders->indices[first];
-    if (block->type == SB_F64)
+    if (block->x.type == SB_F64)
         row_of_type(SB_F64, least, block, start, &rank, &index);
-    else if (block->type == SB_F32)
+    else if (block->x.type == SB_F32)
         row_of_type(SB_F32, least, block, start, &rank, &index);
     else
-        row_of_type(block->type, least, block, start, &rank, &index);
+        row_of_type(block->x.type, least, block, start, &rank, &index);
     leaders->ranks[first] = rank;
     leaders->indices[first] = index;
 }
@@ -84,23 +82,22 @@ static void extreme_row(bool least, const sbi_lines *block, size_t start, sbi_le
 SBI_INLINE void columns_of_type(sb_type type, bool least, const sbi_lines *block, size_t start,
                                 uint64_t *best_ranks, uint64_t *best_indices)
 {
+    const size_t width = block->width;
+    const sbi_view x = sbi_view_of(block->x.data, type, 1, block->x.column);
     for (size_t begin = 0; begin < block->n; begin += ROWS_AT_ONCE) {
         size_t end = sbi_least(begin + ROWS_AT_ONCE, block->n);
-        for (size_t j = 0; j < block->width; j += LANES) {
-            size_t count = block->width - j;
-            vu64 best = load(best_ranks + j);
-            vu64 index = load(best_indices + j);
+        FOR_EACH_SPAN(s, width, {
+            vu64 best = load(best_ranks + s.at);
+            vu64 index = load(best_indices + s.at);
             for (size_t i = begin; i < end; i++) {
-                const char *at = block->x.at + (ptrdiff_t)i * block->x.along +
-                                 (ptrdiff_t)j * sbi_element_size(type);
-                vu64 rank = rank_of(read_wide(type, at, count < LANES, count), least);
+                vu64 rank = rank_of(load_as_f64(type, sbi_at(x, 0, i), s), least);
                 m64 wins = lt_signed(best, rank);
                 best = choose(wins, rank, best);
                 index = choose(wins, (uint64_t)(start + i), index);
             }
-            store(best_ranks + j, best);
-            store(best_indices + j, index);
-        }
+            store(best_ranks + s.at, best);
+            store(best_indices + s.at, index);
+        });
     }
 }
 
@@ -109,12 +106,12 @@ static void extreme_columns(bool least, const sbi_lines *block, size_t start, sb
 {
     uint64_t *ranks = leaders->ranks + first;
     uint64_t *indices = leaders->indices + first;
-    if (block->type == SB_F64)
+    if (block->x.type == SB_F64)
         columns_of_type(SB_F64, least, block, start, ranks, indices);
-    else if (block->type == SB_F32)
+    else if (block->x.type == SB_F32)
         columns_of_type(SB_F32, least, block, start, ranks, indices);
     else
-        columns_of_type(block->type, least, block, start, ranks, indices);
+        columns_of_type(block->x.type, least, block, start, ranks, indices);
 }
 
 SBI_DEFINE const sbi_extreme_loops SBI_PER_VARIANT(sbi_extremes) = {extreme_row, extreme_columns};

@@ -1,26 +1,26 @@
-/* The driver of minima, maxima and their indices. */
+/* Minima, maxima and their indices. */
 #define LANES_DEPTH 1
 #include "kernels/reduce/rank.h"
 
-#include <pthread.h>
-
+#include "src/base/os.h"
 #include "src/reduce/plan.h"
 
 typedef struct {
     const sbi_extreme_loops *loops;
     bool least;
-    size_t start; /* the index of a stretch's first element */
-    pthread_mutex_t lock;
+    size_t start; /* the index of a piece's first element */
+    const sbi_lines *lines;
     sbi_leaders leaders;
 } contest;
 
-static void open_contest(contest *c, bool least, size_t start, size_t width)
+static void open_contest(contest *c, size_t variant, bool least, size_t start,
+                         const sbi_lines *lines)
 {
-    c->loops = sbi_extremes[sbi_variant()];
+    c->loops = sbi_extremes[variant];
     c->least = least;
     c->start = start;
-    c->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    for (size_t j = 0; j < sbi_padded_width(width); j++) {
+    c->lines = lines;
+    for (size_t j = 0; j < sbi_padded_width(lines->width); j++) {
         c->leaders.ranks[j] = NO_RANK;
         c->leaders.indices[j] = 0;
     }
@@ -38,40 +38,44 @@ static void search_columns(void *context, const sbi_lines *block, size_t i, size
     c->loops->columns(c->least, block, c->start + i, &c->leaders, j);
 }
 
-static void search_stretch(void *context, const sbi_lines *stretch, size_t i, size_t first)
+static void search_piece(void *context, const sbi_call *worker, size_t first, size_t count)
 {
-    (void)first;
     contest *whole = context;
+    if (count == whole->lines->n) {
+        sbi_visit_blocks(whole->lines, search_row, search_columns, whole);
+        return;
+    }
+    sbi_lines piece = sbi_block(whole->lines, first, count, 0, SBI_TILE);
     contest own;
-    open_contest(&own, whole->least, i, stretch->width);
-    sbi_visit_blocks(stretch, search_row, search_columns, &own);
+    open_contest(&own, worker->variant, whole->least, first, &piece);
+    sbi_visit_blocks(&piece, search_row, search_columns, &own);
 
     sbi_leaders *best = &whole->leaders;
-    pthread_mutex_lock(&whole->lock);
-    for (size_t j = 0; j < stretch->width; j++) {
+    sbi_lock();
+    for (size_t j = 0; j < piece.width; j++) {
         if (outranks(own.leaders.ranks[j], own.leaders.indices[j], best->ranks[j],
                      best->indices[j])) {
             best->ranks[j] = own.leaders.ranks[j];
             best->indices[j] = own.leaders.indices[j];
         }
     }
-    pthread_mutex_unlock(&whole->lock);
+    sbi_unlock();
 }
 
-void sbi_extreme_tile(sb_reduction operation, const sbi_lines *lines, const sbi_results *results)
+void sbi_extreme_tile(const sbi_call *call, sb_reduction operation, const sbi_lines *lines,
+                      const sbi_view *results)
 {
     contest c;
-    open_contest(&c, operation == SB_MIN || operation == SB_ARGMIN, 0, lines->width);
-    sbi_visit_stretches(lines, search_stretch, &c);
+    open_contest(&c, call->variant, operation == SB_MIN || operation == SB_ARGMIN, 0, lines);
+    sbi_share_length(call, lines, search_piece, &c);
 
     if (operation == SB_ARGMIN || operation == SB_ARGMAX) {
-        for (size_t j = 0; j < lines->width; j++)
-            memcpy(results->at + (ptrdiff_t)j * results->across, &c.leaders.indices[j],
-                   sizeof(int64_t));
+        sbi_copy_run(results->size, lines->width, results->data, results->row, c.leaders.indices,
+                     1);
         return;
     }
     double values[SBI_TILE];
     for (size_t j = 0; j < lines->width; j++)
         values[j] = number_of_rank(c.leaders.ranks[j], c.least);
-    sbi_store_results(lines->width, values, results->type, results->at, results->across);
+    sbi_store_results(call->variant, lines->width, values, sbi_transposed(*results));
 }

@@ -1,4 +1,4 @@
-/* What the lane units offer the drivers. Rows and columns are blocks from sbi_visit_blocks(). */
+/* What the lane units offer the plan. Rows and columns are blocks from sbi_visit_blocks(). */
 #ifndef SBI_REDUCE_LOOPS_H
 #define SBI_REDUCE_LOOPS_H
 
@@ -6,6 +6,28 @@
 #include "src/base/target.h"
 #include "src/reduce/exact.h"
 #include "src/reduce/lines.h"
+
+/* The most lines that are reduced side by side: a multiple of any LANES. */
+enum { SBI_TILE = 256 };
+
+typedef struct {
+    double hi[SBI_TILE] SBI_ALIGNED;
+    double lo[SBI_TILE];
+    double error[SBI_TILE];
+} sbi_estimates;
+
+static inline sbi_estimate sbi_estimate_at(const sbi_estimates *estimates, size_t j)
+{
+    sbi_estimate estimate = {estimates->hi[j], estimates->lo[j], estimates->error[j]};
+    return estimate;
+}
+
+/* How much of a tile the vectors of any target may touch, for this many lines. */
+static inline size_t sbi_padded_width(size_t width)
+{
+    enum { MOST_LANES = 64 };
+    return sbi_round_up(width, MOST_LANES);
+}
 
 /* One set for f64 (sbi_wide_sums), and one for the other types (sbi_narrow_sums). */
 typedef struct {

@@ -24,9 +24,9 @@ static void narrow_columns(sbi_terms terms, const sbi_lines *block, bool replace
                            sbi_estimates *totals, size_t first)
 {
     column_chains chains;
-    if (block->type == SB_F32)
+    if (block->x.type == SB_F32)
         columns_of_type(SB_F32, terms, block, &chains);
-    else if (block->type == SB_F16)
+    else if (block->x.type == SB_F16)
         columns_of_type(SB_F16, terms, block, &chains);
     else
         columns_of_type(SB_BF16, terms, block, &chains);

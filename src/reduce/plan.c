@@ -1,38 +1,31 @@
 /* Cuts an (outer, n, inner) view into tiles of neighbouring lines, and shares them among threads.
  */
 #include "src/reduce/plan.h"
-#include "src/base/threads.h"
 
-/* One of the two axes that results run along; strides are in bytes. */
+/* One of the two axes that results run along, with its stride in each array. */
 typedef struct {
     size_t size;
-    ptrdiff_t x;
-    ptrdiff_t y;
-    ptrdiff_t result;
+    ptrdiff_t x, y, result;
 } axis;
 
-/* A sheet is all the lines at one index of the other axis. */
+/* Tiles run along one of those axes. Each index of the other is a plane. */
 typedef struct {
     sb_reduction operation;
     sbi_goal goal;
-    sbi_lines sheet;
-    sbi_results results;
-    axis sheets;
+    sbi_lines lines;
+    sbi_view results;
     size_t tile_width;
-    size_t tiles_per_sheet;
-    size_t tiles_per_task;
+    size_t tiles_per_plane;
 } plan;
 
-/* A stride that is never taken may be anything, so it must not be scaled. */
-static axis axis_of(const sb_reduce_args *args, size_t index, size_t size)
+/* A stride that is never taken may be anything, so it becomes 0. */
+SBI_INLINE axis axis_of(const sb_reduce_args *args, size_t index, size_t size)
 {
-    bool indices = args->operation == SB_ARGMIN || args->operation == SB_ARGMAX;
-    ptrdiff_t input = size > 1 && args->n > 0 ? sbi_element_size(args->type) : 0;
-    ptrdiff_t output = indices ? (ptrdiff_t)sizeof(int64_t) : sbi_element_size(args->result_type);
+    bool read = size > 1 && args->n > 0;
     bool written = size > 1 && (index != 1 || args->operation == SB_CUMSUM);
-    return (axis){size, args->x_strides[index] * input,
-                  args->operation == SB_DOT ? args->y_strides[index] * input : 0,
-                  written ? args->result_strides[index] * output : 0};
+    return (axis){size, read ? args->x_strides[index] : 0,
+                  read && args->operation == SB_DOT ? args->y_strides[index] : 0,
+                  written ? args->result_strides[index] : 0};
 }
 
 static bool follows(ptrdiff_t outer, ptrdiff_t inner, size_t inner_size)
@@ -51,53 +44,42 @@ static bool tiles_better(axis a, axis b, size_t n)
     return sbi_magnitude(a.x) + sbi_magnitude(a.y) < sbi_magnitude(b.x) + sbi_magnitude(b.y);
 }
 
-static void reduce_tiles(void *context, size_t task)
+static void reduce_tiles(void *context, const sbi_call *worker, size_t first, size_t count)
 {
     const plan *p = context;
-    size_t first = task * p->tiles_per_task;
-    size_t end = sbi_least(first + p->tiles_per_task, p->sheets.size * p->tiles_per_sheet);
-    for (size_t t = first; t < end; t++) {
-        ptrdiff_t sheet = (ptrdiff_t)(t / p->tiles_per_sheet);
-        size_t j = t % p->tiles_per_sheet * p->tile_width;
-        sbi_lines lines = sbi_block(&p->sheet, 0, p->sheet.n, j, p->tile_width);
-        if (lines.x.at != NULL)
-            lines.x.at += sheet * p->sheets.x;
-        if (lines.y.at != NULL)
-            lines.y.at += sheet * p->sheets.y;
-        sbi_results results = p->results;
-        results.at += sheet * p->sheets.result + (ptrdiff_t)j * results.across;
-
+    for (size_t t = first; t < first + count; t++) {
+        size_t plane = t / p->tiles_per_plane;
+        size_t j = t % p->tiles_per_plane * p->tile_width;
+        const sbi_lines lines = {p->lines.n, sbi_least(p->tile_width, p->lines.width - j),
+                                 sbi_from(sbi_matrix_of(p->lines.x, 0, plane), j, 0),
+                                 sbi_from(sbi_matrix_of(p->lines.y, 0, plane), j, 0)};
+        const sbi_view results = sbi_from(sbi_matrix_of(p->results, 0, plane), j, 0);
         if (p->operation == SB_CUMSUM)
-            sbi_scan_tile(&lines, &results);
+            sbi_scan_tile(worker->variant, &lines, &results);
         else if (p->operation >= SB_MIN)
-            sbi_extreme_tile(p->operation, &lines, &results);
+            sbi_extreme_tile(worker, p->operation, &lines, &results);
         else
-            sbi_sum_tile(&p->goal, &lines, &results);
+            sbi_sum_tile(worker, &p->goal, &lines, &results);
     }
 }
 
-static void run(plan *p)
+static void run(sbi_call *call, plan *p, size_t planes)
 {
-    size_t tasks = sbi_tasks_for(p->sheets.size * p->sheet.width * p->sheet.n);
-    bool scan = p->operation == SB_CUMSUM;
+    size_t lines = planes * p->lines.width, work = lines * p->lines.n;
+    sbi_choose_threads(call, work, SBI_REDUCE_GRAIN);
     p->tile_width = SBI_TILE;
     /* Where lines lie apart, narrower tiles cost nothing and share better. */
-    if (sbi_magnitude(p->sheet.x.across) > sbi_magnitude(p->sheet.x.along))
-        p->tile_width = sbi_least(p->tile_width, (p->sheets.size * p->sheet.width - 1) / tasks + 1);
-    p->tiles_per_sheet = (p->sheet.width - 1) / p->tile_width + 1;
-    size_t tiles = p->sheets.size * p->tiles_per_sheet;
+    if (sbi_magnitude(p->lines.x.row) > sbi_magnitude(p->lines.x.column))
+        p->tile_width = sbi_least(SBI_TILE, sbi_piece_size(call, work, lines, 1));
+    p->tiles_per_plane = sbi_pieces(p->lines.width, p->tile_width);
+    size_t tiles = planes * p->tiles_per_plane;
 
-    /* With too few tiles to go round, each shares out stretches of its lines instead. */
-    if (tasks == 1 || (tiles < tasks && !scan)) {
-        p->tiles_per_task = tiles;
-        reduce_tiles(p, 0);
-    } else {
-        p->tiles_per_task = (tiles - 1) / tasks + 1;
-        sbi_parallel((tiles - 1) / p->tiles_per_task + 1, reduce_tiles, p);
-    }
+    /* With too few tiles to go round, each shares out its length instead, which a scan cannot. */
+    bool too_few = tiles < sbi_piece_count(call, work) && p->operation != SB_CUMSUM;
+    sbi_share(call, tiles, too_few ? tiles : sbi_piece_size(call, work, tiles, 1), reduce_tiles, p);
 }
 
-void sbi_reduce_view(const sb_reduce_args *args)
+void sbi_reduce_lines(sbi_call *call, const sb_reduce_args *args)
 {
     axis outer = axis_of(args, 0, args->outer);
     axis along = axis_of(args, 1, args->n);
@@ -112,26 +94,25 @@ void sbi_reduce_view(const sb_reduce_args *args)
         outer = inner;
     }
 
-    const char *y = args->operation == SB_DOT ? args->y : NULL;
-    plan p = {
-        .operation = args->operation,
-        .sheet = {args->type,
-                  args->n,
-                  across.size,
-                  {args->x, along.x, across.x},
-                  {y, along.y, across.y}},
-        .results = {args->result_type, args->result, along.result, across.result},
-        .sheets = outer,
-    };
+    const void *y = args->operation == SB_DOT ? args->y : NULL;
+    plan p;
+    p.operation = args->operation;
+    p.lines =
+        (sbi_lines){args->n, across.size,
+                    sbi_stacked(sbi_view_of(args->x, args->type, across.x, along.x), 0, outer.x),
+                    sbi_stacked(sbi_view_of(y, args->type, across.y, along.y), 0, outer.y)};
+    p.results =
+        sbi_stacked(sbi_view_of(args->result, sbi_result_type(args), across.result, along.result),
+                    0, outer.result);
     if (args->operation < SB_MIN) {
         p.goal = sbi_goal_of(args->operation, (int)args->result_type, args->n, args->correction);
         /* Order does not matter to a sum, and forwards needs no copy. */
         if (along.x < 0 && along.y <= 0) {
-            p.sheet = sbi_block(&p.sheet, args->n - 1, 1, 0, across.size);
-            p.sheet.n = args->n;
-            p.sheet.x.along = -along.x;
-            p.sheet.y.along = -along.y;
+            p.lines.x.data = sbi_at(p.lines.x, 0, args->n - 1);
+            p.lines.y.data = sbi_at(p.lines.y, 0, args->n - 1);
+            p.lines.x.column = -along.x;
+            p.lines.y.column = -along.y;
         }
     }
-    run(&p);
+    run(call, &p, outer.size);
 }

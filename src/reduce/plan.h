@@ -1,7 +1,12 @@
-/* The drivers of reductions. All run inside a guard, and may use threads unless they say not. */
+/* The steps of a checked reduction. All run inside the guard. Threads take whole tiles, which are
+ * neighbouring lines, or else pieces of the length of one tile. */
 #ifndef SBI_REDUCE_PLAN_H
 #define SBI_REDUCE_PLAN_H
 
+#include <string.h>
+
+#include "src/frame/work.h"
+#include "src/reduce/internal.h"
 #include "src/reduce/loops.h"
 
 SBI_VARIANT_TABLE(const sbi_sum_loops, sbi_narrow_sums);
@@ -11,29 +16,64 @@ SBI_VARIANT_TABLE(const sbi_exact_loops, sbi_exact_rows);
 SBI_VARIANT_TABLE(const sbi_scan_loops, sbi_scans);
 SBI_VARIANT_TABLE(const sbi_extreme_loops, sbi_extremes);
 
-static inline const sbi_sum_loops *sbi_sum_loops_for(sb_type type)
+/* In elements. */
+enum { SBI_REDUCE_GRAIN = 1 << 16 };
+
+static inline const sbi_sum_loops *sbi_sum_loops_for(size_t variant, sb_type type)
 {
-    return (type == SB_F64 ? sbi_wide_sums : sbi_narrow_sums)[sbi_variant()];
+    return (type == SB_F64 ? sbi_wide_sums : sbi_narrow_sums)[variant];
 }
 
-/* Reduces a view that has passed sb_reduce()'s checks and is not empty of results. */
-SBI_EXTERN void sbi_reduce_view(const sb_reduce_args *args);
+/* Whether sbi_sum_loops.plain_sum serves this goal. */
+static inline bool sbi_is_plain_sum(const sbi_goal *goal, sb_type type)
+{
+    return !goal->variance && !goal->divided && !goal->rooted && goal->count <= SBI_ROW_BLOCK &&
+           goal->format == &SBI_FORMATS[type];
+}
 
-/* Each takes at most SBI_TILE lines. A scan stays on the calling thread. */
-SBI_EXTERN void sbi_sum_tile(const sbi_goal *goal, const sbi_lines *lines,
-                             const sbi_results *results);
-SBI_EXTERN void sbi_extreme_tile(sb_reduction operation, const sbi_lines *lines,
-                                 const sbi_results *results);
-SBI_EXTERN void sbi_scan_tile(const sbi_lines *lines, const sbi_results *results);
+/* Runs tasks that each take a piece of the length of all these lines, or the whole. */
+SBI_INLINE void sbi_share_length(const sbi_call *call, const sbi_lines *lines, sbi_task *task,
+                                 void *context)
+{
+    sbi_share(call, lines->n,
+              sbi_piece_size(call, lines->n * lines->width, lines->n, SBI_COLUMN_BLOCK), task,
+              context);
+}
 
-/* The result for one contiguous row of goal->count elements, on the calling thread. */
-SBI_EXTERN double sbi_row_result(const sbi_goal *goal, sb_type type, const char *x, const char *y);
+/* Stores values that are already rounded to the type of `to`, along its first row. */
+SBI_INLINE void sbi_store_results(size_t variant, size_t n, const double *values, sbi_view to)
+{
+    if (n == 1 && to.type == SB_F32) /* too short to repay a vector loop */
+        memcpy(to.data, &(float){(float)*values}, sizeof(float));
+    else if (n == 1 && to.type == SB_F64)
+        memcpy(to.data, values, sizeof(double));
+    else
+        sbi_stage(variant, 1, n, to, sbi_view_of(values, SB_F64, 0, 1));
+}
+
+/* Indices are stored like doubles. */
+static inline sb_type sbi_result_type(const sb_reduce_args *args)
+{
+    return args->operation == SB_ARGMIN || args->operation == SB_ARGMAX ? SB_F64
+                                                                        : args->result_type;
+}
+
+/* For arguments that have passed sb_reduce()'s checks, and have results. */
+SBI_EXTERN void sbi_reduce_lines(sbi_call *call, const sb_reduce_args *args);
+
+/* Each takes at most SBI_TILE lines, whose results are the rows of `results`. */
+SBI_EXTERN void sbi_sum_tile(const sbi_call *call, const sbi_goal *goal, const sbi_lines *lines,
+                             const sbi_view *results);
+SBI_EXTERN void sbi_extreme_tile(const sbi_call *call, sb_reduction operation,
+                                 const sbi_lines *lines, const sbi_view *results);
+SBI_EXTERN void sbi_scan_tile(size_t variant, const sbi_lines *lines, const sbi_view *results);
 
 /* The result for one line, by the long accumulator alone. */
-SBI_EXTERN double sbi_line_result(const sbi_goal *goal, const sbi_lines *line, bool threaded);
+SBI_EXTERN double sbi_line_result(const sbi_call *call, const sbi_goal *goal,
+                                  const sbi_lines *line);
 
 /* Adds the terms of one line to `sum`, and its squares to `squares` unless that is null. */
-SBI_EXTERN void sbi_add_line(const sbi_lines *line, sbi_terms terms, sbi_exact *sum,
-                             sbi_exact *squares);
+SBI_EXTERN void sbi_add_line(const sbi_call *call, const sbi_lines *line, sbi_terms terms,
+                             sbi_exact *sum, sbi_exact *squares);
 
 #endif

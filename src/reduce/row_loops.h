@@ -13,18 +13,16 @@ SBI_INLINE sbi_estimate estimate_row(sb_type type, sbi_terms terms, size_t n, co
                                      const void *y)
 {
     ptrdiff_t step = (ptrdiff_t)LANES * sbi_element_size(type);
-    size_t whole = n / LANES;
     chain c = chain_over(type, terms, (const char *)x, step, (const char *)y, step,
                          ROW_LOOKAHEAD / (size_t)step);
-    c.count = n % LANES;
     vf64 hi = splat(0.0);
     vf64 lo = hi;
     vf64 spread = hi;
     vf64 least = splat((double)INFINITY);
-    run_chain(&c, 0, whole, &hi, &lo, &spread, &least);
-    c.partial = true;
-    if (c.count > 0)
-        run_chain(&c, whole, whole + 1, &hi, &lo, &spread, &least);
+    run_chain(&c, 0, n / LANES, &hi, &lo, &spread, &least);
+    c.lanes = partial_span(0, n % LANES);
+    if (c.lanes.count > 0)
+        run_chain(&c, n / LANES, n / LANES + 1, &hi, &lo, &spread, &least);
     return join_lanes(terms != SBI_VALUES, n, hi, lo, spread);
 }
 
@@ -41,14 +39,9 @@ SBI_INLINE sbi_estimate estimate_terms(sb_type type, sbi_terms terms, size_t n, 
 /* Clears the error of a row's sum if that is below the grain. */
 SBI_INLINE sbi_estimate prove_exact(sb_type type, size_t n, const char *x, sbi_estimate sum)
 {
-    size_t size = (size_t)sbi_element_size(type);
     vf32 least_f32 = splat(INFINITY);
     vf64 least = splat((double)INFINITY);
-    size_t i = 0;
-    for (; i + LANES <= n; i += LANES)
-        note_least(type, x + i * size, false, 0, &least_f32, &least);
-    if (i < n)
-        note_least(type, x + i * size, true, n - i, &least_f32, &least);
+    FOR_EACH_SPAN(s, n, { note_least(type, x, s, &least_f32, &least); });
     if (sum.error < least_lane(type == SB_F64 ? least : widen(least_f32)) * grain_scale(type))
         sum.error = 0;
     return sum;

@@ -1,4 +1,4 @@
-/* The driver of cumulative sums.
+/* Cumulative sums.
  *
  * A running estimate gives each prefix. It usually stays exact; when it does not, or leaves a
  * rounding open, a long accumulator takes that block too, and the estimate restarts from it. Each
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     size_t variant;
     sbi_goal goal;
-    sbi_results results;
+    sbi_view results;
     running_sum sums[GROUP];
 } scan;
 
@@ -45,7 +45,7 @@ static sbi_estimate estimate_of(const sbi_exact *sum)
 }
 
 /* Takes the sum through n values exactly, and fills in the results that are still NaN. */
-static void settle(const scan *s, running_sum *sum, size_t n, const double *values, double *results)
+static void refine(const scan *s, running_sum *sum, size_t n, const double *values, double *results)
 {
     if (sum->estimate.error == 0) {
         sbi_exact_clear(&sum->exact);
@@ -66,29 +66,28 @@ static void settle(const scan *s, running_sum *sum, size_t n, const double *valu
     sum->estimate = estimate_of(&sum->exact);
 }
 
-static void scan_block(const scan *s, running_sum *sum, const sbi_lines *block, char *to)
+static void scan_block(const scan *s, running_sum *sum, const sbi_lines *block, sbi_view to)
 {
     double values[SBI_TILE] SBI_ALIGNED;
     double results[SBI_TILE] SBI_ALIGNED;
     sbi_estimates prefixes;
-    sbi_exact_rows[s->variant]->widen(block->type, block->n, block->x.at, values);
+    sbi_exact_rows[s->variant]->widen(block->x.type, block->n, block->x.data, values);
     sbi_scans[s->variant]->along(block->n, values, sum->estimate, &prefixes);
     sbi_estimate e = sbi_estimate_at(&prefixes, block->n - 1);
     if (sbi_decisions[s->variant]->tile(&s->goal, block->n, &prefixes, NULL, results) &&
         e.error == 0)
         sum->estimate = e;
     else
-        settle(s, sum, block->n, values, results);
-    sbi_store_results(block->n, results, s->results.type, to, s->results.along);
+        refine(s, sum, block->n, values, results);
+    sbi_store_results(s->variant, block->n, results, to);
 }
 
 static void scan_row(void *context, const sbi_lines *row, size_t start, size_t j)
 {
     scan *s = context;
-    char *line = s->results.at + (ptrdiff_t)j * s->results.across;
     for (size_t i = 0; i < row->n; i += SBI_TILE) {
         sbi_lines block = sbi_block(row, i, SBI_TILE, 0, 1);
-        scan_block(s, &s->sums[j], &block, line + (ptrdiff_t)(start + i) * s->results.along);
+        scan_block(s, &s->sums[j], &block, sbi_from(s->results, j, start + i));
     }
 }
 
@@ -102,23 +101,23 @@ static SBI_NOINLINE size_t scan_columns(const scan *s, const sbi_lines *lines, s
     size_t i = 0;
     for (; i < lines->n; i++) {
         sbi_estimates *after = turns[(i + 1) % 2];
-        sbi_exact_rows[s->variant]->widen(lines->type, lines->width,
-                                          sbi_operand_from(lines->x, i, 0).at, values);
+        sbi_exact_rows[s->variant]->widen(lines->x.type, lines->width, sbi_at(lines->x, 0, i),
+                                          values);
         if (!sbi_scans[s->variant]->across(lines->width, values, turns[i % 2], after) ||
             !sbi_decisions[s->variant]->tile(&s->goal, lines->width, after, NULL, values))
             break;
-        sbi_store_results(lines->width, values, s->results.type,
-                          s->results.at + (ptrdiff_t)i * s->results.along, s->results.across);
+        sbi_store_results(s->variant, lines->width, values,
+                          sbi_transposed(sbi_from(s->results, 0, i)));
     }
     if (i % 2 == 1 && i < lines->n)
         *sums = spare;
     return i;
 }
 
-void sbi_scan_tile(const sbi_lines *lines, const sbi_results *results)
+void sbi_scan_tile(size_t variant, const sbi_lines *lines, const sbi_view *results)
 {
     scan s;
-    s.variant = sbi_variant();
+    s.variant = variant;
     s.goal = sbi_goal_of(SB_SUM, (int)results->type, 0, 0);
     s.results = *results;
     sbi_estimates sums;
@@ -126,13 +125,12 @@ void sbi_scan_tile(const sbi_lines *lines, const sbi_results *results)
     memset(sums.hi, 0, padded * sizeof(double));
     memset(sums.lo, 0, padded * sizeof(double));
     size_t done = 0;
-    if (lines->width >= FEWEST_COLUMNS && lines->x.across == sbi_element_size(lines->type))
+    if (lines->width >= FEWEST_COLUMNS && lines->x.row == 1)
         done = scan_columns(&s, lines, &sums);
 
     for (size_t j = 0; j < lines->width && done < lines->n; j += GROUP) {
         sbi_lines group = sbi_block(lines, done, lines->n, j, GROUP);
-        s.results.at =
-            results->at + (ptrdiff_t)done * results->along + (ptrdiff_t)j * results->across;
+        s.results = sbi_from(*results, j, done);
         for (size_t k = 0; k < group.width; k++)
             s.sums[k].estimate = (sbi_estimate){sums.hi[j + k], sums.lo[j + k], 0};
         sbi_visit_blocks(&group, scan_row, NULL, &s);

@@ -1,15 +1,15 @@
-/* The driver of sums and what follows from them: estimate, and where that leaves the rounding open,
+/* Sums and what follows from them: estimate, and where that leaves the rounding open,
  * add the line again exactly. */
 #define LANES_DEPTH 1
 #include "kernels/reduce/estimate.h"
 
-#include <pthread.h>
-
+#include "src/base/os.h"
 #include "src/reduce/plan.h"
 
 typedef struct {
     const sbi_goal *goal;
     const sbi_sum_loops *loops;
+    const sbi_lines *lines;
     bool started;          /* whether the first rows add to the sums, or replace them */
     sbi_estimates sums[2]; /* of the goal's terms, and for a variance of the squares */
 } tile;
@@ -38,7 +38,7 @@ static void estimate_row(void *context, const sbi_lines *block, size_t i, size_t
     tile *t = context;
     for (size_t k = 0; k < sum_count(t); k++) {
         sbi_estimate e =
-            t->loops->row(block->type, terms_of(t, k), block->n, block->x.at, block->y.at);
+            t->loops->row(block->x.type, terms_of(t, k), block->n, block->x.data, block->y.data);
         include_estimate(&t->sums[k], j, e, i == 0 && !t->started);
     }
 }
@@ -50,11 +50,9 @@ static void estimate_columns(void *context, const sbi_lines *block, size_t i, si
         t->loops->columns(terms_of(t, k), block, i == 0 && !t->started, &t->sums[k], j);
 }
 
-static bool is_dense(const sbi_lines *lines, const sbi_operand *operand)
+static bool is_dense(const sbi_lines *lines, const sbi_view *x)
 {
-    ptrdiff_t size = sbi_element_size(lines->type);
-    return operand->at == NULL ||
-           (operand->across == size && operand->along == (ptrdiff_t)lines->width * size);
+    return x->data == NULL || (x->row == 1 && x->column == (ptrdiff_t)lines->width);
 }
 
 /* How many rows of a tall, narrow matrix to read as one, so that they fill the lanes. */
@@ -73,12 +71,16 @@ static size_t rows_to_join(const sbi_lines *lines)
 static void estimate_lines(tile *t, const sbi_lines *lines)
 {
     size_t rows = rows_to_join(lines);
+    t->started = false;
+    if (rows == 1) {
+        sbi_visit_blocks(lines, estimate_row, estimate_columns, t);
+        return;
+    }
     sbi_lines joined = *lines;
     joined.n /= rows;
     joined.width *= rows;
-    joined.x.along *= (ptrdiff_t)rows;
-    joined.y.along *= (ptrdiff_t)rows;
-    t->started = false;
+    joined.x.column *= (ptrdiff_t)rows;
+    joined.y.column *= (ptrdiff_t)rows;
     sbi_visit_blocks(&joined, estimate_row, estimate_columns, t);
     t->started = true;
     for (size_t k = 0; k < sum_count(t); k++) {
@@ -91,62 +93,58 @@ static void estimate_lines(tile *t, const sbi_lines *lines)
     }
 }
 
-typedef struct {
-    tile whole;
-    pthread_mutex_t lock;
-} shared_tile;
-
-/* Stretches join in any order: that changes the estimates, never the results. */
-static SBI_NOINLINE void estimate_apart(shared_tile *shared, const sbi_lines *stretch)
+/* Pieces join in any order: that changes the estimates, never the results. */
+static SBI_NOINLINE void estimate_apart(tile *whole, size_t first, size_t count)
 {
-    tile *whole = &shared->whole;
+    sbi_lines piece = sbi_block(whole->lines, first, count, 0, SBI_TILE);
     tile own;
     own.goal = whole->goal;
     own.loops = whole->loops;
-    estimate_lines(&own, stretch);
-    pthread_mutex_lock(&shared->lock);
+    estimate_lines(&own, &piece);
+    sbi_lock();
     for (size_t k = 0; k < sum_count(&own); k++) {
-        for (size_t j = 0; j < stretch->width; j++)
+        for (size_t j = 0; j < piece.width; j++)
             include_estimate(&whole->sums[k], j, sbi_estimate_at(&own.sums[k], j), !whole->started);
     }
     whole->started = true;
-    pthread_mutex_unlock(&shared->lock);
+    sbi_unlock();
 }
 
-static void estimate_stretch(void *context, const sbi_lines *stretch, size_t i, size_t j)
+static void estimate_piece(void *context, const sbi_call *worker, size_t first, size_t count)
 {
-    (void)i;
-    (void)j;
-    shared_tile *shared = context;
-    if (stretch->n == shared->whole.goal->count)
-        estimate_lines(&shared->whole, stretch);
+    (void)worker;
+    tile *whole = context;
+    if (count == whole->lines->n)
+        estimate_lines(whole, whole->lines);
     else
-        estimate_apart(shared, stretch);
+        estimate_apart(whole, first, count);
 }
 
 /* Returns whether every result is decided. */
-static SBI_NOINLINE bool estimate_tile(const sbi_goal *goal, const sbi_lines *lines, double *values)
+static SBI_NOINLINE bool estimate_tile(const sbi_call *call, const sbi_goal *goal,
+                                       const sbi_lines *lines, double *values)
 {
-    shared_tile shared;
-    shared.whole.goal = goal;
-    shared.whole.loops = sbi_sum_loops_for(lines->type);
-    shared.whole.started = false;
-    shared.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    sbi_visit_stretches(lines, estimate_stretch, &shared);
-    const sbi_estimates *sums = shared.whole.sums;
-    return sbi_decisions[sbi_variant()]->tile(goal, lines->width, &sums[0], &sums[1], values);
+    tile whole;
+    whole.goal = goal;
+    whole.loops = sbi_sum_loops_for(call->variant, lines->x.type);
+    whole.lines = lines;
+    whole.started = false;
+    sbi_share_length(call, lines, estimate_piece, &whole);
+    return sbi_decisions[call->variant]->tile(goal, lines->width, &whole.sums[0], &whole.sums[1],
+                                              values);
 }
 
-void sbi_sum_tile(const sbi_goal *goal, const sbi_lines *lines, const sbi_results *results)
+void sbi_sum_tile(const sbi_call *call, const sbi_goal *goal, const sbi_lines *lines,
+                  const sbi_view *results)
 {
     double values[SBI_TILE] SBI_ALIGNED;
-    if (lines->n == 0 || !estimate_tile(goal, lines, values)) {
+    if (lines->n == 0 || !estimate_tile(call, goal, lines, values)) {
         for (size_t j = 0; j < lines->width; j++) {
             if (lines->n == 0 || isnan(values[j])) {
                 sbi_lines line = sbi_block(lines, 0, lines->n, j, 1);
-                values[j] = sbi_line_result(goal, &line, true);
+                values[j] = sbi_line_result(call, goal, &line);
             }
         }
     }
-    sbi_store_results(lines->width, values, results->type, results->at, results->across);
+    sbi_store_results(call->variant, lines->width, values, sbi_transposed(*results));
 }

@@ -1,65 +1,50 @@
-/* The public calls: their checks, the stack of layers, and dropout between those. */
-#include <errno.h>
-#include <stdlib.h>
+/* The functions of samebits/rnn.h: their checks, the stack of layers, and dropout between those. */
 #include <string.h>
 
-#include "samebits/dropout.h"
-#include "src/frame/arguments.h"
-#include "src/random/plan.h"
+#include "src/frame/check.h"
+#include "src/random/internal.h"
 #include "src/rnn/plan.h"
 
-typedef struct {
-    const char *function;
-    size_t gates;
-    const sb_rnn *network;
-    const sb_rnn_pass *pass;
-} request;
-
-/* Whether this many floats could be an array, with room to spare for padding. */
-static bool fits(size_t a, size_t b, size_t c)
+/* Scratch grows with these counts too, whichever arrays the caller leaves out. */
+static sb_status check_shapes(const char *function, const sbi_rnn_plan *plan)
 {
-    return sbi_times(sbi_times(a, b), c) < PTRDIFF_MAX / 1024;
-}
-
-static sb_status refuse(const request *r, const char *cause)
-{
-    return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s", r->function, cause);
-}
-
-static sb_status check_shapes(const request *r)
-{
-    const sb_rnn *network = r->network;
-    const sb_rnn_pass *pass = r->pass;
-    if (sbi_check_struct(r->function, "network", network, sizeof *network) != SB_OK ||
-        sbi_check_struct(r->function, "pass", pass, sizeof *pass) != SB_OK)
-        return SB_ERROR_ARGUMENT;
+    const sb_rnn *network = plan->network;
     if (network->input_size == 0 || network->hidden_size == 0 || network->layers == 0)
-        return refuse(r, "input_size, hidden_size and layers must be at least 1");
-
+        return sbi_refuse(function, "input_size, hidden_size and layers must be at least 1");
     size_t hidden = network->hidden_size;
-    size_t widest = network->input_size > hidden ? network->input_size : hidden;
-    size_t rows = sbi_times(pass->steps > 0 ? pass->steps : 1, pass->batch > 0 ? pass->batch : 1);
-    if (!fits(1, hidden, widest) || !fits(1, rows, widest) || !fits(network->layers, rows, hidden))
-        return refuse(r, "the sizes overflow");
-    return SB_OK;
+    size_t rows = sbi_times(sbi_most(plan->pass->steps, 1), sbi_most(plan->pass->batch, 1));
+    return sbi_check_count(
+        function, sbi_most(sbi_times(sbi_most(rows, hidden), sbi_most(network->input_size, hidden)),
+                           sbi_times(sbi_times(network->layers, rows), hidden)));
 }
 
-static sb_status check_arrays(const request *r)
+static sb_status check_arrays(const char *function, const sbi_rnn_plan *plan)
 {
-    const sb_rnn *network = r->network;
-    size_t directions = network->bidirectional ? 2 : 1;
+    const sb_rnn *network = plan->network;
+    const sb_rnn_pass *pass = plan->pass;
     if (network->weights == NULL)
-        return refuse(r, "weights is null");
-    for (size_t i = 0; i < network->layers * directions; i++) {
+        return sbi_refuse(function, "weights is null");
+    for (size_t i = 0; i < network->layers * plan->directions; i++) {
         const sb_rnn_weights *w = &network->weights[i];
         if (w->weight_ih == NULL || w->weight_hh == NULL)
             return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s of layer %zu, direction %zu is null",
-                            r->function, w->weight_ih == NULL ? "weight_ih" : "weight_hh",
-                            i / directions, i % directions);
+                            function, w->weight_ih == NULL ? "weight_ih" : "weight_hh",
+                            i / plan->directions, i % plan->directions);
     }
-    if (r->pass->x == NULL && r->pass->steps > 0 && r->pass->batch > 0)
-        return refuse(r, "x is null");
-    return SB_OK;
+    size_t rows = pass->steps * pass->batch, gaps = network->layers - 1;
+    size_t states = network->layers * pass->batch * plan->width;
+    size_t memories = plan->gates == SBI_LSTM_GATES ? states : 0;
+    const sbi_array arrays[] = {
+        {"x", SBI_INPUT, sbi_view_of(pass->x, SB_F32, 0, 1), {1, 1, 1, rows * network->input_size}},
+        sbi_optional("h0", SBI_REPLACEABLE, pass->h0, sizeof(float), states),
+        sbi_optional("c0", SBI_REPLACEABLE, pass->c0, sizeof(float), memories),
+        sbi_optional("y", SBI_OUTPUT, pass->y, sizeof(float), rows * plan->width),
+        sbi_optional("hn", SBI_OUTPUT, pass->hn, sizeof(float), states),
+        sbi_optional("cn", SBI_OUTPUT, pass->cn, sizeof(float), memories),
+        sbi_optional("masks", SBI_OUTPUT, pass->masks, 1, gaps * rows * ((plan->width + 7) / 8)),
+        sbi_optional("dropped", SBI_OUTPUT, pass->dropped, sizeof(uint64_t), gaps * pass->batch),
+    };
+    return sbi_check_arrays(function, SBI_COUNT(arrays), arrays);
 }
 
 static bool drops(const sb_rnn *network, const sb_rnn_pass *pass)
@@ -67,24 +52,24 @@ static bool drops(const sb_rnn *network, const sb_rnn_pass *pass)
     return pass->training && pass->dropout_rate > 0 && network->layers > 1;
 }
 
-static sb_status check_sequences(const request *r)
+static sb_status check_sequences(const char *function, const sbi_rnn_plan *plan)
 {
-    const sb_rnn_pass *pass = r->pass;
+    const sb_rnn_pass *pass = plan->pass;
     for (size_t i = 0; pass->lengths != NULL && i < pass->batch; i++) {
         if (pass->lengths[i] > pass->steps)
             return sbi_fail(SB_ERROR_ARGUMENT, "%s: sequence %zu has length %zu, and steps is %zu",
-                            r->function, i, pass->lengths[i], pass->steps);
+                            function, i, pass->lengths[i], pass->steps);
     }
-    if (!drops(r->network, pass) || pass->batch == 0)
+    if (!drops(plan->network, pass) || pass->batch == 0)
         return SB_OK;
     if (pass->ids == NULL)
-        return refuse(r, "dropout needs ids, one for each sequence");
+        return sbi_refuse(function, "dropout needs ids, one for each sequence");
 
-    uint64_t last_step = UINT64_MAX / r->network->hidden_size / (r->network->bidirectional ? 2 : 1);
+    uint64_t last_step = UINT64_MAX / plan->width;
     for (size_t i = 0; pass->starts != NULL && i < pass->batch; i++) {
         if (pass->starts[i] > last_step - sbi_length_of(pass, i))
             return sbi_fail(SB_ERROR_ARGUMENT,
-                            "%s: the masks of sequence %zu pass the stream's end", r->function, i);
+                            "%s: the masks of sequence %zu pass the stream's end", function, i);
     }
     return SB_OK;
 }
@@ -92,7 +77,7 @@ static sb_status check_sequences(const request *r)
 typedef struct {
     const sbi_rnn_plan *plan;
     size_t layer;
-    sbi_steps rows;
+    sbi_view rows;
 } layer_output;
 
 static size_t count_kept(size_t bytes, const uint8_t *mask)
@@ -106,8 +91,9 @@ static size_t count_kept(size_t bytes, const uint8_t *mask)
     return kept;
 }
 
-static void drop_in_sequence(void *context, size_t sequence)
+static void drop_in_sequence(void *context, const sbi_call *worker, size_t sequence, size_t one)
 {
+    (void)one;
     const layer_output *out = context;
     const sbi_rnn_plan *plan = out->plan;
     const sb_rnn_pass *pass = plan->pass;
@@ -128,9 +114,8 @@ static void drop_in_sequence(void *context, size_t sequence)
             memset(mask, 0, bytes);
             continue;
         }
-        float *row = sbi_row_at(out->rows, step, sequence);
-        (void)sb_dropout_f32(plan->width, stream, (start + step) * plan->width, pass->dropout_rate,
-                             active, row, row, mask); /* the checks above cover its own */
+        sbi_drop_row(worker, plan->width, stream, (start + step) * plan->width,
+                     active ? pass->dropout_rate : 0, sbi_row_at(out->rows, step, sequence), mask);
         if (pass->dropped != NULL)
             dropped += plan->width - count_kept(bytes, mask);
     }
@@ -138,69 +123,78 @@ static void drop_in_sequence(void *context, size_t sequence)
         pass->dropped[out->layer * pass->batch + sequence] = dropped;
 }
 
-static sbi_steps callers_rows(const sb_rnn_pass *pass, const float *data, size_t length)
+static sbi_view steps_of(const sb_rnn_pass *pass, bool batch_first, const float *data,
+                         size_t length)
 {
-    return (sbi_steps){(float *)data, pass->batch_first ? length : pass->batch * length,
-                       pass->batch_first ? pass->steps * length : length};
+    size_t step = batch_first ? length : pass->batch * length;
+    size_t sequence = batch_first ? pass->steps * length : length;
+    return sbi_stacked(sbi_view_of(data, SB_F32, (ptrdiff_t)sequence, 1), 0, (ptrdiff_t)step);
 }
 
-static void run_layers(const sbi_rnn_plan *plan)
+static void run_layers(const sbi_call *call, const sbi_rnn_plan *plan)
 {
     const sb_rnn *network = plan->network;
     const sb_rnn_pass *pass = plan->pass;
-    sbi_steps input = callers_rows(pass, pass->x, network->input_size);
+    sbi_view input = steps_of(pass, pass->batch_first, pass->x, network->input_size);
     for (size_t layer = 0; layer + 1 < network->layers; layer++) {
-        layer_output out = {
-            plan, layer, {plan->between[layer % 2], pass->batch * plan->width, plan->width}};
-        sbi_run_layer(plan, layer, input, out.rows);
+        layer_output out = {plan, layer,
+                            steps_of(pass, false, plan->between[layer % 2], plan->width)};
+        sbi_run_layer(call, plan, layer, input, out.rows);
         if (drops(network, pass) || pass->masks != NULL || pass->dropped != NULL)
-            sbi_rnn_tasks(plan, pass->batch, drop_in_sequence, &out);
+            sbi_share(call, pass->batch, 1, drop_in_sequence, &out);
         input = out.rows;
     }
 
-    sbi_steps y = callers_rows(pass, pass->y, plan->width);
-    sbi_run_layer(plan, network->layers - 1, input, y);
+    sbi_view y = steps_of(pass, pass->batch_first, pass->y, plan->width);
+    sbi_run_layer(call, plan, network->layers - 1, input, y);
     for (size_t i = 0; y.data != NULL && i < pass->batch; i++) {
         for (size_t step = sbi_length_of(pass, i); step < pass->steps; step++)
             memset(sbi_row_at(y, step, i), 0, plan->width * sizeof(float));
     }
 }
 
-static sb_status check_and_run(void *context)
+static sb_status check_and_run(sbi_call *call, void *arguments)
 {
-    const request *r = context;
-    sb_status status = check_shapes(r);
+    sbi_rnn_plan *plan = arguments;
+    const char *function = call->function;
+    if (check_shapes(function, plan) != SB_OK || check_arrays(function, plan) != SB_OK ||
+        sbi_check_probability(function, "dropout rate", plan->pass->dropout_rate) != SB_OK ||
+        check_sequences(function, plan) != SB_OK)
+        return SB_ERROR_ARGUMENT;
+    if (plan->pass->batch == 0)
+        return SB_OK;
+    sbi_small_scratch small;
+    sb_status status = sbi_plan_rnn(call, &small, plan);
     if (status == SB_OK)
-        status = check_arrays(r);
-    if (status == SB_OK)
-        status = sbi_check_probability(r->function, "dropout rate", r->pass->dropout_rate);
-    if (status == SB_OK)
-        status = check_sequences(r);
-    if (status != SB_OK || r->pass->batch == 0)
-        return status;
-
-    sbi_rnn_plan plan;
-    if (!sbi_plan_rnn(r->network, r->pass, r->gates, &plan))
-        return sbi_fail(SB_ERROR_MEMORY, "%s: no memory for scratch", r->function);
-    run_layers(&plan);
-    free(plan.memory);
-    return SB_OK;
+        run_layers(call, plan);
+    return status;
 }
 
-static sb_status run(request r)
+static sb_status run(const char *function, size_t gates, const sb_rnn *network,
+                     const sb_rnn_pass *pass)
 {
-    int callers_errno = errno;
-    sb_status status = sbi_guarded(check_and_run, &r);
-    errno = callers_errno;
-    return status;
+    sb_rnn network_copy;
+    sb_rnn_pass pass_copy;
+    network = sbi_read_arguments(function, "network", network, SBI_SIZE_UP_TO(sb_rnn, weights),
+                                 sizeof network_copy, &network_copy);
+    if (network == NULL)
+        return SB_ERROR_ARGUMENT;
+    pass = sbi_read_arguments(function, "pass", pass, SBI_SIZE_UP_TO(sb_rnn_pass, dropped),
+                              sizeof pass_copy, &pass_copy);
+    if (pass == NULL)
+        return SB_ERROR_ARGUMENT;
+    size_t directions = network->bidirectional ? 2 : 1;
+    sbi_rnn_plan plan = {network, pass, gates, directions,
+                         .width = directions * network->hidden_size};
+    return sbi_run(function, check_and_run, &plan);
 }
 
 sb_status sb_lstm_f32(const sb_rnn *network, const sb_rnn_pass *pass)
 {
-    return run((request){__func__, SBI_LSTM_GATES, network, pass});
+    return run(__func__, SBI_LSTM_GATES, network, pass);
 }
 
 sb_status sb_gru_f32(const sb_rnn *network, const sb_rnn_pass *pass)
 {
-    return run((request){__func__, SBI_GRU_GATES, network, pass});
+    return run(__func__, SBI_GRU_GATES, network, pass);
 }

@@ -3,7 +3,6 @@
  * counts its steps from each sequence's own end, so there too the short ones finish first. */
 #include <string.h>
 
-#include "src/base/target.h"
 #include "src/linalg/internal.h"
 #include "src/rnn/loops.h"
 #include "src/rnn/plan.h"
@@ -15,35 +14,41 @@ enum { FROM_X, FROM_H };
 typedef struct {
     const sbi_rnn_plan *plan;
     size_t index;
-    size_t depths[2];         /* the length of a row of x, and of h */
-    sbi_matrix weights[2][2]; /* by direction: for x and for h, transposed */
-    sbi_steps input, output;
+    size_t depths[2];       /* the length of a row of x, and of h */
+    sbi_view weights[2][2]; /* by direction: for x and for h, transposed */
+    sbi_view input, output;
 } layer;
 
 typedef struct {
     const layer *layer;
     const sbi_rnn_plan *plan;
     size_t direction, group, members;
-    sbi_workspace memory;
+    const sbi_call *worker;
 } task;
+
+static float *part(const task *t, size_t which)
+{
+    return (float *)(t->worker->scratch + t->plan->offsets[which]);
+}
 
 static const sb_rnn_weights *weights_of(const layer *l, size_t direction)
 {
     return &l->plan->network->weights[l->index * l->plan->directions + direction];
 }
 
-static void prepare_weight(void *context, size_t index)
+static void prepare_weight(void *context, const sbi_call *worker, size_t index, size_t one)
 {
+    (void)one;
     layer *l = context;
     const sbi_rnn_plan *plan = l->plan;
     size_t direction = index / 2, side = index % 2;
     const sb_rnn_weights *given = weights_of(l, direction);
-    sbi_matrix weight = sbi_transposed(sbi_rows_f32(
+    sbi_view weight = sbi_transposed(sbi_rows_f32(
         side == FROM_X ? given->weight_ih : given->weight_hh, (ptrdiff_t)l->depths[side]));
     if (plan->packs)
-        weight =
-            sbi_gemm_pack(plan->variant, l->depths[side], plan->gates * plan->network->hidden_size,
-                          weight, plan->packed[direction][side]);
+        weight = sbi_gemm_pack(worker->variant, l->depths[side],
+                               plan->gates * plan->network->hidden_size, weight,
+                               plan->packed[direction][side]);
     l->weights[direction][side] = weight;
 }
 
@@ -62,7 +67,7 @@ static void project(const task *t, size_t side, size_t rows, const float *from, 
                                  .b = t->layer->weights[t->direction][side],
                                  .c = sbi_rows_f32(bias, 0),
                                  .y = sbi_rows_f32(to, (ptrdiff_t)outputs)};
-    sbi_gemm(t->plan->variant, &product, t->memory.gemm);
+    sbi_gemm(t->worker->variant, &product, part(t, SBI_PRODUCT));
 }
 
 static sbi_sequence member(const task *t, size_t i)
@@ -78,7 +83,7 @@ static size_t running_at(const task *t, size_t step)
     return count;
 }
 
-static float *row_of(const task *t, sbi_steps rows, size_t step, size_t i)
+static float *row_of(const task *t, sbi_view rows, size_t step, size_t i)
 {
     sbi_sequence sequence = member(t, i);
     return sbi_row_at(rows, t->direction == 0 ? step : sequence.length - 1 - step, sequence.index);
@@ -94,10 +99,10 @@ static size_t project_inputs(const task *t, size_t step)
         if (running == 0 || rows + running > t->plan->block_rows)
             break;
         for (size_t i = 0; i < running; i++, rows++)
-            memcpy(t->memory.inputs + rows * depth, row_of(t, t->layer->input, step, i),
+            memcpy(part(t, SBI_INPUTS) + rows * depth, row_of(t, t->layer->input, step, i),
                    depth * sizeof(float));
     }
-    project(t, FROM_X, rows, t->memory.inputs, depth, t->memory.from_x);
+    project(t, FROM_X, rows, part(t, SBI_INPUTS), depth, part(t, SBI_FROM_X));
     return step;
 }
 
@@ -105,17 +110,17 @@ static size_t project_inputs(const task *t, size_t step)
 static const float *advance(const task *t, size_t step, const float *from_x)
 {
     const sbi_rnn_plan *plan = t->plan;
-    const sbi_cell_loops *cells = sbi_cells[plan->variant];
+    const sbi_cell_loops *cells = sbi_cells[t->worker->variant];
     sbi_cell *cell = plan->gates == SBI_LSTM_GATES ? cells->lstm : cells->gru;
     size_t hidden = plan->network->hidden_size;
     size_t outputs = plan->gates * hidden;
     size_t running = running_at(t, step);
 
-    project(t, FROM_H, running, t->memory.h, plan->state_stride, t->memory.from_h);
+    project(t, FROM_H, running, part(t, SBI_H), plan->state_stride, part(t, SBI_FROM_H));
     for (size_t i = 0; i < running; i++) {
-        float *h = t->memory.h + i * plan->state_stride;
-        cell(hidden, from_x + i * outputs, t->memory.from_h + i * outputs, t->memory.gates, h,
-             t->memory.c + i * plan->state_stride);
+        float *h = part(t, SBI_H) + i * plan->state_stride;
+        cell(hidden, from_x + i * outputs, part(t, SBI_FROM_H) + i * outputs, part(t, SBI_GATES), h,
+             part(t, SBI_C) + i * plan->state_stride);
         if (t->layer->output.data != NULL)
             memcpy(row_of(t, t->layer->output, step, i) + t->direction * hidden, h,
                    hidden * sizeof *h);
@@ -146,30 +151,32 @@ static void store_state(const task *t, const float *state, float *wanted)
                t->plan->network->hidden_size * sizeof *state);
 }
 
-static void run_task(void *context, size_t index)
+static void run_task(void *context, const sbi_call *worker, size_t index, size_t one)
 {
+    (void)one;
     const layer *l = context;
     const sbi_rnn_plan *plan = l->plan;
     const sb_rnn_pass *pass = plan->pass;
     size_t group = index / plan->directions;
-    size_t members = (pass->batch - group + plan->groups - 1) / plan->groups;
-    const task t = {l, plan, index % plan->directions, group, members, plan->workspaces[index]};
+    size_t members = sbi_pieces(pass->batch - group, plan->groups);
+    const task t = {l, plan, index % plan->directions, group, members, worker};
     bool has_memory = plan->gates == SBI_LSTM_GATES;
 
-    load_state(&t, pass->h0, t.memory.h);
+    load_state(&t, pass->h0, part(&t, SBI_H));
     if (has_memory)
-        load_state(&t, pass->c0, t.memory.c);
+        load_state(&t, pass->c0, part(&t, SBI_C));
     for (size_t step = 0; step < member(&t, 0).length;) {
-        const float *from_x = t.memory.from_x;
+        const float *from_x = part(&t, SBI_FROM_X);
         for (size_t end = project_inputs(&t, step); step < end; step++)
             from_x = advance(&t, step, from_x);
     }
-    store_state(&t, t.memory.h, pass->hn);
+    store_state(&t, part(&t, SBI_H), pass->hn);
     if (has_memory)
-        store_state(&t, t.memory.c, pass->cn);
+        store_state(&t, part(&t, SBI_C), pass->cn);
 }
 
-void sbi_run_layer(const sbi_rnn_plan *plan, size_t index, sbi_steps input, sbi_steps output)
+void sbi_run_layer(const sbi_call *call, const sbi_rnn_plan *plan, size_t index, sbi_view input,
+                   sbi_view output)
 {
     const sb_rnn *network = plan->network;
     layer l = {.plan = plan,
@@ -177,6 +184,6 @@ void sbi_run_layer(const sbi_rnn_plan *plan, size_t index, sbi_steps input, sbi_
                .depths = {index == 0 ? network->input_size : plan->width, network->hidden_size},
                .input = input,
                .output = output};
-    sbi_rnn_tasks(plan, 2 * plan->directions, prepare_weight, &l);
-    sbi_rnn_tasks(plan, plan->directions * plan->groups, run_task, &l);
+    sbi_share(call, 2 * plan->directions, 1, prepare_weight, &l);
+    sbi_share(call, plan->directions * plan->groups, 1, run_task, &l);
 }

@@ -3,7 +3,8 @@
 #define SBI_RNN_PLAN_H
 
 #include "samebits/rnn.h"
-#include "src/base/compiler.h"
+#include "src/frame/view.h"
+#include "src/frame/work.h"
 
 enum { SBI_LSTM_GATES = 4, SBI_GRU_GATES = 3 };
 
@@ -12,69 +13,46 @@ typedef struct {
     size_t index; /* in the batch */
 } sbi_sequence;
 
-/* The rows of a layer's input or output. */
-typedef struct {
-    float *data;
-    size_t step_stride, sequence_stride;
-} sbi_steps;
-
-static inline float *sbi_row_at(sbi_steps rows, size_t step, size_t sequence)
+/* In a layer's input or output, a plane is a step and a row is a sequence. */
+static inline float *sbi_row_at(sbi_view x, size_t step, size_t sequence)
 {
-    return rows.data + step * rows.step_stride + sequence * rows.sequence_stride;
+    return (float *)sbi_at(sbi_matrix_of(x, 0, step), sequence, 0);
 }
 
-/* What one task works in. A row belongs to one sequence at one step. */
-typedef struct {
-    float *inputs, *from_x; /* block_rows rows */
-    float *from_h, *h, *c;  /* group_size rows; those of h and c are state_stride apart */
-    float *gates;
-    void *gemm;
-} sbi_workspace;
+/* The parts of a thread's scratch. A row belongs to one sequence at one step. There are block_rows
+ * rows of inputs and of their products, and group_size of the others; those of h and c are
+ * state_stride apart. The cells touch the parts up to the gates. */
+enum { SBI_FROM_X, SBI_FROM_H, SBI_H, SBI_C, SBI_GATES, SBI_INPUTS, SBI_PRODUCT, SBI_RNN_PARTS };
 
 /* A task runs one direction of one layer on one group of sequences. Those are sorted from the
  * longest down and dealt to the groups in turn, so the ones still running come first in each. */
 typedef struct {
     const sb_rnn *network;
     const sb_rnn_pass *pass;
-    size_t variant;
     size_t gates, directions, width;
     size_t longest;
     size_t groups, group_size;
     size_t block_rows; /* of input that go through weight_ih in one product */
     size_t state_stride;
-    bool packs;  /* whether the weights are used often enough to be worth packing */
-    bool shared; /* whether the work is worth threads */
+    bool packs; /* whether the weights are used often enough to be worth packing */
 
-    void *memory;
     sbi_sequence *sequences;
     float *between[2];  /* [longest][batch][width], the outputs of alternate layers */
     uint8_t *mask_rows; /* one for each sequence */
     void *packed[2][2]; /* by direction: weight_ih and weight_hh */
-    sbi_workspace *workspaces;
+    size_t offsets[SBI_RNN_PARTS];
 } sbi_rnn_plan;
 
-/* For a checked pass over at least one sequence. On success, free(plan->memory) ends it. */
-SBI_EXTERN bool sbi_plan_rnn(const sb_rnn *network, const sb_rnn_pass *pass, size_t gates,
-                             sbi_rnn_plan *plan);
+/* Completes a plan that has its network, gates and a checked pass of at least one sequence. */
+SBI_EXTERN sb_status sbi_plan_rnn(sbi_call *call, sbi_small_scratch *small, sbi_rnn_plan *plan);
 
-/* Runs task(context, i) for i < tasks, on threads if the plan says so. */
-SBI_EXTERN void sbi_rnn_tasks(const sbi_rnn_plan *plan, size_t tasks,
-                              void (*task)(void *context, size_t index), void *context);
-
-/* Runs a layer's directions, and writes its part of hn and cn. The output's data may be null. */
-SBI_EXTERN void sbi_run_layer(const sbi_rnn_plan *plan, size_t index, sbi_steps input,
-                              sbi_steps output);
+/* Runs a layer's directions, and writes its part of hn and cn. The output may be absent. */
+SBI_EXTERN void sbi_run_layer(const sbi_call *call, const sbi_rnn_plan *plan, size_t index,
+                              sbi_view input, sbi_view output);
 
 static inline size_t sbi_length_of(const sb_rnn_pass *pass, size_t sequence)
 {
     return pass->lengths != NULL ? pass->lengths[sequence] : pass->steps;
-}
-
-/* a * b, or SIZE_MAX if that overflows. */
-static inline size_t sbi_times(size_t a, size_t b)
-{
-    size_t product;
-    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
 }
 
 #endif

@@ -1,111 +1,102 @@
+/* Shares blocks of rows among threads, and stages those that are not dense. */
 #include "src/rows/plan.h"
 
-#include "src/base/status.h"
-#include "src/base/threads.h"
-#include "src/rows/arguments.h"
-#include "src/rows/workers.h"
+#include "src/rows/loops.h"
+
+SBI_VARIANT_TABLE(const sbi_softmax_loops, sbi_softmax_f32);
+SBI_VARIANT_TABLE(const sbi_softmax_loops, sbi_softmax_f64);
+SBI_VARIANT_TABLE(sbi_norm_loop, sbi_norm_f32);
 
 enum {
-    BLOCK_ELEMENTS = 4096,   /* in the rows that a thread takes, and stages, at once */
-    THREAD_ELEMENTS = 32768, /* worth one more thread */
-    INTERLEAVED_ROWS = 16,   /* strided rows are staged this many at once, to use whole lines */
+    BLOCK_ELEMENTS = 4096, /* in the rows that a thread takes, and stages, at once */
+    GRAIN = 32768,
+    INTERLEAVED_ROWS = 16, /* strided rows are staged this many at once, to use whole lines */
     INTERLEAVED_LIMIT = 1 << 18
 };
 
+/* A thread's scratch is a row of terms, if the recipe needs one, and then the staged rows. */
 typedef struct {
-    const sbi_row_call *call;
-    size_t block_rows;
+    const sbi_rows *r;
+    sb_type type; /* of dense rows */
     size_t pitch; /* of staged rows, in elements */
-    bool stages_x;
-    bool stages_y;
+    size_t terms_bytes;
+    bool stages_x, stages_y;
+    sbi_norm_parameters norm;
+    float *mean, *rstd;
 } plan;
 
-static size_t output_length(const sbi_row_call *call)
+SBI_INLINE void run_row(const plan *p, const sbi_call *worker, size_t row, const void *x, void *y)
 {
-    return call->reduces ? 1 : call->n;
+    const sbi_softmax_loops *loops =
+        (p->type == SB_F64 ? sbi_softmax_f64 : sbi_softmax_f32)[worker->variant];
+    float unwanted = 0;
+    if (p->r->recipe == SBI_SOFTMAX)
+        (void)loops->softmax(p->r->n, x, y);
+    else if (p->r->recipe == SBI_LOG_SOFTMAX)
+        loops->log_softmax(p->r->n, x, y, worker->scratch);
+    else if (p->r->recipe == SBI_LOGSUMEXP)
+        loops->logsumexp(p->r->n, x, y, worker->scratch);
+    else
+        sbi_norm_f32[worker->variant](&p->norm, p->r->n, x, y,
+                                      p->mean != NULL ? p->mean + row : &unwanted,
+                                      p->rstd != NULL ? p->rstd + row : &unwanted);
 }
 
-sb_status sbi_check_row_call(const sbi_row_call *call)
-{
-    size_t size = sb_type_size(call->x_layout.type);
-    if (size == 0)
-        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %d is not an sb_type", call->caller,
-                        (int)call->x_layout.type);
-    const sbi_array_argument arrays[] = {
-        {"x",
-         call->x,
-         size,
-         false,
-         2,
-         {call->rows, call->n},
-         {call->x_layout.row_stride, call->x_layout.stride}},
-        {"y",
-         call->y,
-         size,
-         true,
-         2,
-         {call->rows, output_length(call)},
-         {call->y_layout.row_stride, call->y_layout.stride}},
-    };
-    sb_status status = sbi_check_array_argument(call->caller, &arrays[0]);
-    return status != SB_OK ? status : sbi_check_array_argument(call->caller, &arrays[1]);
-}
-
-static void run_block(const void *context, size_t block, void *scratch)
+static void run_block(void *context, const sbi_call *worker, size_t first, size_t rows)
 {
     const plan *p = context;
-    const sbi_row_call *call = p->call;
-    size_t first = block * p->block_rows;
-    size_t rows = sbi_least(call->rows - first, p->block_rows);
-    ptrdiff_t pitch_bytes = (ptrdiff_t)(p->pitch * sbi_dense_size(call->x_layout.type));
-    char *staged = (char *)scratch + (call->needs_terms ? pitch_bytes : 0);
-
-    /* Empty rows may have null pointers and any strides. */
-    const char *x = staged;
-    char *y = staged;
-    if (call->n > 0)
-        x = (const char *)call->x + sbi_row_offset(call->x_layout, first, 0);
-    if (output_length(call) > 0)
-        y = (char *)call->y + sbi_row_offset(call->y_layout, first, 0);
-
+    const sbi_rows *r = p->r;
+    sbi_view staged =
+        sbi_view_of(worker->scratch + p->terms_bytes, p->type, (ptrdiff_t)p->pitch, 1);
     if (p->stages_x)
-        sbi_stage_in(rows, call->n, x, call->x_layout, staged, p->pitch);
-    for (size_t i = 0; i < rows; i++) {
-        char *row = p->stages_x || p->stages_y ? staged + (ptrdiff_t)i * pitch_bytes : NULL;
-        call->dense_row(call, first + i,
-                        p->stages_x ? row : x + sbi_row_offset(call->x_layout, i, 0),
-                        p->stages_y ? row : y + sbi_row_offset(call->y_layout, i, 0), scratch);
-    }
+        sbi_stage(worker->variant, rows, r->n, staged, sbi_from(r->x, first, 0));
+    for (size_t i = 0; i < rows; i++)
+        run_row(p, worker, first + i,
+                p->stages_x ? sbi_at(staged, i, 0) : sbi_at(r->x, first + i, 0),
+                p->stages_y ? sbi_at(staged, i, 0) : sbi_at(r->y, first + i, 0));
     if (p->stages_y)
-        sbi_stage_out(rows, output_length(call), staged, p->pitch, y, call->y_layout);
+        sbi_stage(worker->variant, rows, sbi_output_length(r), sbi_from(r->y, first, 0), staged);
 }
 
-sb_status sbi_run_row_call(const sbi_row_call *call)
+sb_status sbi_run_rows(sbi_call *call, const sbi_rows *r, const sb_norm_options *options)
 {
-    if (call->rows == 0)
-        return SB_OK;
-    size_t size = sbi_dense_size(call->x_layout.type);
-    size_t pitch_bytes = sbi_whole_lines((call->n + 1) * size); /* never a power of two apart */
+    sb_type type = sbi_working_type(r->x.type);
+    size_t size = (size_t)sbi_element_size(type);
+    size_t pitch_bytes = sbi_round_up((r->n + 1) * size, SBI_CACHE_LINE); /* no power of two */
     plan p = {
-        .call = call,
+        .r = r,
+        .type = type,
         .pitch = pitch_bytes / size,
-        .stages_x = call->n == 0 || !sbi_rows_are_dense(call->x_layout),
-        .stages_y = call->n == 0 || !sbi_rows_are_dense(call->y_layout),
+        .terms_bytes = r->recipe == SBI_LOG_SOFTMAX || r->recipe == SBI_LOGSUMEXP ? pitch_bytes : 0,
+        .stages_x = r->n == 0 || !sbi_is_dense(r->x, type),
+        .stages_y = r->n == 0 || !sbi_is_dense(r->y, type),
     };
-    p.block_rows = 1 + BLOCK_ELEMENTS / p.pitch;
-    bool strided = call->x_layout.stride != 1 || call->y_layout.stride != 1;
-    if (strided && p.block_rows < INTERLEAVED_ROWS && call->n <= INTERLEAVED_LIMIT)
-        p.block_rows = INTERLEAVED_ROWS;
-    p.block_rows = sbi_least(p.block_rows, call->rows);
+    size_t block_rows = 1 + BLOCK_ELEMENTS / p.pitch;
+    if ((r->x.column != 1 || r->y.column != 1) && r->n <= INTERLEAVED_LIMIT)
+        block_rows = sbi_most(block_rows, INTERLEAVED_ROWS);
+    size_t staged_rows = p.stages_x || p.stages_y ? sbi_least(block_rows, r->rows) : 0;
+    bool widens = options != NULL && options->parameter_type != SB_F32 &&
+                  (options->scale != NULL || options->shift != NULL);
 
-    size_t scratch_rows = (p.stages_x || p.stages_y ? p.block_rows : 0) + call->needs_terms;
-    size_t useful = call->rows * call->n / THREAD_ELEMENTS;
-    const sbi_work work = {
-        .items = sbi_pieces(call->rows, p.block_rows),
-        .threads = useful > 1 ? sbi_least(sbi_thread_count(), useful) : 1,
-        .scratch_bytes = scratch_rows * pitch_bytes,
-        .run = run_block,
-        .context = &p,
-    };
-    return sbi_run_work(call->caller, &work);
+    sbi_choose_threads(call, r->rows * r->n, GRAIN);
+    sbi_small_scratch small;
+    char *shared = sbi_reserve(call, &small, r->rows, p.terms_bytes + staged_rows * pitch_bytes,
+                               widens ? 2 * pitch_bytes : 0);
+    if (shared == NULL)
+        return SB_ERROR_MEMORY;
+    if (options != NULL) {
+        p.norm = (sbi_norm_parameters){r->recipe == SBI_LAYER_NORM, options->eps, options->scale,
+                                       options->shift};
+        p.mean = options->mean;
+        p.rstd = options->rstd;
+    }
+    if (widens) {
+        p.norm.scale = sbi_dense_row(call->variant, r->n,
+                                     sbi_view_of(options->scale, r->x.type, 0, 1), SB_F32, shared);
+        p.norm.shift =
+            sbi_dense_row(call->variant, r->n, sbi_view_of(options->shift, r->x.type, 0, 1), SB_F32,
+                          shared + pitch_bytes);
+    }
+    sbi_share(call, r->rows, block_rows, run_block, &p);
+    return SB_OK;
 }

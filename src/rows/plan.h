@@ -1,31 +1,34 @@
-/* The driver of the row recipes: it checks a call, shares its rows among threads, and stages those
- * that are not dense. */
+/* A checked call of a row recipe. */
 #ifndef SBI_ROWS_PLAN_H
 #define SBI_ROWS_PLAN_H
 
-#include "src/rows/stage.h"
+#include "samebits/rows.h"
+#include "src/frame/view.h"
+#include "src/frame/work.h"
 
-typedef struct sbi_row_call sbi_row_call;
+typedef enum {
+    SBI_SOFTMAX,
+    SBI_LOG_SOFTMAX,
+    SBI_LOGSUMEXP,
+    SBI_LAYER_NORM,
+    SBI_RMS_NORM
+} sbi_row_recipe;
 
-struct sbi_row_call {
-    const char *caller;
-    size_t rows;
-    size_t n;
-    const void *x;
-    sbi_row_layout x_layout;
-    void *y;
-    sbi_row_layout y_layout;
+typedef struct {
+    sbi_row_recipe recipe;
+    size_t rows, n;
+    sbi_view x, y;
+    const sb_norm_options *options; /* of the two norms */
+} sbi_rows;
 
-    bool reduces;     /* y has one element a row */
-    bool needs_terms; /* scratch for n dense elements */
-    void (*dense_row)(const sbi_row_call *call, size_t row, const void *x, void *y, void *terms);
-    const void *context;
-};
+/* Of a row of y. */
+static inline size_t sbi_output_length(const sbi_rows *r)
+{
+    return r->recipe == SBI_LOGSUMEXP ? 1 : r->n;
+}
 
-SBI_EXTERN sb_status sbi_check_row_call(const sbi_row_call *call);
-
-/* For a call that passed the check. Visits empty rows too, with pointers that it must not follow.
- */
-SBI_EXTERN sb_status sbi_run_row_call(const sbi_row_call *call);
+/* There is at least one row, which may be empty. `options` is today's struct, or null. */
+SBI_EXTERN sb_status sbi_run_rows(sbi_call *call, const sbi_rows *r,
+                                  const sb_norm_options *options);
 
 #endif

@@ -1,8 +1,8 @@
-# operations.c is a lane unit, built as src/meson.build builds those, at the least and most depth.
+# operations_lanes.c is a lane unit, built as src/meson.build builds those, at the least and most depth.
 lane_test_unit = configure_file(
   input: lane_unit_template,
-  output: 'operations.cc',
-  configuration: {'UNIT': 'tests/lanes/operations.c'},
+  output: 'operations_lanes.cc',
+  configuration: {'UNIT': 'tests/lanes/operations_lanes.c'},
 )
 lane_test_objects = []
 foreach name, target : lane_targets
@@ -10,7 +10,7 @@ foreach name, target : lane_targets
     args = target['args'] + ['-DLANE_SUITE=' + suite, '-DLANES_DEPTH=' + depth]
     lane_test_objects += static_library(
       suite + '_' + name,
-      target['language'] == 'c' ? 'operations.c' : lane_test_unit,
+      target['language'] == 'c' ? 'operations_lanes.c' : lane_test_unit,
       c_args: args,
       cpp_args: args,
       include_directories: private_include,

@@ -2,7 +2,7 @@
  * A plain program, since Criterion does not run under qemu. */
 #include "guarded.h"
 #include "operations.h"
-#include "src/base/cpu.h"
+#include "src/base/os.h"
 #include "src/base/target.h"
 #include "tools/common/inputs.h"
 

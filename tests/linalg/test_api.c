@@ -3,12 +3,6 @@
 
 #include <math.h>
 
-static void assert_refused(sb_status status, const char *cause)
-{
-    cr_assert_eq(status, SB_ERROR_ARGUMENT, "expected an error about \"%s\"", cause);
-    cr_assert(strstr(sb_last_error(), cause), "\"%s\" lacks \"%s\"", sb_last_error(), cause);
-}
-
 static void call_typed(void *args)
 {
     const sb_gemm_args *g = args;

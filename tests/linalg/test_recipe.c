@@ -136,10 +136,10 @@ Test(recipe, holds_for_part_of_a_packed_weight)
                                             m % 4 == 1 ? ROWS : COLUMNS, ROWS, ROWS},
                                   fma_by_libm);
         sb_gemm_args g = x.args;
-        sbi_matrix b = {g.b, SB_F32, g.b_strides.row, g.b_strides.column, 0};
+        sbi_view b = sbi_view_of(g.b, SB_F32, g.b_strides.row, g.b_strides.column);
         g.n = N - m;
         g.k = K - SKIPPED - m;
-        g.b = sbi_submatrix(b, SKIPPED, 0).data;
+        g.b = sbi_at(b, SKIPPED, 0);
         g.y = memcpy(x.expected, x.before, m * N * sizeof(float));
         model_gemm(fma_by_libm, &g);
 
@@ -148,15 +148,15 @@ Test(recipe, holds_for_part_of_a_packed_weight)
         guarded scratch = guarded_new(scratch_bytes);
         guarded memory = guarded_new(packed_bytes);
         for (size_t t = 0; use_target(t); t++) {
-            sbi_matrix packed = sbi_gemm_pack(sbi_variant(), K, N, b,
-                                              guarded_at(memory, GUARDED_END, packed_bytes));
+            sbi_view packed = sbi_gemm_pack(sbi_variant(), K, N, b,
+                                            guarded_at(memory, GUARDED_END, packed_bytes));
             sbi_product product = {
                 .m = g.m,
                 .n = g.n,
                 .k = g.k,
                 .alpha = g.alpha,
                 .a = sbi_rows_f32(g.a, K),
-                .b = sbi_submatrix(packed, SKIPPED, 0),
+                .b = sbi_from(packed, SKIPPED, 0),
                 .y = sbi_rows_f32(memcpy(x.output, x.before, m * N * sizeof(float)), N)};
             sbi_gemm(sbi_variant(), &product, guarded_at(scratch, GUARDED_END, scratch_bytes));
             assert_same_bits(SB_F32, m * N, x.output, x.expected, "packed, %s", x.name);

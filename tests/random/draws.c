@@ -106,10 +106,3 @@ void assert_same_draws(const draw *d, size_t n, uint64_t offset, const void *got
                            d->name, sb_target(), i, n, offset, a, b);
     }
 }
-
-void assert_refused(sb_status got, sb_status expected, const char *words)
-{
-    cr_assert_eq(got, expected, "status %d, where \"%s\" was due", (int)got, words);
-    cr_assert_not_null(strstr(sb_last_error(), words), "\"%s\" lacks \"%s\"", sb_last_error(),
-                       words);
-}

@@ -31,7 +31,4 @@ double *draw_values(const draw *d, size_t n, sb_stream stream);
 void assert_same_draws(const draw *d, size_t n, uint64_t offset, const void *got,
                        const void *expected);
 
-/* Ends the test unless a call failed with this status, and a message that holds these words. */
-void assert_refused(sb_status got, sb_status expected, const char *words);
-
 #endif

@@ -47,15 +47,16 @@ Test(allocation, fills_allocate_nothing)
 
 Test(allocation, a_recurrent_pass_without_memory_says_so_and_writes_nothing)
 {
-    const float ones[] = {1, 1, 1};
+    enum { INPUTS = 1 << 14 }; /* more scratch than the stack gives */
+    static const float ones[3 * INPUTS] = {1, 1, 1};
     float y = 42;
     const sb_rnn_weights weights = {.weight_ih = ones, .weight_hh = ones};
-    const sb_rnn gru = {sizeof gru, 1, 1, 1, false, &weights};
+    const sb_rnn gru = {sizeof gru, INPUTS, 1, 1, false, &weights};
     const sb_rnn_pass pass = {sizeof pass, .steps = 1, .batch = 1, .x = ones, .y = &y};
     forbidden = true;
     sb_status status = sb_gru_f32(&gru, &pass);
     forbidden = false;
-    assert_refused(status, SB_ERROR_MEMORY, "sb_gru_f32: no memory");
+    assert_fails_with(status, SB_ERROR_MEMORY, "sb_gru_f32: no memory");
     cr_assert_eq(attempts, 1);
     cr_assert_eq(y, 42);
 }

@@ -122,12 +122,11 @@ Test(dropout, a_bad_rate_is_refused_in_inference_too_and_writes_nothing)
     make_inputs(SB_F64);
     for (size_t i = 0; i < 8; i++) {
         double rate = rates[i / 2];
-        assert_refused(sb_dropout(SB_F64, 8, stream, 0, rate, i % 2, x, y, mask), SB_ERROR_ARGUMENT,
+        assert_refused(sb_dropout(SB_F64, 8, stream, 0, rate, i % 2, x, y, mask),
                        "sb_dropout: the rate");
         assert_refused(sb_dropout_backward(SB_F64, 8, stream, 0, rate, i % 2, mask, x, y),
-                       SB_ERROR_ARGUMENT, "sb_dropout_backward: the rate");
-        assert_refused(sb_dropout_mask(8, stream, 0, rate, mask), SB_ERROR_ARGUMENT,
-                       "not in [0, 1]");
+                       "sb_dropout_backward: the rate");
+        assert_refused(sb_dropout_mask(8, stream, 0, rate, mask), "not in [0, 1]");
         cr_assert(y[0] == UINT64_C(0xa5a5a5a5a5a5a5a5) && mask[0] == 0xa5);
     }
 }

@@ -146,8 +146,7 @@ Test(extreme, bad_parameters_are_refused_by_name_and_write_nothing)
     };
     for (size_t k = 0; k < sizeof bad / sizeof bad[0]; k++) {
         uint64_t y = 42;
-        assert_refused(draw_fill(&bad[k], 1, (sb_stream){{0}}, 0, &y), SB_ERROR_ARGUMENT,
-                       bad[k].name);
+        assert_refused(draw_fill(&bad[k], 1, (sb_stream){{0}}, 0, &y), bad[k].name);
         cr_assert_eq(y, 42);
     }
 }
@@ -158,12 +157,11 @@ Test(extreme, null_arrays_and_the_streams_end_are_refused_unless_nothing_is_draw
     int64_t y[2];
     for (size_t k = 0; draw_at(k) != NULL; k++) {
         cr_assert_eq(draw_fill(draw_at(k), 0, s, UINT64_MAX, NULL), SB_OK);
-        assert_refused(draw_fill(draw_at(k), 1, s, 0, NULL), SB_ERROR_ARGUMENT, "is null");
-        assert_refused(draw_fill(draw_at(k), 2, s, UINT64_MAX, y), SB_ERROR_ARGUMENT,
-                       "stream's end");
+        assert_refused(draw_fill(draw_at(k), 1, s, 0, NULL), "is null");
+        assert_refused(draw_fill(draw_at(k), 2, s, UINT64_MAX, y), "stream's end");
     }
     cr_assert_eq(sb_random_permutation(0, s, 0, NULL), SB_OK);
-    assert_refused(sb_random_permutation(2, s, UINT64_MAX, y), SB_ERROR_ARGUMENT, "stream's end");
-    assert_refused(sb_random_shuffle(2, 8, s, 0, NULL), SB_ERROR_ARGUMENT, "items is null");
-    assert_refused(sb_random_shuffle(SIZE_MAX / 2, 8, s, 0, y), SB_ERROR_ARGUMENT, "overflow");
+    assert_refused(sb_random_permutation(2, s, UINT64_MAX, y), "stream's end");
+    assert_refused(sb_random_shuffle(2, 8, s, 0, NULL), "items is null");
+    assert_refused(sb_random_shuffle(SIZE_MAX / 2, 8, s, 0, y), "overflow");
 }

@@ -75,24 +75,25 @@ Test(stream, damaged_saved_forms_are_refused_and_change_nothing)
 
     for (size_t bit = 0; bit < (size_t)8 * SB_STREAM_SAVED_SIZE; bit++) {
         bytes[bit / 8] ^= 1U << bit % 8;
-        assert_refused(sb_stream_load(SB_STREAM_SAVED_SIZE, bytes, &s, &position), SB_ERROR_FORMAT,
-                       bit < 32   ? "not a saved stream"
-                       : bit < 64 ? "version"
-                                  : "corrupt");
+        assert_fails_with(sb_stream_load(SB_STREAM_SAVED_SIZE, bytes, &s, &position),
+                          SB_ERROR_FORMAT,
+                          bit < 32   ? "not a saved stream"
+                          : bit < 64 ? "version"
+                                     : "corrupt");
         bytes[bit / 8] ^= 1U << bit % 8;
     }
     guarded memory = guarded_new(sizeof bytes);
     for (size_t size = 0; size <= sizeof bytes; size++) {
         void *cut = memcpy(guarded_at(memory, GUARDED_END, size), bytes, size);
         if (size != SB_STREAM_SAVED_SIZE)
-            assert_refused(sb_stream_load(size, cut, &s, &position), SB_ERROR_FORMAT,
-                           "saved stream");
+            assert_fails_with(sb_stream_load(size, cut, &s, &position), SB_ERROR_FORMAT,
+                              "saved stream");
     }
     guarded_free(memory);
     cr_assert(same(s, (sb_stream){{1, 2, 3}}) && position == 4);
 
-    assert_refused(sb_stream_load(32, NULL, &s, NULL), SB_ERROR_ARGUMENT, "bytes is null");
-    assert_refused(sb_stream_load(32, bytes, NULL, NULL), SB_ERROR_ARGUMENT, "stream is null");
-    assert_refused(sb_stream_save(s, 0, 31, bytes), SB_ERROR_ARGUMENT, "needs 32 bytes");
-    assert_refused(sb_stream_save(s, 0, 32, NULL), SB_ERROR_ARGUMENT, "bytes is null");
+    assert_refused(sb_stream_load(32, NULL, &s, NULL), "bytes is null");
+    assert_refused(sb_stream_load(32, bytes, NULL, NULL), "stream is null");
+    assert_refused(sb_stream_save(s, 0, 31, bytes), "needs 32 bytes");
+    assert_refused(sb_stream_save(s, 0, 32, NULL), "bytes is null");
 }

@@ -136,8 +136,7 @@ static sb_reduce_args good_args(sb_reduction operation)
 static void expect_refusal(const sb_reduce_args *args, const char *cause)
 {
     memcpy(output, INPUT, sizeof output);
-    cr_assert_eq(sb_reduce(args), SB_ERROR_ARGUMENT, "%s", cause);
-    cr_assert_not_null(strstr(sb_last_error(), cause), "%s", sb_last_error());
+    assert_refused(sb_reduce(args), cause);
     assert_same_bits(SB_F32, 4, output, INPUT, "%s", cause);
 }
 
@@ -153,20 +152,20 @@ Test(arguments, bad_ones_are_named_and_leave_the_result_alone)
     expect_refusal(NULL, "args is null");
     EXPECT_REFUSAL(SB_SUM, struct_size, 0, "struct_size");
     EXPECT_REFUSAL(SB_SUM, operation, (sb_reduction)OPERATION_COUNT, "operation is unknown");
-    EXPECT_REFUSAL(SB_SUM, type, (sb_type)-1, ": type is unknown");
-    EXPECT_REFUSAL(SB_SUM, result_type, (sb_type)TYPE_COUNT, "result_type is unknown");
+    EXPECT_REFUSAL(SB_SUM, type, (sb_type)-1, "the type -1 is not an sb_type");
+    EXPECT_REFUSAL(SB_SUM, result_type, (sb_type)TYPE_COUNT, "result_type 4 is not an sb_type");
     EXPECT_REFUSAL(SB_MAX, result_type, SB_F16, "the input's type");
     EXPECT_REFUSAL(SB_STD, correction, NAN, "correction");
     EXPECT_REFUSAL(SB_ARGMIN, n, 0, "n is 0");
     EXPECT_REFUSAL(SB_SUM, x, NULL, "x is null");
     EXPECT_REFUSAL(SB_DOT, y, NULL, "y is null");
     EXPECT_REFUSAL(SB_SUM, result, NULL, "result is null");
-    EXPECT_REFUSAL(SB_SUM, n, SIZE_MAX / 4, "x is too large");
-    EXPECT_REFUSAL(SB_SUM, outer, SIZE_MAX / 2, "x is too large");
-    EXPECT_REFUSAL(SB_DOT, y_strides[1], PTRDIFF_MIN, "y is too large");
-    EXPECT_REFUSAL(SB_CUMSUM, result_strides[1], PTRDIFF_MAX / 4, "result is too large");
-    EXPECT_REFUSAL(SB_CUMSUM, result_strides[1], 0, "result_strides");
-    EXPECT_REFUSAL(SB_SUM, inner, 2, "result_strides");
+    EXPECT_REFUSAL(SB_SUM, n, SIZE_MAX / 4, "size of x overflows");
+    EXPECT_REFUSAL(SB_SUM, outer, SIZE_MAX / 2, "size of x overflows");
+    EXPECT_REFUSAL(SB_DOT, y_strides[1], PTRDIFF_MIN, "size of y overflows");
+    EXPECT_REFUSAL(SB_CUMSUM, result_strides[1], PTRDIFF_MAX / 4, "size of result overflows");
+    EXPECT_REFUSAL(SB_CUMSUM, result_strides[1], 0, "strides of result");
+    EXPECT_REFUSAL(SB_SUM, inner, 2, "strides of result");
 }
 
 Test(arguments, what_is_never_used_may_be_anything)

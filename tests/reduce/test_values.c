@@ -1,5 +1,6 @@
 /* Results of single lines, against the model. */
 #include "model.h"
+#include "src/base/target.h"
 #include "src/reduce/internal.h"
 
 enum { LONGEST = 20000 };
@@ -116,12 +117,20 @@ static void check_typed_call(sb_reduction operation, sb_type type, size_t n, dou
                 NAMES[operation], n);
 }
 
+/* As the row kernels call it. */
+static double internal_result(sbi_goal goal, sb_type type, const void *row)
+{
+    return sbi_reduce_row(sbi_variant(), &goal, type, row, NULL);
+}
+
 static void check_calls_f32(size_t n, const float *a, const float *b)
 {
     check_typed_call(SB_SUM, SB_F32, n, sb_sum_f32(n, a));
-    check_typed_call(SB_SUM, SB_F32, n, sbi_row_sum_f32(n, a));
+    check_typed_call(SB_SUM, SB_F32, n,
+                     internal_result(sbi_goal_of(SB_SUM, SB_F32, n, 0), SB_F32, a));
     check_typed_call(SB_MEAN, SB_F32, n, sb_mean_f32(n, a));
-    check_typed_call(SB_MEAN, SB_F32, n, sbi_row_mean_f32(n, a));
+    check_typed_call(SB_MEAN, SB_F32, n,
+                     internal_result(sbi_goal_of(SB_MEAN, SB_F32, n, 0), SB_F32, a));
     check_typed_call(SB_DOT, SB_F32, n, sb_dot_f32(n, a, b));
     check_typed_call(SB_SUM_SQUARES, SB_F32, n, sb_sum_squares_f32(n, a));
     check_typed_call(SB_NORM, SB_F32, n, sb_norm_f32(n, a));
@@ -131,7 +140,8 @@ static void check_calls_f32(size_t n, const float *a, const float *b)
 static void check_calls_f64(size_t n)
 {
     check_typed_call(SB_SUM, SB_F64, n, sb_sum_f64(n, x));
-    check_typed_call(SB_SUM, SB_F64, n, sbi_row_sum_f64(n, x));
+    check_typed_call(SB_SUM, SB_F64, n,
+                     internal_result(sbi_goal_of(SB_SUM, SB_F64, n, 0), SB_F64, x));
     check_typed_call(SB_MEAN, SB_F64, n, sb_mean_f64(n, x));
     check_typed_call(SB_DOT, SB_F64, n, sb_dot_f64(n, x, y));
     check_typed_call(SB_SUM_SQUARES, SB_F64, n, sb_sum_squares_f64(n, x));
@@ -167,7 +177,7 @@ Test(values, mean_square_has_24_bits_and_a_doubles_range)
             mpfr_add_d(squares, squares, (double)row[i] * row[i], MPFR_RNDN);
         mpfr_div_ui(mean, squares, n, MPFR_RNDN);
         for (size_t t = 0; use_target(t); t++)
-            assert_bits(SB_F64, f64_bits(sbi_row_mean_square_f32(n, row)),
+            assert_bits(SB_F64, f64_bits(internal_result(sbi_mean_square_goal(n), SB_F32, row)),
                         oracle_round(SB_F64, mean), "mean square of %zu from %a on", n, row[0]);
     }
 }

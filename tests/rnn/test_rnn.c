@@ -220,7 +220,7 @@ Test(rnn, the_callers_mode_changes_nothing)
 /* Restores the problem afterwards. */
 static void assert_fails(problem *p, const problem *sound, const char *words)
 {
-    assert_refused(problem_call(p), SB_ERROR_ARGUMENT, words);
+    assert_refused(problem_call(p), words);
     *p = *sound;
 }
 
@@ -230,8 +230,8 @@ Test(rnn, bad_arguments_are_refused_by_name_and_write_nothing)
     const uint64_t late[7] = {0, UINT64_MAX / 10 - 2};
     const sb_rnn_weights missing[6] = {{sound->pass.x, NULL, NULL, NULL}};
 
-    assert_refused(sb_gru_f32(NULL, &p.pass), SB_ERROR_ARGUMENT, "sb_gru_f32: network is null");
-    assert_refused(sb_lstm_f32(&p.network, NULL), SB_ERROR_ARGUMENT, "sb_lstm_f32: pass is null");
+    assert_refused(sb_gru_f32(NULL, &p.pass), "sb_gru_f32: network is null");
+    assert_refused(sb_lstm_f32(&p.network, NULL), "sb_lstm_f32: pass is null");
     p.network.struct_size = 0;
     assert_fails(&p, sound, "network.struct_size");
     p.pass.struct_size = 0;

@@ -32,11 +32,4 @@ static inline double most_negative(sb_type type)
     return -element_to_double(type, element_format_of(type).infinity - 1);
 }
 
-static inline void assert_refused(sb_status status, const char *cause)
-{
-    cr_assert_eq(status, SB_ERROR_ARGUMENT, "status %d where \"%s\" was due", (int)status, cause);
-    cr_assert_not_null(strstr(sb_last_error(), cause), "\"%s\" lacks \"%s\"", sb_last_error(),
-                       cause);
-}
-
 #endif

@@ -11,10 +11,10 @@
 
 #include "src/base/formats.h"
 #include "src/base/target.h"
-#include "src/rows/loops.h"
 #include "targets.h"
 
-SBI_VARIANT_TABLE(const sbi_softmax_loops, sbi_softmax_f32);
+typedef void terms_loop(size_t n, const float *x, float *y);
+SBI_VARIANT_TABLE(terms_loop, find_terms);
 
 enum { BLOCK = 16381 };
 
@@ -24,7 +24,7 @@ static bool block_agrees(size_t n, const float *d)
     static float got[BLOCK];
     sb_exp_f32(n, d, expected);
     for (size_t t = 0; use_target(t); t++) {
-        sbi_softmax_f32[sbi_variant()]->terms(n, d, got);
+        find_terms[sbi_variant()](n, d, got);
         for (size_t i = 0; i < n; i++) {
             if (sbi_bits_of_f32(got[i]) != sbi_bits_of_f32(expected[i])) {
                 printf("the term of %a on %s, at position %zu, is %a and must be %a\n", d[i],

@@ -18,6 +18,19 @@ static void fail(sb_type type, uint64_t got, uint64_t expected, const char *posi
                    expected, element_to_double(type, expected));
 }
 
+void assert_fails_with(sb_status got, sb_status expected, const char *words)
+{
+    if (got != expected)
+        cr_assert_fail("status %d where %d and \"%s\" were due", (int)got, (int)expected, words);
+    if (strstr(sb_last_error(), words) == NULL)
+        cr_assert_fail("\"%s\" lacks \"%s\"", sb_last_error(), words);
+}
+
+void assert_refused(sb_status got, const char *words)
+{
+    assert_fails_with(got, SB_ERROR_ARGUMENT, words);
+}
+
 void assert_bits(sb_type type, uint64_t got, uint64_t expected, const char *context, ...)
 {
     if (got == expected)

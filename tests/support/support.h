@@ -26,6 +26,11 @@ void assert_same_bits(sb_type type, size_t n, const void *got, const void *expec
 void assert_same_in_every_mode(const char *what, void (*call)(void *context), void *context,
                                sb_type type, size_t n, void *output, const void *expected);
 
+/* These end the test unless the call failed with this status, or with SB_ERROR_ARGUMENT, and its
+ * message holds these words. */
+void assert_fails_with(sb_status got, sb_status expected, const char *words);
+void assert_refused(sb_status got, const char *words);
+
 uint32_t f32_bits(float value);
 uint64_t f64_bits(double value);
 float f32_from_bits(uint32_t bits);

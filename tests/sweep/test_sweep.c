@@ -249,7 +249,7 @@ Test(sweep, takes_options_from_older_and_newer_programs)
     } newer = {{.struct_size = sizeof newer, .max_length = 9}, 0};
     expect(sb_sweep_f32(sb_exp_f32, &newer.known), SB_SWEEP_SAME, "1..9,");
     newer.added = 1;
-    expect(sb_sweep_f32(sb_exp_f32, &newer.known), SB_SWEEP_NOT_RUN, "this release lacks");
+    expect(sb_sweep_f32(sb_exp_f32, &newer.known), SB_SWEEP_NOT_RUN, "this version lacks");
 
     sb_sweep_options older;
     memset(&older, 0xff, sizeof older);

@@ -3,8 +3,7 @@
 #include "fp_modes.h"
 #include "workload.h"
 
-#include "src/base/sanitizer.h"
-#include "src/base/threads.h"
+#include "src/frame/work.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -28,6 +27,13 @@ static void bits_are_the_same_for_1_to_64_threads(void)
     }
 }
 
+static void share(size_t tasks, sbi_task *task, void *context)
+{
+    sbi_call call = sbi_call_of(NULL, sbi_variant());
+    sbi_choose_threads(&call, tasks, 1);
+    sbi_share(&call, tasks, 1, task, context);
+}
+
 typedef struct {
     atomic_size_t arrived;
     size_t wanted;
@@ -35,8 +41,9 @@ typedef struct {
 
 /* Hangs unless every task has a thread of its own. The workers then outlast the caller's polling.
  */
-static void meet(void *context, size_t index)
+static void meet(void *context, const sbi_call *worker, size_t index, size_t count)
 {
+    REQUIRE(worker->threads == 1 && count == 1);
     meeting *m = context;
     m->arrived++;
     while (m->arrived < m->wanted)
@@ -49,20 +56,20 @@ static void every_worker_wakes_whether_polling_or_asleep(void)
     for (size_t round = 0; round < 30; round++) {
         meeting m = {0, round < 2 ? 64 : 2 + round % 7};
         REQUIRE(sb_set_threads(m.wanted) == SB_OK);
-        sbi_parallel(m.wanted, meet, &m);
+        share(m.wanted, meet, &m);
         REQUIRE(m.arrived == m.wanted);
         sleep_milliseconds(round % 2 * 3);
     }
 }
 
-static void count_visit(void *visits, size_t index)
+static void count_visit(void *visits, const sbi_call *worker, size_t index, size_t count)
 {
-    ((unsigned *)visits)[index] += (unsigned)sbi_thread_count();
+    ((unsigned *)visits)[index] += (unsigned)(worker->threads * count);
 }
 
-static void count_nested(void *visits, size_t index)
+static void count_nested(void *visits, const sbi_call *worker, size_t index, size_t count)
 {
-    sbi_parallel(3, count_visit, (unsigned *)visits + 3 * index);
+    sbi_share(worker, 3 * count, 1, count_visit, (unsigned *)visits + 3 * index);
 }
 
 static void each_task_runs_once_and_nested_ones_run_alone(void)
@@ -71,7 +78,7 @@ static void each_task_runs_once_and_nested_ones_run_alone(void)
     unsigned visits[3 * TASKS] = {0};
     REQUIRE(sb_set_threads(3) == SB_OK);
     for (size_t round = 0; round < ROUNDS; round++)
-        sbi_parallel(TASKS, count_nested, visits);
+        share(TASKS, count_nested, visits);
     for (size_t i = 0; i < 3 * TASKS; i++)
         REQUIRE(visits[i] == ROUNDS);
 }

@@ -1,5 +1,6 @@
 /* The harness's entry points: argument checks, adapters, and the child process. */
 #include "harness.h"
+#include "src/frame/arguments.h"
 
 #include "common/call.h"
 
@@ -16,21 +17,15 @@ enum { DEFAULT_MAX_LENGTH = 1024 };
 static sb_sweep_report no_memory = {
     .verdict = SB_SWEEP_NOT_RUN, .text = "not swept: out of memory\n", .map = ""};
 
-/* Copies a struct that begins with its size. Members that an older caller lacks stay zero, and
- * those that a newer caller has must be zero. */
-static void read_struct(outcome *o, const char *name, void *to, size_t known, const void *from)
+/* The first release took any size that holds struct_size itself. */
+static void read_struct(outcome *o, const char *name, void *to, size_t size, const void *from)
 {
-    static const char zeros[4096];
-    size_t size;
-    memcpy(&size, from, sizeof size);
-    if (size < sizeof size || size > sizeof zeros || size % sizeof size != 0) {
-        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "%s.struct_size is %zu, not the size of the struct",
-                       name, size);
-        return;
-    }
-    memcpy(to, from, size < known ? size : known);
-    if (size > known && memcmp((const char *)from + known, zeros, size - known) != 0) {
-        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "%s sets a member that this release lacks", name);
+    char cause[SBI_CAUSE_BYTES];
+    const void *read = sbi_read_struct(from, sizeof size, size, to, cause);
+    if (read == NULL) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "%s%s", name, cause);
+    } else {
+        memmove(to, read, size);
     }
 }
 

@@ -5,6 +5,7 @@ samebits_sweep_static = static_library(
   'pool.c',
   'report.c',
   'trial.c',
+  include_directories: private_include,
   dependencies: tools_common_dep,
   gnu_symbol_visibility: 'hidden',
   pic: true,

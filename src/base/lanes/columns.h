@@ -1,5 +1,5 @@
-/* Two more lane operations, which transpose as they load. The unit that includes this defines
- * `real` and `vreal`, as f32 or f64. Column j is the vector whose lane i is p[i * stride + j], and
+/* Two more lane operations, which transpose as they load. They work on
+ * `real`. Column j is the vector whose lane i is p[i * stride + j], and
  * j runs from 0 to n - 1, where n is a multiple of 4.
  *
  *     copy_columns(n, p, stride, to, to_stride)
@@ -13,8 +13,7 @@
 #ifndef SBI_BASE_LANES_COLUMNS_H
 #define SBI_BASE_LANES_COLUMNS_H
 
-#include "src/base/lanes/lanes.h"
-#include "src/base/lanes/unroll.h"
+#include "src/base/lanes/real.h"
 
 #if !defined(__cplusplus) || defined(__ARM_FEATURE_SVE)
 

@@ -7,7 +7,7 @@
 
 #include "src/base/lanes/lanes.h"
 
-#if defined(__cplusplus) && !defined(__ARM_FEATURE_SVE)
+#if defined(__cplusplus) && (defined(__x86_64__) || HWY_TARGET == HWY_NEON)
 
 namespace
 {

@@ -1,4 +1,5 @@
-#include "src/base/cpu.h"
+/* What this CPU and operating system can run. */
+#include "src/base/os.h"
 
 #include <string.h>
 
@@ -28,16 +29,17 @@ static bool has_extensions_of(const char *variant)
 }
 
 #elif defined(__aarch64__) && defined(__linux__)
+#include <errno.h>
 #include <sys/auxv.h>
 #include <sys/prctl.h>
 
 /* Highway uses only a power of two of SVE's lanes, while the shim's masks span them all. */
 static bool has_sve(void)
 {
-    if ((getauxval(AT_HWCAP) & HWCAP_SVE) == 0)
-        return false;
-    int bytes = prctl(PR_SVE_GET_VL) & PR_SVE_VL_LEN_MASK;
-    return (bytes & (bytes - 1)) == 0;
+    int saved_errno = errno;
+    int bytes = getauxval(AT_HWCAP) & HWCAP_SVE ? prctl(PR_SVE_GET_VL) & PR_SVE_VL_LEN_MASK : 0;
+    errno = saved_errno;
+    return bytes != 0 && (bytes & (bytes - 1)) == 0;
 }
 
 static bool has_extensions_of(const char *variant)

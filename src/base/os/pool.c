@@ -6,7 +6,7 @@
  * waking a thread takes tens of them.
  */
 #define _POSIX_C_SOURCE 200809L
-#include "src/base/pool.h"
+#include "src/base/os.h"
 
 #include <pthread.h>
 #include <sched.h>

@@ -2,7 +2,6 @@
 #include "tests/lanes/operations.h"
 
 #include "src/base/lanes/across.h"
-#include "src/base/lanes/greatest.h"
 #include "src/base/lanes/lanes.h"
 #include "src/base/lanes/lookup.h"
 #include "src/base/lanes/pairs.h"
@@ -10,12 +9,10 @@
 
 /* A unit has the column operations in one type, so each depth tests another. */
 #if LANES_DEPTH == 1
-typedef double real;
-typedef vf64 vreal;
+#define REAL_BITS 64
 #define COLUMN_TYPE f64
 #else
-typedef float real;
-typedef vf32 vreal;
+#define REAL_BITS 32
 #define COLUMN_TYPE f32
 #endif
 #include "src/base/lanes/columns.h"
