@@ -31,6 +31,9 @@ SBI_INLINE vf64 horner_f64(vf64 x, const double *c, size_t count)
 static const float INTEGER_SHIFT_F32 = 0x1.8p23F;
 static const double INTEGER_SHIFT_F64 = 0x1.8p52;
 
+/* Within this distance of 0, e^x is a normal float; so are sigmoid and softplus. */
+static const float EXP_IS_NORMAL = 87;
+
 /* A NaN passes through. */
 SBI_INLINE vf32 clamp_f32(vf32 x, float low, float high)
 {

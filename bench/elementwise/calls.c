@@ -85,7 +85,7 @@ static any_function find_piece(contestant who, const char *piece, int arity, sb_
 
 static bool link_pieces(contestant who, const sb_kernel *kernel, call *storage)
 {
-    const char *const *pieces = find_function(kernel->function)->pieces;
+    const char *const *pieces = pieces_of(kernel->function);
     if (!pieces[0]) {
         storage->pieces[0] = find_piece(who, kernel->function, kernel->arity, kernel->input_type);
         return storage->pieces[0] != NULL;

@@ -52,7 +52,7 @@ enum { SPECIAL_COUNT = sizeof SPECIAL_VALUES / sizeof *SPECIAL_VALUES };
 /* A periodic function never saturates: large arguments are shown, but are not held to the limit. */
 static bool is_held_to_limit(const sb_kernel *kernel, double value)
 {
-    return !in_list("sin cos tan", kernel->function) || !isfinite(value) || fabs(value) <= 1;
+    return !(facts_of(kernel->function)->laws & PERIODIC) || !isfinite(value) || fabs(value) <= 1;
 }
 
 static void add_special_values(bench_table *table, const sb_kernel *kernel, double seconds)

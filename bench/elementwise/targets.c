@@ -22,19 +22,18 @@ typedef struct goal {
 
 static const char TUNED[] = "exp2 expm1 log log2 log1p rsqrt sin cos tanh erf gelu gelu_tanh silu "
                             "softplus";
-static const char RARER[] = "exp10 log10 cbrt tan asin acos atan sinh cosh asinh acosh atanh erfc "
-                            "logit logsigmoid mish pow atan2 hypot logaddexp";
+/* Every function that no earlier goal of its family names, so that a new one has a goal. */
+static const char REST[] = "";
 static const char HEADLINE[] = "exp sigmoid log tanh erf sin cos gelu silu";
 
 static const goal GOALS[] = {
     {"exp and sigmoid", EXACT_F32, SLEEF_1_ULP, "exp sigmoid", 1.8, 1.3, 0},
     {"sqrt", EXACT_F32, HARDWARE, "sqrt", 1.05, 0, 0},
     {"tuned f32", EXACT_F32, SLEEF_1_ULP, TUNED, 1.8, 0, 0.9},
-    {"rarer f32", EXACT_F32, SLEEF_1_ULP, RARER, 3, 0, 0},
-    {"rarer f32", EXACT_F32, LIBM, RARER, 0.5, 0, 0},
+    {"rarer f32", EXACT_F32, SLEEF_1_ULP, REST, 3, 0, 0},
+    {"rarer f32", EXACT_F32, LIBM, REST, 0.5, 0, 0},
     {"fast exp and sigmoid", FAST_F32, FASTEST, "exp sigmoid", 1.15, 0, 0},
-    {"other fast f32", FAST_F32, FASTEST_WITHIN_4_ULP, "log tanh erf sin cos gelu gelu_tanh silu",
-     1.25, 0, 1},
+    {"other fast f32", FAST_F32, FASTEST_WITHIN_4_ULP, REST, 1.25, 0, 1},
     {"half types", HALF, OURS_IN_F32, NULL, 1.3, 0, 0},
     {"f64", EXACT_F64, SLEEF_1_ULP, NULL, 0, 0, 1.8},
     {"f64", EXACT_F64, LIBM, NULL, 1, 0, 0},
@@ -52,6 +51,19 @@ static family family_of(const sb_kernel *kernel)
     if (kernel->input_type == SB_F32)
         return fast ? FAST_F32 : EXACT_F32;
     return fast ? FAST_F64 : EXACT_F64;
+}
+
+static bool is_member(const goal *aim, const sb_kernel *kernel)
+{
+    if (family_of(kernel) != aim->members)
+        return false;
+    if (aim->functions != REST)
+        return !aim->functions || in_list(aim->functions, kernel->function);
+    for (const goal *earlier = GOALS; earlier < aim; earlier++)
+        if (earlier->members == aim->members && earlier->functions &&
+            in_list(earlier->functions, kernel->function))
+            return false;
+    return true;
 }
 
 /* OURS when no peer qualifies. */
@@ -76,8 +88,7 @@ static void add_goal(bench_table *table, const goal *aim, size_t count, const me
     size_t compared = 0;
 
     for (const measurement *row = rows; row < rows + count; row++) {
-        if (family_of(row->kernel) != aim->members ||
-            (aim->functions && !in_list(aim->functions, row->kernel->function)))
+        if (!is_member(aim, row->kernel))
             continue;
         contestant peer = choose_peer(row, aim->baseline);
         double peer_ns = peer == OURS ? NAN : row->ns[peer];

@@ -4,36 +4,38 @@
 
 #include <string.h>
 
-static const function FUNCTIONS[] = {
-    {"sqrt", 0, 10, {NULL}},
-    {"log", 0, 10, {NULL}},
-    {"log2", 0, 10, {NULL}},
-    {"log10", 0, 10, {NULL}},
-    {"log1p", 0, 10, {NULL}},
-    {"pow", 0, 10, {NULL}},
-    {"asin", -1, 1, {NULL}},
-    {"acos", -1, 1, {NULL}},
-    {"atanh", -1, 1, {NULL}},
-    {"acosh", 1, 10, {NULL}},
-    {"rsqrt", 0, 10, {"sqrt"}},
-    {"logit", 0, 1, {"log"}},
-    {"sigmoid", -10, 10, {"exp"}},
-    {"silu", -10, 10, {"exp"}},
-    {"gelu", -10, 10, {"erf"}},
-    {"gelu_tanh", -10, 10, {"tanh"}},
-    {"softplus", -10, 10, {"exp", "log1p"}},
-    {"logsigmoid", -10, 10, {"exp", "log1p"}},
-    {"logaddexp", -10, 10, {"exp", "log1p"}},
-    {"mish", -10, 10, {"exp", "log1p", "tanh"}},
-    {NULL, -10, 10, {NULL}},
+/* For the formulas of formulas.h. */
+static const struct {
+    const char *function;
+    const char *pieces[MAX_PIECES];
+} FORMULAS[] = {
+    {"rsqrt", {"sqrt"}},
+    {"logit", {"log"}},
+    {"sigmoid", {"exp"}},
+    {"silu", {"exp"}},
+    {"gelu", {"erf"}},
+    {"gelu_tanh", {"tanh"}},
+    {"softplus", {"exp", "log1p"}},
+    {"logsigmoid", {"exp", "log1p"}},
+    {"logaddexp", {"exp", "log1p"}},
+    {"mish", {"exp", "log1p", "tanh"}},
+    {NULL, {NULL}},
 };
 
-const function *find_function(const char *name)
+const char *const *pieces_of(const char *function)
 {
-    const function *entry = FUNCTIONS;
-    while (entry->name && strcmp(entry->name, name) != 0)
-        entry++;
-    return entry;
+    size_t i = 0;
+    while (FORMULAS[i].function && strcmp(FORMULAS[i].function, function) != 0)
+        i++;
+    return FORMULAS[i].pieces;
+}
+
+range range_of(const char *function)
+{
+    const function_facts *facts = facts_of(function);
+    /* The logarithms share one range, though log1p's domain starts lower. */
+    double low = isinf(facts->high) && isfinite(facts->low) ? fmax(facts->low, 0) : facts->low;
+    return (range){(int)fmax(low, -10), (int)fmin(facts->high, 10)};
 }
 
 bool in_list(const char *list, const char *word)
@@ -58,10 +60,10 @@ static void *make_uniform(rng *generator, sb_type type, size_t n, int low, int h
 
 arrays make_arrays(const sb_kernel *kernel, size_t n)
 {
-    const function *entry = find_function(kernel->function);
+    range first = range_of(kernel->function);
     rng generator = {2026};
     arrays data = {.n = n};
-    data.x = make_uniform(&generator, kernel->input_type, n, entry->low, entry->high, 0);
+    data.x = make_uniform(&generator, kernel->input_type, n, first.low, first.high, 0);
     data.x2 =
         kernel->arity == 1 ? data.x : make_uniform(&generator, kernel->input_type, n, -10, 10, 0);
     data.y = bench_alloc(n * sb_type_size(kernel->output_type), 1);

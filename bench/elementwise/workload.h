@@ -3,15 +3,17 @@
 #define BENCH_WORKLOAD_H
 
 #include "calls.h"
+#include "tools/common/functions.h"
 
-typedef struct function {
-    const char *name;
-    int low, high;                  /* the first argument's range; a second is in [-10, 10] */
-    const char *pieces[MAX_PIECES]; /* none, when the peers have the function itself */
-} function;
+typedef struct range {
+    int low, high;
+} range;
 
-/* Never null: a function that needs nothing special gets [-10, 10] and no pieces. */
-const function *find_function(const char *name);
+/* The first argument's range: the part of [-10, 10] in its domain. A second takes all of that. */
+range range_of(const char *function);
+
+/* Up to MAX_PIECES names, or a null one first when the peers have the function itself. */
+const char *const *pieces_of(const char *function);
 
 static inline bool is_half(sb_type type)
 {

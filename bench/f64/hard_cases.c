@@ -1,12 +1,15 @@
 /* bench-f64: arrays made only of inputs that need the last stage, beside MPFR on the same inputs.
  * The inputs are found by search, or read from the file of cases that --cases=FILE names. */
 #include "bench.h"
-#include "subjects.h"
+#include "records.h"
+#include "stages.h"
+#include "tools/common/rng.h"
 
 #include <float.h>
 #include <math.h>
 #include <mpfr.h>
 #include <samebits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,14 +35,22 @@ static int sigmoid_by_mpfr(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t direction)
     return mpfr_ui_div(y, 1, t, direction);
 }
 
-static const struct {
-    const char *kernel;
-    mpfr_function *peer;
-} PEERS[] = {
-    {"rsqrt_f64", mpfr_rec_sqrt}, {"exp_f64", mpfr_exp},     {"expm1_f64", mpfr_expm1},
-    {"log_f64", mpfr_log},        {"log1p_f64", mpfr_log1p}, {"sigmoid_f64", sigmoid_by_mpfr},
-    {"tanh_f64", mpfr_tanh},
-};
+static mpfr_function *peer_of(const char *function)
+{
+    static const struct {
+        const char *function;
+        mpfr_function *peer;
+    } peers[] = {
+        {"rsqrt", mpfr_rec_sqrt}, {"exp", mpfr_exp},     {"expm1", mpfr_expm1},
+        {"log", mpfr_log},        {"log1p", mpfr_log1p}, {"sigmoid", sigmoid_by_mpfr},
+        {"tanh", mpfr_tanh},
+    };
+    for (size_t i = 0; i < sizeof peers / sizeof *peers; i++)
+        if (strcmp(peers[i].function, function) == 0)
+            return peers[i].peer;
+    (void)fprintf(stderr, "bench-f64: %s is left out, for want of a peer\n", function);
+    return NULL;
+}
 
 static void run_library(void *context)
 {
@@ -59,29 +70,26 @@ static void run_mpfr(void *context)
     }
 }
 
-static void search_cases(job *j, const subject *s)
+static void search_cases(job *j, const stages *s)
 {
     rng r = {1};
     for (j->n = 0; j->n < FOUND;) {
         j->x[j->n] = (double)(rng_next(&r) >> 1) * 0x1p-61;
-        j->n += subject_is_undecided(s, j->x[j->n]);
+        j->n += is_left_open(s, &j->x[j->n]);
     }
 }
 
-static void read_cases(job *j, const subject *s, const char *path)
+static void read_cases(job *j, const char *path)
 {
-    FILE *file = fopen(path, "r");
-    if (file == NULL) {
-        perror(path);
+    size_t count;
+    given_case *cases = records_read_cases(path, &count);
+    if (cases == NULL)
         exit(2);
-    }
-    uint64_t input;
-    uint64_t result;
-    const subject *row;
-    for (j->n = 0; j->n < CAPACITY && (row = subject_read_case(file, &input, &result)) != NULL;)
-        if (row == s)
-            memcpy(&j->x[j->n++], &input, sizeof input);
-    (void)fclose(file);
+    j->n = 0;
+    for (size_t i = 0; i < count && j->n < CAPACITY; i++)
+        if (is_case_of(&cases[i], j->kernel))
+            memcpy(&j->x[j->n++], &cases[i].in.a, sizeof *j->x);
+    free(cases);
 }
 
 static void add_row(bench_table *table, job *j)
@@ -106,15 +114,15 @@ int main(int argc, char **argv)
     static job j;
     bench_table *table = bench_table_open("kernel|cases|samebits|MPFR|" BENCH_VERDICT_COLUMNS,
                                           "Hard f64 cases on %s, ns per element", sb_target());
-    for (size_t i = 0; i < sizeof PEERS / sizeof *PEERS; i++) {
-        j.kernel = sb_find_kernel(PEERS[i].kernel);
-        j.peer = PEERS[i].peer;
-        if (!bench_wanted(argc, argv, j.kernel->function))
+    for (size_t i = 0; stages_at(i) != NULL; i++) {
+        j.kernel = sb_find_kernel(stages_at(i)->kernel);
+        j.peer = bench_wanted(argc, argv, j.kernel->function) ? peer_of(j.kernel->function) : NULL;
+        if (j.peer == NULL)
             continue;
         if (path != NULL)
-            read_cases(&j, subject_find(j.kernel->function), path);
+            read_cases(&j, path);
         else
-            search_cases(&j, subject_find(j.kernel->function));
+            search_cases(&j, stages_at(i));
         if (j.n > 0)
             add_row(table, &j);
     }

@@ -24,17 +24,15 @@ SBI_INLINE vf64 folded_asin(vf64 x, m64 *middle)
 }
 
 /* For |x| < 1, as atan(x / sqrt(1 - x^2)). */
-static sbi_wide asin_wide(double x)
+static sbi_wide asin_wide(sbi_wide sine)
 {
-    sbi_wide sine = sbi_wide_of(x);
     sbi_wide cosine = sbi_wide_sqrt(sbi_wide_sub(sbi_wide_of(1), sbi_wide_mul(sine, sine)));
     return sbi_wide_atan(sbi_wide_div(sine, cosine));
 }
 
 static double asin_precise(double x)
 {
-    double y = Sleef_asin_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(asin_wide(x));
+    return sleef_or_wide(Sleef_asin_u10(x), asin_wide, x);
 }
 
 SBI_INLINE vf32 asin_f32(vf32 x)
@@ -48,9 +46,10 @@ SBI_INLINE vf32 asin_f32(vf32 x)
 static double acos_precise(double x)
 {
     double y = Sleef_acos_u10(x);
-    if (sbi_settles(y, 1))
+    if (sbi_decides(y, SBI_SLEEF_ULPS))
         return y;
-    return sbi_wide_to_odd(sbi_wide_sub(sbi_wide_scale(sbi_wide_pi(), -1), asin_wide(x)));
+    sbi_wide half_pi = sbi_wide_scale(sbi_wide_pi(), -1);
+    return sbi_wide_to_odd(sbi_wide_sub(half_pi, asin_wide(sbi_wide_of(x))));
 }
 
 SBI_INLINE vf32 acos_f32(vf32 x)

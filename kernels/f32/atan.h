@@ -4,9 +4,10 @@
  * then subtracts it from pi/2 or pi, which leaves at least as much as it takes.
  *
  * Error of atan2: 2^-39.1 from the fit, and under 2^-49 from a dozen roundings of positive terms.
- * No angle but 0 is rational, so there are no ties; but atan(t) = t - t^3/3 + ... all but ties when
- * t is tiny and a subnormal boundary, and the precise stage knows the side. Otherwise its last step
- * could fail only within 2^-190 of a boundary, which among 2^64 pairs has a chance below 2^-100.
+ * No angle but 0 is rational, so there are no ties. A tiny y / x can itself be a boundary between
+ * subnormals; the angle t - t^3/3 + ... then lies just below it, which the precise stage knows.
+ * Otherwise the last stage could fail only within 2^-190 of a boundary, which among 2^64 pairs has
+ * a chance below 2^-100.
  */
 #ifndef SBI_KERNELS_F32_ATAN_H
 #define SBI_KERNELS_F32_ATAN_H
@@ -32,8 +33,7 @@ SBI_INLINE vf64 unfolded_atan(vf64 t, m64 steep)
 
 static double atan_precise(double x)
 {
-    double y = Sleef_atan_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_atan(sbi_wide_of(x)));
+    return sleef_or_wide(Sleef_atan_u10(x), sbi_wide_atan, x);
 }
 
 SBI_INLINE vf32 atan_f32(vf32 x)
@@ -49,7 +49,7 @@ static double atan2_precise(double y, double x)
     if (x > 0 && fabs(y) < x * 0x1p-30)
         return y / x * (1 - 0x1p-52);
     double angle = Sleef_atan2_u10(y, x);
-    if (sbi_settles(angle, 1))
+    if (sbi_decides(angle, SBI_SLEEF_ULPS))
         return angle;
     sbi_wide wide = sbi_wide_atan(sbi_wide_div(sbi_wide_of(fabs(y)), sbi_wide_of(x)));
     return copysign(sbi_wide_to_odd(x < 0 ? sbi_wide_add(wide, sbi_wide_pi()) : wide), y);
@@ -60,7 +60,7 @@ SBI_INLINE vf32 atan2_f32(vf32 y, vf32 x)
     vf32 rise = absolute(y);
     vf32 run = absolute(x);
     vf32 least = lesser(rise, run);
-    vf32 most = greater(run, rise); /* of an unordered pair, the one that `least` is not */
+    vf32 most = greater(run, rise); /* swapped, so that a NaN reaches one of the two */
     if (SBI_UNLIKELY(!all(both(gt(most, 0.0F), lt(least, INFINITY))))) {
         /* Two zeros lie along the axis, and two infinities on the diagonal. */
         m32 diagonal = both(eq(least, INFINITY), eq(most, INFINITY));

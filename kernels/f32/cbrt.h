@@ -9,16 +9,17 @@
 #include "kernels/f32/exponential.h"
 #include "kernels/f32/logarithm.h"
 
+static const double CBRT_ERROR = 0x1p-39;
+
 static double cbrt_precise(double x)
 {
-    double y = Sleef_cbrt_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_cbrt(sbi_wide_of(x)));
+    return sleef_or_wide(Sleef_cbrt_u10(x), sbi_wide_cbrt, x);
 }
 
 SBI_INLINE vf32 cbrt_f32(vf32 x)
 {
     vf32 a = absolute(x);
-    vf32 y = round_normal(exp2_lanes(log2_lanes(widen(a)), 1.0 / 3), 0x1p-39, a, cbrt_precise);
+    vf32 y = round_normal(exp2_lanes(log2_lanes(widen(a)), 1.0 / 3), CBRT_ERROR, a, cbrt_precise);
     return one_nan(bit_or(with_ends(y, a, 0, 0, INFINITY, INFINITY), sign_f32(x)));
 }
 

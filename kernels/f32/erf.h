@@ -19,6 +19,7 @@ static const double ERF_BOTTOM[] = {
     0x1.2e74fc65bfe15p31, 0x1.34fa3a689ed53p30, 0x1.29696d695511cp28,
     0x1.620c9aa86d5a8p25, 0x1.1e5b725e238dap22, 0x1.42d7381ab3a9cp18,
     0x1.ea59c9463464fp13, 0x1.ae6f1871d5e11p8,  0x1p0};
+static const double ERF_ERROR = 0x1p-40;
 
 /* M(t) for 0 <= t <= 15, within 2^-39.6. */
 static const double MILLS_TOP[] = {0x1.19487b36ae497p10, 0x1.41f5fb89be30cp10, 0x1.6a10c93e1da5ap9,
@@ -42,8 +43,7 @@ SBI_INLINE vf64 normal_cdf_lanes(vf64 x)
 
 static double erf_precise(double x)
 {
-    double y = Sleef_erf_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_erf(sbi_wide_of(x)));
+    return sleef_or_wide(Sleef_erf_u10(x), sbi_wide_erf, x);
 }
 
 SBI_INLINE vf64 erf_lanes(vf64 x)
@@ -56,13 +56,12 @@ SBI_INLINE vf64 erf_lanes(vf64 x)
 SBI_INLINE vf32 erf_f32(vf32 x)
 {
     vf32 held = clamp_f32(x, -3.9375F, 3.9375F);
-    return one_nan(round_any(erf_lanes(widen(held)), 0x1p-40, held, erf_precise));
+    return one_nan(round_any(erf_lanes(widen(held)), ERF_ERROR, held, erf_precise));
 }
 
 static double erfc_precise(double x)
 {
-    double y = Sleef_erfc_u15(x);
-    return sbi_settles(y, 2) ? y : sbi_wide_to_odd(sbi_wide_erfc(sbi_wide_of(x)));
+    return sleef_or_wide(Sleef_erfc_u15(x), sbi_wide_erfc, x);
 }
 
 /* erfc(x) = 2 Phi(-x sqrt 2). Rounding that argument costs 2^-44.5. */

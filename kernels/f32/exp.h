@@ -8,16 +8,15 @@
 
 static double exp_precise(double x)
 {
-    double y = Sleef_exp_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_exp(sbi_wide_of(x)));
+    return sleef_or_wide(Sleef_exp_u10(x), sbi_wide_exp, x);
 }
 
 SBI_INLINE vf32 exp_f32(vf32 x)
 {
     if (SBI_LIKELY(all_within(x, EXP_IS_NORMAL))) {
-        m32 settled;
-        vf32 y = try_exp(x, &settled);
-        if (SBI_LIKELY(all(settled)))
+        m32 decided;
+        vf32 y = try_exp(x, &decided);
+        if (SBI_LIKELY(all(decided)))
             return y;
     }
     return rounded_exp2(x, LOG2_E, exp_precise);
@@ -29,28 +28,28 @@ static double exp2_precise(double x)
     if (fabs(x) < 1000 && x == (int)x)
         return ldexp(1, (int)x);
     double y = Sleef_exp2_u10(x);
-    if (sbi_settles(y, 1))
+    if (sbi_decides(y, SBI_SLEEF_ULPS))
         return y;
     return sbi_wide_to_odd(sbi_wide_exp(sbi_wide_mul(sbi_wide_of(x), sbi_wide_ln2())));
 }
 
 SBI_INLINE vf32 exp2_f32(vf32 x)
 {
-    if (SBI_LIKELY(all_within(x, 125))) {
-        m32 settled;
-        vf32 y = try_exp2(x, &settled);
-        if (SBI_LIKELY(all(settled)))
+    const float normal_to = 125;
+    if (SBI_LIKELY(all_within(x, normal_to))) {
+        m32 decided;
+        vf32 y = try_exp2(x, &decided);
+        if (SBI_LIKELY(all(decided)))
             return y;
     }
     return rounded_exp2(x, 1, exp2_precise);
 }
 
-/* No power of ten is a tie: that takes 25, 12 or 9 bits, which only 10^5 has, beyond f16's range.
- */
+/* No power of ten is a tie: that takes 25, 12 or 9 bits, which only 10^5 has, too large for f16. */
 static double exp10_precise(double x)
 {
     double y = Sleef_exp10_u10(x);
-    if (sbi_settles(y, 2))
+    if (sbi_decides(y, SBI_SLEEF_ULPS))
         return y;
     sbi_wide ln10 = sbi_wide_log(sbi_wide_of(10));
     return sbi_wide_to_odd(sbi_wide_exp(sbi_wide_mul(sbi_wide_of(x), ln10)));
@@ -64,8 +63,7 @@ SBI_INLINE vf32 exp10_f32(vf32 x)
 
 static double expm1_precise(double x)
 {
-    double y = Sleef_expm1_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_expm1(sbi_wide_of(x)));
+    return sleef_or_wide(Sleef_expm1_u10(x), sbi_wide_expm1, x);
 }
 
 /* A subnormal result is x itself, far from any boundary. */

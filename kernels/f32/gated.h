@@ -12,7 +12,7 @@
 
 static const float GATE_NUDGE = 0x1p-30F;
 
-/* x * gate(x). Results are normal from -normal_to up, and the gate has settled beyond +-reach. */
+/* x * gate(x). Results are normal from -normal_to up, and round to -0 or x beyond +-reach. */
 SBI_INLINE vf32 rounded_gated(vf32 x, vf64 (*gate)(vf64), double error, float normal_to,
                               float reach, double (*precise)(double))
 {
@@ -30,19 +30,21 @@ static double gated_precise(double x, double gate, double ulps, sbi_wide (*wide_
 {
     if (fabs(x) < GATE_NUDGE)
         return x * (0.5 + copysign(GATE_NUDGE, x));
-    if (sbi_settles(x * gate, ulps + 1))
+    if (sbi_decides(x * gate, ulps + 1))
         return x * gate;
     return sbi_wide_to_odd(sbi_wide_mul(sbi_wide_of(x), wide_gate(sbi_wide_of(x))));
 }
 
+/* The sum and the quotient round once each, and no step magnifies an error. */
 static double silu_precise(double x)
 {
-    return gated_precise(x, 1 / (1 + Sleef_exp_u10(-x)), 3, sigmoid_wide);
+    return gated_precise(x, 1 / (1 + Sleef_exp_u10(-x)), SBI_SLEEF_ULPS + 1, sbi_wide_sigmoid);
 }
 
 SBI_INLINE vf32 silu_f32(vf32 x)
 {
-    return rounded_gated(x, sigmoid_lanes, EXP2_RATIO_ERROR, 87, 120, silu_precise);
+    const float reach = 120;
+    return rounded_gated(x, sigmoid_lanes, EXP2_RATIO_ERROR, EXP_IS_NORMAL, reach, silu_precise);
 }
 
 static sbi_wide normal_cdf_wide(sbi_wide x)
@@ -51,15 +53,18 @@ static sbi_wide normal_cdf_wide(sbi_wide x)
         sbi_wide_erfc(sbi_wide_div(sbi_wide_neg(x), sbi_wide_sqrt(sbi_wide_of(2)))), -1);
 }
 
-/* erfc magnifies the rounding of its argument by x^2. */
+/* t = -x / SQRT2 has two roundings, so is within 1 ULP. erfc magnifies that by less than 1 if t <
+ * 0, and else by less than t (t + sqrt(t^2 + 2)) < x^2 + 1, by Komatsu's bound on Mills' ratio. */
 static double gelu_precise(double x)
 {
-    return gated_precise(x, Sleef_erfc_u15(-x / SQRT2) / 2, 4 + x * x, normal_cdf_wide);
+    double gate = Sleef_erfc_u15(-x / SQRT2) / 2;
+    return gated_precise(x, gate, SBI_SLEEF_ULPS + 1 + x * x, normal_cdf_wide);
 }
 
 SBI_INLINE vf32 gelu_f32(vf32 x)
 {
-    return rounded_gated(x, normal_cdf_lanes, NORMAL_CDF_ERROR, 13, 15, gelu_precise);
+    const float normal_to = 13, reach = 15;
+    return rounded_gated(x, normal_cdf_lanes, NORMAL_CDF_ERROR, normal_to, reach, gelu_precise);
 }
 
 /* (1 + tanh(u)) / 2 = sigmoid(2 u), and 2 u = sqrt(8 / pi) (x + 0.044715 x^3). */
@@ -70,16 +75,17 @@ static sbi_wide tanh_gate_wide(sbi_wide x)
 {
     sbi_wide cubic = sbi_wide_div(sbi_wide_of(44715), sbi_wide_of(1000000));
     sbi_wide sum = sbi_wide_add(x, sbi_wide_mul(cubic, sbi_wide_mul(x, sbi_wide_mul(x, x))));
-    return sigmoid_wide(
+    return sbi_wide_sigmoid(
         sbi_wide_mul(sbi_wide_sqrt(sbi_wide_div(sbi_wide_of(8), sbi_wide_pi())), sum));
 }
 
-/* The argument is within 3 ULP, which the exponential magnifies by its size. */
+/* x^2 is exact. The cubic constant has three roundings, and three operations follow on terms of one
+ * sign: 3 ULP in 2 u, which the exponential magnifies by |2 u|. The rest is as in silu. */
 static double gelu_tanh_precise(double x)
 {
     double twice_u = x * (GELU_TANH_LINEAR + GELU_TANH_CUBIC * (x * x));
-    return gated_precise(x, 1 / (1 + Sleef_exp_u10(-twice_u)), 3 + 3 * fabs(twice_u),
-                         tanh_gate_wide);
+    return gated_precise(x, 1 / (1 + Sleef_exp_u10(-twice_u)),
+                         SBI_SLEEF_ULPS + 1 + 3 * fabs(twice_u), tanh_gate_wide);
 }
 
 SBI_INLINE vf64 tanh_gate_lanes(vf64 x)
@@ -89,7 +95,9 @@ SBI_INLINE vf64 tanh_gate_lanes(vf64 x)
 
 SBI_INLINE vf32 gelu_tanh_f32(vf32 x)
 {
-    return rounded_gated(x, tanh_gate_lanes, 2 * EXP2_RATIO_ERROR, 10, 11.5F, gelu_tanh_precise);
+    const float normal_to = 10, reach = 11.5F;
+    return rounded_gated(x, tanh_gate_lanes, 2 * EXP2_RATIO_ERROR, normal_to, reach,
+                         gelu_tanh_precise);
 }
 
 #endif

@@ -25,7 +25,7 @@ static double wide_inverse(double x, double c)
 static double sinh_precise(double x)
 {
     double y = Sleef_sinh_u10(x);
-    return sbi_settles(y, 1) ? y : wide_half_sum(x, -1);
+    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_half_sum(x, -1);
 }
 
 /* sinh(a) = (u + u / (u + 1)) / 2, with u = e^a - 1. */
@@ -40,7 +40,7 @@ SBI_INLINE vf32 sinh_f32(vf32 x)
 static double cosh_precise(double x)
 {
     double y = Sleef_cosh_u10(x);
-    return sbi_settles(y, 1) ? y : wide_half_sum(x, 1);
+    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_half_sum(x, 1);
 }
 
 SBI_INLINE vf32 cosh_f32(vf32 x)
@@ -54,7 +54,7 @@ SBI_INLINE vf32 cosh_f32(vf32 x)
 static double asinh_precise(double x)
 {
     double y = Sleef_asinh_u10(x);
-    return sbi_settles(y, 1) ? y : wide_inverse(x, 1);
+    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_inverse(x, 1);
 }
 
 /* asinh(a) = log1p(a + a^2 / (1 + sqrt(1 + a^2))) */
@@ -71,7 +71,7 @@ SBI_INLINE vf32 asinh_f32(vf32 x)
 static double acosh_precise(double x)
 {
     double y = Sleef_acosh_u10(x);
-    return x <= 1 || sbi_settles(y, 1) ? y : wide_inverse(x, -1);
+    return x <= 1 || sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_inverse(x, -1);
 }
 
 /* acosh(x) = log(x + sqrt(x^2 - 1)). The sum is at least 1 + 2^-11, so its rounding costs 2^-42. */
@@ -85,7 +85,7 @@ SBI_INLINE vf32 acosh_f32(vf32 x)
 static double atanh_precise(double x)
 {
     double y = Sleef_atanh_u10(x);
-    if (sbi_settles(y, 1))
+    if (sbi_decides(y, SBI_SLEEF_ULPS))
         return y;
     sbi_wide excess =
         sbi_wide_div(sbi_wide_of(2 * x), sbi_wide_sub(sbi_wide_of(1), sbi_wide_of(x)));

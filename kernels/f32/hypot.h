@@ -15,10 +15,9 @@ static double hypot_precise(double a, double b)
     double most = fmax(a * a, b * b);
     double least = fmin(a * a, b * b);
     double y = sqrt(most + least);
-    if (sbi_settles(y, 2))
+    if (sbi_decides(y, 2))
         return y;
-    /* m^2 has 50 bits, and is within a factor 3 of the larger square, so their difference is exact.
-     */
+    /* m^2 has 50 bits, and is within a factor 3 of the larger square: their difference is exact. */
     double m = sbi_nearest_boundary(y);
     double excess = (most - m * m) + least;
     return excess == 0 ? m : m * (1 + copysign(0x1p-52, excess));

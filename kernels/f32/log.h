@@ -21,8 +21,7 @@ static double wide_log_in_base(double x, double base)
 
 static double log_precise(double x)
 {
-    double y = Sleef_log_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_log(sbi_wide_of(x)));
+    return sleef_or_wide(Sleef_log_u10(x), sbi_wide_log, x);
 }
 
 SBI_INLINE vf32 log_f32(vf32 x)
@@ -33,7 +32,7 @@ SBI_INLINE vf32 log_f32(vf32 x)
 static double log2_precise(double x)
 {
     double y = Sleef_log2_u10(x);
-    return sbi_settles(y, 1) ? y : wide_log_in_base(x, 2);
+    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_log_in_base(x, 2);
 }
 
 SBI_INLINE vf32 log2_f32(vf32 x)
@@ -44,7 +43,7 @@ SBI_INLINE vf32 log2_f32(vf32 x)
 static double log10_precise(double x)
 {
     double y = Sleef_log10_u10(x);
-    return sbi_settles(y, 1) ? y : wide_log_in_base(x, 10);
+    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_log_in_base(x, 10);
 }
 
 SBI_INLINE vf32 log10_f32(vf32 x)
@@ -55,8 +54,7 @@ SBI_INLINE vf32 log10_f32(vf32 x)
 
 static double log1p_precise(double x)
 {
-    double y = Sleef_log1p_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_log1p(sbi_wide_of(x)));
+    return sleef_or_wide(Sleef_log1p_u10(x), sbi_wide_log1p, x);
 }
 
 SBI_INLINE vf32 log1p_f32(vf32 x)
@@ -68,7 +66,7 @@ SBI_INLINE vf32 log1p_f32(vf32 x)
 static double logit_precise(double x)
 {
     double y = copysign(Sleef_log1p_u10(fabs(2 * x - 1) / fmin(x, 1 - x)), 2 * x - 1);
-    if (!(x > 0 && x < 1) || sbi_settles(y, 3))
+    if (!(x > 0 && x < 1) || sbi_decides(y, SBI_SLEEF_ULPS + 2))
         return y;
     sbi_wide p = sbi_wide_of(x);
     return sbi_wide_to_odd(sbi_wide_log(sbi_wide_div(p, sbi_wide_sub(sbi_wide_of(1), p))));

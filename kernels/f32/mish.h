@@ -12,7 +12,7 @@ static double mish_precise(double x)
 {
     double e = Sleef_exp_u10(fmin(x, 40));
     double y = x * (e * (e + 2)) / (e * (e + 2) + 2);
-    if (sbi_settles(y, 6))
+    if (sbi_decides(y, 2 * SBI_SLEEF_ULPS + 4))
         return y;
     sbi_wide two = sbi_wide_of(2);
     sbi_wide wide_e = sbi_wide_exp(sbi_wide_of(x));

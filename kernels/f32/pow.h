@@ -35,8 +35,7 @@ static double exact_power(double x, double y)
     if (frexp(x, &exponent) == 0.5)
         return fabs((exponent - 1) * y) < 1000 ? ldexp(1, (int)((exponent - 1) * y)) : 0;
 
-    /* x has an odd factor of 3 or more: its inverse is no double, nor is any power above the 33rd.
-     */
+    /* x has an odd factor of 3 or more: its inverse is no double, nor is a power above 33. */
     if (y < 0 || y > 33)
         return 0;
     double power = 1;
@@ -59,7 +58,7 @@ static double pow_precise(double x, double y)
     if (exact != 0)
         return sign * exact;
     double power = Sleef_pow_u10(a, y);
-    if (sbi_settles(power, 1))
+    if (sbi_decides(power, SBI_SLEEF_ULPS))
         return sign * power;
     return sign * sbi_wide_to_odd(
                       sbi_wide_exp(sbi_wide_mul(sbi_wide_of(y), sbi_wide_log(sbi_wide_of(a)))));

@@ -1,52 +1,50 @@
-/* From an approximation in f64 lanes to the correctly rounded float.
- *
- * If the whole error interval rounds to one float, that float is right. Other lanes, a few in ten
- * thousand, go to the function's precise stage: SLEEF's double where its bound settles the
- * rounding, and 256-bit arithmetic where it does not (src/base/refine.h).
- *
- * `./dev verify` checks each one-argument function on all 2^32 inputs; the hardest inputs that it
- * finds are in tests/data.
- */
+/* From an approximation in f64 lanes to the correctly rounded float, by Ziv's test. It leaves a few
+ * lanes in ten thousand open, and NAME_precise refines those (src/base/refine.h). The hardest
+ * inputs that `./dev verify` has found are in tests/data/hardest.tsv. */
 #ifndef SBI_KERNELS_F32_ROUNDING_H
 #define SBI_KERNELS_F32_ROUNDING_H
-
-#include <sleef.h>
 
 #include "kernels/common.h"
 #include "src/base/refine.h"
 #include "src/base/wide/wide.h"
 
+/* The scalar stages of a function that both SLEEF and src/base/wide have. y is SLEEF's value. */
+static inline double sleef_or_wide(double y, sbi_wide (*wide)(sbi_wide), double x)
+{
+    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : sbi_wide_to_odd(wide(sbi_wide_of(x)));
+}
+
 /* y, with the precise stage's result for the arguments a and b wherever `other` differs from it. */
-SBI_INLINE vf32 refined(vf32 y, vf32 other, vf32 a, vf32 b, const sbi_precise *precise)
+SBI_INLINE vf32 refined(vf32 y, vf32 other, vf32 a, vf32 b, sbi_refiner refiner)
 {
     float lanes[4][MAX_LANES];
     store(lanes[0], a);
     store(lanes[1], b);
     store(lanes[2], other);
     store(lanes[3], y);
-    sbi_refine(precise, SB_F32, LANES, lanes[0], lanes[1], lanes[2], lanes[3]);
+    sbi_refine(refiner, SB_F32, LANES, lanes[0], lanes[1], lanes[2], lanes[3]);
     return load(lanes[3]);
 }
 
 /* Rounds a true value that lies between `low` and `high`. */
-SBI_INLINE vf32 round_between(vf64 low, vf64 high, vf32 a, vf32 b, const sbi_precise *precise)
+SBI_INLINE vf32 round_between(vf64 low, vf64 high, vf32 a, vf32 b, sbi_refiner refiner)
 {
     vf32 y = narrow(low);
     vf32 other = narrow(high);
-    return SBI_LIKELY(all(eq(bits_of(y), bits_of(other)))) ? y : refined(y, other, a, b, precise);
+    return SBI_LIKELY(all(eq(bits_of(y), bits_of(other)))) ? y : refined(y, other, a, b, refiner);
 }
 
 /* Rounds y, whose relative error is below `error`, wherever it lies. */
 SBI_INLINE vf32 round_any(vf64 y, double error, vf32 x, double (*of_one)(double))
 {
-    const sbi_precise precise = SBI_PRECISE_1(of_one);
-    return round_between(mul(y, 1 - error), mul(y, 1 + error), x, x, &precise);
+    const sbi_refiner refiner = {of_one, NULL};
+    return round_between(mul(y, 1 - error), mul(y, 1 + error), x, x, refiner);
 }
 
 SBI_INLINE vf32 round_any2(vf64 y, double error, vf32 a, vf32 b, double (*of_two)(double, double))
 {
-    const sbi_precise precise = SBI_PRECISE_2(of_two);
-    return round_between(mul(y, 1 - error), mul(y, 1 + error), a, b, &precise);
+    const sbi_refiner refiner = {NULL, of_two};
+    return round_between(mul(y, 1 - error), mul(y, 1 + error), a, b, refiner);
 }
 
 /* The same as round_any and cheaper, for an `error` that is a power of two, but blind to the

@@ -9,16 +9,11 @@
 
 #include "kernels/f32/exponential.h"
 
-static sbi_wide sigmoid_wide(sbi_wide x)
-{
-    sbi_wide one = sbi_wide_of(1);
-    return sbi_wide_div(one, sbi_wide_add(one, sbi_wide_exp(sbi_wide_neg(x))));
-}
-
 static double sigmoid_precise(double x)
 {
     double y = 1 / (1 + Sleef_exp_u10(-x));
-    return sbi_settles(y, 3) ? y : sbi_wide_to_odd(sigmoid_wide(sbi_wide_of(x)));
+    return sbi_decides(y, SBI_SLEEF_ULPS + 2) ? y
+                                              : sbi_wide_to_odd(sbi_wide_sigmoid(sbi_wide_of(x)));
 }
 
 /* Within EXP2_RATIO_ERROR for |x| < 170. */
@@ -31,7 +26,7 @@ SBI_INLINE vf64 sigmoid_lanes(vf64 x)
 
 SBI_INLINE vf32 sigmoid_f32(vf32 x)
 {
-    if (SBI_LIKELY(all_within(x, 87))) /* the result is normal */
+    if (SBI_LIKELY(all_within(x, EXP_IS_NORMAL)))
         return round_normal(sigmoid_lanes(widen(x)), EXP2_RATIO_ERROR, x, sigmoid_precise);
 
     vf32 held = clamp_f32(x, -110, 110);

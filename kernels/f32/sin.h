@@ -19,8 +19,7 @@ SBI_INLINE vf32 rounded_trigonometric(trigonometric f, vf32 x, double (*precise)
 
 static double sin_precise(double x)
 {
-    double y = Sleef_sin_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_sin(sbi_wide_of(x)));
+    return sleef_or_wide(Sleef_sin_u10(x), sbi_wide_sin, x);
 }
 
 SBI_INLINE vf32 sin_f32(vf32 x)
@@ -30,8 +29,7 @@ SBI_INLINE vf32 sin_f32(vf32 x)
 
 static double cos_precise(double x)
 {
-    double y = Sleef_cos_u10(x);
-    return sbi_settles(y, 1) ? y : sbi_wide_to_odd(sbi_wide_cos(sbi_wide_of(x)));
+    return sleef_or_wide(Sleef_cos_u10(x), sbi_wide_cos, x);
 }
 
 SBI_INLINE vf32 cos_f32(vf32 x)
@@ -42,7 +40,7 @@ SBI_INLINE vf32 cos_f32(vf32 x)
 static double tan_precise(double x)
 {
     double y = Sleef_tan_u10(x);
-    if (sbi_settles(y, 1))
+    if (sbi_decides(y, SBI_SLEEF_ULPS))
         return y;
     return sbi_wide_to_odd(
         sbi_wide_div(sbi_wide_sin(sbi_wide_of(x)), sbi_wide_cos(sbi_wide_of(x))));

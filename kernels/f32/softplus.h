@@ -6,7 +6,7 @@
  *
  * Error of logaddexp: the term log(1 + u) is within 2^-38.5 by the fit, 2^-42 by the exponential
  * and 2^-46 by the rounding of a - b; the last sum adds 2^-53. A negative maximum may cancel the
- * term, so the rounding test takes these as absolute errors. The result is transcendental, so never
+ * term, so Ziv's test takes these as absolute errors. The result is transcendental, so never
  * a tie. The last stage errs by 2^-198 of the term, and among 2^64 pairs a case that close, even
  * after cancellation, has a chance below 2^-100.
  */
@@ -41,7 +41,7 @@ static double logaddexp_precise(double a, double b)
     double term = Sleef_log1p_u10(Sleef_exp_u10(-distance));
     double y = most + term;
     if (distance == 2 * SOFTPLUS_REACH ||
-        sbi_settles_within(y, 0x1p-52 * (fabs(y) + (3 + distance) * term)))
+        sbi_decides_within(y, 0x1p-52 * (fabs(y) + (2 * SBI_SLEEF_ULPS + 1 + distance) * term)))
         return y;
     sbi_wide u = sbi_wide_exp(sbi_wide_sub(sbi_wide_of(fmin(a, b)), sbi_wide_of(most)));
     return sbi_wide_to_odd(sbi_wide_add(sbi_wide_of(most), sbi_wide_log1p(u)));
@@ -49,18 +49,17 @@ static double logaddexp_precise(double a, double b)
 
 SBI_INLINE vf32 logaddexp_f32(vf32 a, vf32 b)
 {
-    const sbi_precise precise = SBI_PRECISE_2(logaddexp_precise);
+    const sbi_refiner refiner = {NULL, logaddexp_precise};
     vf64 most = widen(greater(a, b));
     /* Equal infinities are NaN apart, and `lesser` then takes the reach. */
     vf64 term = log1p_exp_minus(lesser(absolute(sub(widen(a), widen(b))), (double)SOFTPLUS_REACH));
 
-    /* A sum that is rounded onto or across a boundary must show as one: stretch each end outwards.
-     */
+    /* A sum that is rounded onto or across a boundary must show as one: stretch both ends. */
     vf64 low = mul_add(term, 1 - SOFTPLUS_ERROR, most);
     vf64 high = mul_add(term, 1 + SOFTPLUS_ERROR, most);
     vf64 stretch = copy_sign(0x1p-51, low);
     vf32 y =
-        round_between(mul(low, sub(1.0, stretch)), mul(high, add(1.0, stretch)), a, b, &precise);
+        round_between(mul(low, sub(1.0, stretch)), mul(high, add(1.0, stretch)), a, b, refiner);
     return choose(either(is_nan(a), is_nan(b)), nan_f32(), y);
 }
 
@@ -76,7 +75,7 @@ SBI_INLINE vf64 softplus_lanes(vf32 x, vf32 distance)
 
 SBI_INLINE vf32 softplus_f32(vf32 x)
 {
-    if (SBI_LIKELY(all_within(x, 87))) /* the result is normal */
+    if (SBI_LIKELY(all_within(x, EXP_IS_NORMAL)))
         return round_normal(softplus_lanes(x, absolute(x)), SOFTPLUS_ERROR, x, softplus_precise);
 
     vf64 y = softplus_lanes(x, lesser(absolute(x), SOFTPLUS_REACH));

@@ -28,7 +28,7 @@ SBI_INLINE vf32 sqrt_f32(vf32 x)
 static double rsqrt_precise(double x)
 {
     double y = 1 / sqrt(x);
-    return sbi_settles(y, 2) ? y : sbi_wide_to_odd(sbi_wide_rsqrt(sbi_wide_of(x)));
+    return sbi_decides(y, 2) ? y : sbi_wide_to_odd(sbi_wide_rsqrt(sbi_wide_of(x)));
 }
 
 SBI_INLINE vf32 rsqrt_f32(vf32 x)
@@ -45,8 +45,8 @@ SBI_INLINE vf32 rsqrt_f32(vf32 x)
     low = choose(special, one_nan(y), low);
     if (all(either(special, eq(low, high))))
         return low;
-    const sbi_precise precise = SBI_PRECISE_1(rsqrt_precise);
-    return refined(low, choose(special, low, high), x, x, &precise);
+    const sbi_refiner refiner = {rsqrt_precise, NULL};
+    return refined(low, choose(special, low, high), x, x, refiner);
 }
 
 #endif

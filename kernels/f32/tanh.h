@@ -18,14 +18,11 @@ static const double TANH_BOTTOM[] = {0x1.1b66b650f7314p39,
                                      0x1.0cece66a4335bp21,
                                      0x1.0024e667d053ep12,
                                      0x1p0};
+static const double TANH_ERROR = 0x1p-39;
 
 static double tanh_precise(double x)
 {
-    double y = Sleef_tanh_u10(x);
-    if (sbi_settles(y, 1))
-        return y;
-    sbi_wide u = sbi_wide_expm1(sbi_wide_of(2 * x));
-    return sbi_wide_to_odd(sbi_wide_div(u, sbi_wide_add(u, sbi_wide_of(2))));
+    return sleef_or_wide(Sleef_tanh_u10(x), sbi_wide_tanh, x);
 }
 
 SBI_INLINE vf32 tanh_f32(vf32 x)
@@ -34,7 +31,7 @@ SBI_INLINE vf32 tanh_f32(vf32 x)
     vf64 t = widen(held);
     vf64 t2 = mul(t, t);
     vf64 y = divide(mul(t, POLYNOMIAL_F64(t2, TANH_TOP)), POLYNOMIAL_F64(t2, TANH_BOTTOM));
-    return one_nan(round_normal(y, 0x1p-39, held, tanh_precise));
+    return one_nan(round_normal(y, TANH_ERROR, held, tanh_precise));
 }
 
 #endif

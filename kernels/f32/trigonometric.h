@@ -2,9 +2,9 @@
  *
  * x / pi = k + r, with k an integer and |r| <= 1/2, so sin(x) = (-1)^k sin(pi r); cos(x) takes k
  * from the half-integers. 1/pi is a pair of doubles, and the first product is not rounded before k
- * is taken off. While x / pi < 2^33, that leaves r within 2^-72, and no float has |r| < 2^-31.
- * A larger x is a multiple of a large power of two, so the leading bits of 1/pi add only whole
- * turns: a table, by x's exponent, holds 1/pi without them.
+ * is taken off. While x / pi < 2^33, that leaves r within 2^-72; and unless k is 0, no float has
+ * |r| < 2^-31 (tools/coefficients/f32_bounds.py). A larger x is a multiple of a large power of two,
+ * so the leading bits of 1/pi add only whole turns: a table by x's exponent leaves them out.
  */
 #ifndef SBI_KERNELS_F32_TRIGONOMETRIC_H
 #define SBI_KERNELS_F32_TRIGONOMETRIC_H

@@ -5,7 +5,7 @@
  * In every fast kernel, a lane must get the same bits on the main path as on the path that a
  * neighbour's special value forces. Both evaluate the same polynomial and scale it by powers of
  * two, which is exact while the result is normal. Coefficients: tools/coefficients/f32_fast.sollya.
- * Error bounds: functions.h, measured on all inputs by `./dev verify`.
+ * Error bounds: kernels/functions.h, measured on all inputs by `./dev verify`.
  */
 #ifndef SBI_KERNELS_F32_FAST_EXP_H
 #define SBI_KERNELS_F32_FAST_EXP_H
@@ -50,7 +50,7 @@ SBI_INLINE vf32 scale_far(vf32 y, vf32 z)
 SBI_INLINE vf32 exp_fast_f32(vf32 x)
 {
     vf32 z;
-    if (SBI_LIKELY(all_within(x, 87))) {
+    if (SBI_LIKELY(all_within(x, EXP_IS_NORMAL))) {
         vf32 r = reduce_by_ln2(x, 1, &z);
         return mul(mul_add(r, POLYNOMIAL_F32(r, EXP_FAST), 1.0F), power_of(z));
     }

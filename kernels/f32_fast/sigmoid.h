@@ -33,10 +33,10 @@ SBI_INLINE vf32 sigmoid_near(vf32 x, bool far)
 
 SBI_INLINE vf32 sigmoid_fast_f32(vf32 x)
 {
-    if (SBI_LIKELY(all_within(x, 87)))
+    if (SBI_LIKELY(all_within(x, EXP_IS_NORMAL)))
         return sigmoid_near(x, false);
     m32 vanishes = lt(x, -104.0F);
-    return one_nan(drop(vanishes, sigmoid_near(drop(vanishes, lesser(87.0F, x)), true)));
+    return one_nan(drop(vanishes, sigmoid_near(drop(vanishes, lesser(EXP_IS_NORMAL, x)), true)));
 }
 
 /* x times a gate, from `near`, which takes x and the gate's argument. The main path serves
@@ -58,7 +58,8 @@ SBI_INLINE vf32 silu_near(vf32 x, vf32 t, bool far)
 
 SBI_INLINE vf32 silu_fast_f32(vf32 x)
 {
-    return gated_fast(x, silu_near, 87, -109);
+    const float vanishing = -109;
+    return gated_fast(x, silu_near, EXP_IS_NORMAL, vanishing);
 }
 
 /* (2^r - 1) / r */
@@ -87,7 +88,8 @@ SBI_INLINE vf32 gelu_tanh_near(vf32 x, vf32 t, bool far)
 
 SBI_INLINE vf32 gelu_tanh_fast_f32(vf32 x)
 {
-    return gated_fast(x, gelu_tanh_near, 10, -10.8F);
+    const float limit = 10, vanishing = -10.8F;
+    return gated_fast(x, gelu_tanh_near, limit, vanishing);
 }
 
 #endif

@@ -20,21 +20,26 @@ SBI_INLINE vf64 exp_estimate(vf64 x, vf64 *low, vf64 *error, vu64 *power)
     return exp_rebuild(t, t, r_high, q, low);
 }
 
+static double exp_last_f64(double x)
+{
+    return sbi_wide_to_double(sbi_wide_exp(sbi_wide_of(x)));
+}
+
 SBI_INLINE vf64 exp_f64(vf64 x)
 {
     vf64 low;
     vf64 error;
     vu64 power;
-    m64 undecided;
+    m64 open;
     if (SBI_LIKELY(all(le(absolute(x), EXP_NORMAL_LIMIT)))) {
         vf64 high = exp_estimate(x, &low, &error, &power);
-        vf64 y = mul(round_estimate(high, low, error, &undecided), float_of_bits(power));
-        return settle_f64(x, y, undecided, sbi_last_exp_f64);
+        vf64 y = mul(round_estimate(high, low, error, &open), float_of_bits(power));
+        return refined_f64(y, open, x, exp_last_f64);
     }
     vf64 clamped = greater(lesser(x, EXP_FINITE_LIMIT), EXP_ZERO_LIMIT);
     vf64 high = exp_estimate(clamped, &low, &error, &power);
-    vf64 y = round_scaled_estimate(high, low, error, power, &undecided);
-    y = settle_f64(clamped, y, undecided, sbi_last_exp_f64);
+    vf64 y = round_scaled_estimate(high, low, error, power, &open);
+    y = refined_f64(y, open, clamped, exp_last_f64);
     return choose(le(x, EXP_FINITE_LIMIT), y, one_nan(add(x, F64_INFINITY)));
 }
 

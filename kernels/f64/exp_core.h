@@ -9,7 +9,7 @@
  * 2^-44.
  *
  * Error, in units of S r^2 u: 1 from rounding r; 1/2 each from rounding r^2, q, the low part and
- * the ends of the rounding test; 1.01 from evaluating P, which is near 1/2; 0.001 from P itself
+ * the ends of Ziv's test; 1.01 from evaluating P, which is near 1/2; 0.001 from P itself
  * (Sollya). The sum is below 4.1. Terms of the size of r_low add less than 2^-94 S, and nothing
  * when k = 0. */
 #ifndef SBI_KERNELS_F64_EXP_CORE_H

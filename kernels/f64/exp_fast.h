@@ -3,7 +3,7 @@
  * x = k ln 2 + r for an integer k, and exp(r) = 1 + r + r^2 P(r). There is no table.
  *
  * With the worst case of every rounding, the errors add up to 1.3 ULP for exp, 3.4 for sigmoid and
- * 3.2 for tanh. docs/f64.md has the largest that were found. */
+ * 3.2 for tanh. */
 #ifndef SBI_KERNELS_F64_EXP_FAST_H
 #define SBI_KERNELS_F64_EXP_FAST_H
 

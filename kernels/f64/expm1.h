@@ -16,7 +16,7 @@ SBI_INLINE vf64 expm1_estimate(vf64 x, vf64 *low, vf64 *error)
     vf64 q;
     vf64 t = exp_reduce(x, shifted_k, &r_high, &q);
     vf64 s = mul(t, float_of_bits(exp_power(sub(shifted_k, 1.0))));
-    /* S - 1/2 splits into what came of each term (Knuth's two-sum). */
+    /* S - 1/2 splits into what came of each term (Knuth's TwoSum, for a constant). */
     vf64 base = sub(s, 0.5);
     vf64 from_half = sub(base, s);
     vf64 base_low = sub(sub(s, sub(base, from_half)), add(from_half, 0.5));
@@ -27,6 +27,11 @@ SBI_INLINE vf64 expm1_estimate(vf64 x, vf64 *low, vf64 *error)
     return high;
 }
 
+static double expm1_last_f64(double x)
+{
+    return sbi_wide_to_double(sbi_wide_expm1(sbi_wide_of(x)));
+}
+
 SBI_INLINE vf64 expm1_f64(vf64 x)
 {
     /* expm1 rounds to x near 0, to -1 below -40, and to infinity from 710. */
@@ -34,11 +39,11 @@ SBI_INLINE vf64 expm1_f64(vf64 x)
     vf64 clamped = drop(tiny, clamp_f64(x, -40, 710));
     vf64 low;
     vf64 error;
-    m64 undecided;
+    m64 open;
     vf64 high = expm1_estimate(clamped, &low, &error);
-    vf64 half = round_estimate(high, low, error, &undecided);
+    vf64 half = round_estimate(high, low, error, &open);
     vf64 y = bit_or(add(half, half), keep(tiny, x));
-    return one_nan(settle_f64(clamped, y, undecided, sbi_last_expm1_f64));
+    return one_nan(refined_f64(y, open, clamped, expm1_last_f64));
 }
 
 #endif

@@ -12,14 +12,19 @@ SBI_INLINE vf64 log_estimate(vu64 bits, vf64 *low, vf64 *error)
     return log_rebuild(base, base_low, r, low, error);
 }
 
+static double log_last_f64(double x)
+{
+    return sbi_wide_to_double(sbi_wide_log(sbi_wide_of(x)));
+}
+
 SBI_INLINE vf64 log_of_bits(vf64 x, vu64 bits)
 {
     vf64 low;
     vf64 error;
-    m64 undecided;
+    m64 open;
     vf64 high = log_estimate(bits, &low, &error);
-    vf64 y = round_estimate(high, low, error, &undecided);
-    return settle_f64(x, y, undecided, sbi_last_log_f64);
+    vf64 y = round_estimate(high, low, error, &open);
+    return refined_f64(y, open, x, log_last_f64);
 }
 
 SBI_INLINE vf64 log_f64(vf64 x)

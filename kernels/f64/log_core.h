@@ -77,7 +77,7 @@ SBI_INLINE vf64 log_rebuild(vf64 base, vf64 base_low, vf64 r, vf64 *low, vf64 *e
 {
     vf64 square_rest;
     vf64 sum_rest;
-    vf64 high = ordered_sum(base, product_sum(mul(r, -0.5), r, r, &square_rest), &sum_rest);
+    vf64 high = fast_two_sum(base, product_sum(mul(r, -0.5), r, r, &square_rest), &sum_rest);
     vf64 p = polynomial_by_pairs(r, LOG_TAIL, SBI_COUNT(LOG_TAIL));
     *low = mul_add(mul(mul(r, r), r), p, add(add(base_low, square_rest), sum_rest));
     *error = mul(absolute(high), LOG_ERROR);

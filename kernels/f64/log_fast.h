@@ -4,7 +4,7 @@
  * leads, and the error of s reaches only a term a fifth of its size.
  *
  * The roundings are worst at x near sqrt(1/2), where they add up to 1.8 ULP: 0.84 from log(1 + f),
- * 0.42 from ln 2 and 0.5 from the last step. docs/f64.md has the largest error that was found. */
+ * 0.42 from ln 2 and 0.5 from the last step. */
 #ifndef SBI_KERNELS_F64_LOG_FAST_H
 #define SBI_KERNELS_F64_LOG_FAST_H
 

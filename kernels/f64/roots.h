@@ -31,14 +31,28 @@ SBI_INLINE vf64 rsqrt_estimate(vf64 x, vf64 *low, vf64 *error)
     return y;
 }
 
+/* Steps up from below to the first y whose next midpoint m has x m^2 > 1. Scaled to integers, 1 is
+ * a multiple of 2^128 and x m^2 is within 2^120 of it, so the product's bit 127 is set while it is
+ * less. They are never equal: m has an odd factor. x is normal. */
+static double rsqrt_last_f64(double x)
+{
+    const uint64_t hidden = UINT64_C(1) << 52;
+    uint64_t significand = sbi_bits_of_f64(x) % hidden + hidden;
+    for (uint64_t y = sbi_bits_of_f64(1 / sqrt(x)) - 2;; y++) {
+        __extension__ unsigned __int128 midpoint = 2 * (y % hidden + hidden) + 1;
+        if ((midpoint * midpoint * significand) >> 127 == 0)
+            return sbi_f64_of_bits(y);
+    }
+}
+
 SBI_INLINE vf64 rsqrt_ordinary(vf64 x)
 {
     vf64 low;
     vf64 error;
-    m64 undecided;
+    m64 open;
     vf64 high = rsqrt_estimate(x, &low, &error);
-    vf64 y = round_estimate(high, low, error, &undecided);
-    return settle_f64(x, y, undecided, sbi_last_rsqrt_f64);
+    vf64 y = round_estimate(high, low, error, &open);
+    return refined_f64(y, open, x, rsqrt_last_f64);
 }
 
 SBI_INLINE vf64 rsqrt_f64(vf64 x)

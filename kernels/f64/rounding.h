@@ -1,16 +1,44 @@
-/* What the correctly rounded f64 kernels share: exact sums and the rounding test.
+/* What the f64 kernels share: polynomials, exact sums and Ziv's test.
  *
  * A kernel's NAME_estimate returns `high`, and stores `low` and `error`, such that the true value
  * lies between high + RN(low - error) and high + RN(low + error). If both ends round to one double,
- * that is the result. If not, the lane goes to the last stage. In the bounds, u = 2^-53. */
+ * that is the result. If not, the lane is open, and NAME_last_f64 refines it, mostly by rounding a
+ * wide value within 2^-208; docs/f64.md says why that is enough. In the bounds, u = 2^-53. */
 #ifndef SBI_KERNELS_F64_ROUNDING_H
 #define SBI_KERNELS_F64_ROUNDING_H
 
-#include "kernels/f64/basics.h"
-#include "src/base/wide/last_stage_f64.h"
+#include "kernels/common.h"
+#include "src/base/refine.h"
+#include "src/base/wide/wide.h"
 
-/* Returns RN(a + b) and stores what it lacks. Exact if a is a multiple of the last place of b. */
-SBI_INLINE vf64 ordered_sum(vf64 a, vf64 b, vf64 *rest)
+static const uint64_t F64_ONE_BITS = UINT64_C(1023) << 52;
+static const double F64_INFINITY = (double)INFINITY;
+
+SBI_INLINE vf64 nan_f64(void)
+{
+    return float_of_bits(SBI_NAN_F64);
+}
+
+/* A NaN passes through. */
+SBI_INLINE vf64 clamp_f64(vf64 x, double low, double high)
+{
+    return greater(low, lesser(high, x));
+}
+
+/* c[0] + c[1] x + ..., by Horner's rule in x^2 over pairs of terms, which halves the chain. */
+SBI_INLINE vf64 polynomial_by_pairs(vf64 x, const double *c, size_t count)
+{
+    vf64 x2 = mul(x, x);
+    size_t i = (count - 1) & ~(size_t)1;
+    vf64 y = count % 2 == 0 ? mul_add(x, c[count - 1], c[i]) : splat(c[i]);
+#pragma GCC unroll 8
+    for (; i > 0; i -= 2)
+        y = mul_add(y, x2, mul_add(x, c[i - 1], c[i - 2]));
+    return y;
+}
+
+/* Fast2Sum: returns RN(a + b) and stores what it lacks. Exact if a is a multiple of b's ULP. */
+SBI_INLINE vf64 fast_two_sum(vf64 a, vf64 b, vf64 *rest)
 {
     vf64 sum = add(a, b);
     *rest = add(sub(a, sum), b);
@@ -18,9 +46,9 @@ SBI_INLINE vf64 ordered_sum(vf64 a, vf64 b, vf64 *rest)
 }
 
 /* The same in either order, provided that the greater is also the larger in size. */
-SBI_INLINE vf64 sorted_sum(vf64 a, double b, vf64 *rest)
+SBI_INLINE vf64 sorted_two_sum(vf64 a, double b, vf64 *rest)
 {
-    return ordered_sum(greater(splat(b), a), lesser(splat(b), a), rest);
+    return fast_two_sum(greater(splat(b), a), lesser(splat(b), a), rest);
 }
 
 /* Returns RN(ab + c) and stores what it lacks, rounded. c minus the result must be a double. */
@@ -31,12 +59,12 @@ SBI_INLINE vf64 product_sum(vf64 a, vf64 b, vf64 c, vf64 *rest)
     return sum;
 }
 
-/* Rounds an estimate. A NaN counts as decided. */
-SBI_INLINE vf64 round_estimate(vf64 high, vf64 low, vf64 error, m64 *undecided)
+/* Rounds an estimate by Ziv's test. A NaN counts as decided. */
+SBI_INLINE vf64 round_estimate(vf64 high, vf64 low, vf64 error, m64 *open)
 {
     vf64 below = add(high, sub(low, error));
     vf64 above = add(high, add(low, error));
-    *undecided = lt(below, above);
+    *open = lt(below, above);
     return above;
 }
 
@@ -44,29 +72,36 @@ SBI_INLINE vf64 round_estimate(vf64 high, vf64 low, vf64 error, m64 *undecided)
  * (e + 1023) << 52, modulo 2^64. With b = 2^(-1022 - e), the doubles from b to 2b are spaced as the
  * subnormals are from 0 to b, so a lane below b is rounded with b added. Only integer operations
  * touch a subnormal. */
-SBI_INLINE vf64 round_scaled_estimate(vf64 high, vf64 low, vf64 error, vu64 power, m64 *undecided)
+SBI_INLINE vf64 round_scaled_estimate(vf64 high, vf64 low, vf64 error, vu64 power, m64 *open)
 {
     vf64 b = float_of_bits(sub(splat(UINT64_C(1024) << 52), power)); /* not positive if e > 0 */
     m64 subnormal = lt(add(high, low), b);
     b = keep(subnormal, b);
     vf64 rest;
-    vf64 raised = ordered_sum(b, high, &rest);
-    vf64 y = round_estimate(raised, add(low, rest), mul_add(b, 0x1p-100, error), undecided);
+    vf64 raised = fast_two_sum(b, high, &rest);
+    vf64 y = round_estimate(raised, add(low, rest), mul_add(b, 0x1p-100, error), open);
     vu64 shift = choose(subnormal, bits_of(b), sub(splat(F64_ONE_BITS), power));
     return float_of_bits(sub(bits_of(y), shift));
 }
 
-/* y, with last_stage(x) in the undecided lanes. */
-SBI_INLINE vf64 settle_f64(vf64 x, vf64 y, m64 undecided, sbi_last_stage_f64 *last_stage)
+/* y, with the last stage's result for the arguments a and b in the open lanes. */
+SBI_INLINE vf64 refined2_f64(vf64 y, m64 open, vf64 a, vf64 b, sbi_refiner refiner)
 {
-    if (SBI_LIKELY(!any(undecided)))
+    if (SBI_LIKELY(!any(open)))
         return y;
-    double values[MAX_LANES] SBI_ALIGNED;
-    uint64_t marks[MAX_LANES] SBI_ALIGNED;
-    store(values, choose(undecided, x, y));
-    store(marks, keep(undecided, splat(UINT64_C(1))));
-    sbi_settle_f64(LANES, marks, values, last_stage);
-    return load(values);
+    double lanes[4][MAX_LANES] SBI_ALIGNED;
+    store(lanes[0], a);
+    store(lanes[1], b);
+    store(lanes[2], choose(open, negate(y), y));
+    store(lanes[3], y);
+    sbi_refine(refiner, SB_F64, LANES, lanes[0], lanes[1], lanes[2], lanes[3]);
+    return load(lanes[3]);
+}
+
+SBI_INLINE vf64 refined_f64(vf64 y, m64 open, vf64 x, double (*last)(double))
+{
+    const sbi_refiner refiner = {last, NULL};
+    return refined2_f64(y, open, x, x, refiner);
 }
 
 #endif

@@ -23,13 +23,18 @@ SBI_INLINE vf64 sigmoid_estimate(vf64 x, vf64 *low, vf64 *error, vu64 *power)
 
     vf64 base_low;
     vf64 d_low;
-    vf64 d = exp_rebuild(sorted_sum(s, 1.0, &base_low), s, r_high, q, &d_low);
-    d = ordered_sum(d, add(d_low, base_low), &d_low);
+    vf64 d = exp_rebuild(sorted_two_sum(s, 1.0, &base_low), s, r_high, q, &d_low);
+    d = fast_two_sum(d, add(d_low, base_low), &d_low);
 
     vf64 y = divide(splat(1.0), d);
     *low = mul(y, neg_mul_add(y, d_low, neg_mul_add(y, d, 1.0)));
     *error = mul(y, 1.25 * EXP_ERROR);
     return y;
+}
+
+static double sigmoid_last_f64(double x)
+{
+    return sbi_wide_to_double(sbi_wide_sigmoid(sbi_wide_of(x)));
 }
 
 SBI_INLINE vf64 sigmoid_f64(vf64 x)
@@ -39,16 +44,16 @@ SBI_INLINE vf64 sigmoid_f64(vf64 x)
     vf64 low;
     vf64 error;
     vu64 power;
-    m64 undecided;
+    m64 open;
     vf64 high = sigmoid_estimate(clamped, &low, &error, &power);
     vf64 y;
     if (SBI_LIKELY(all(ge(clamped, -EXP_NORMAL_LIMIT)))) {
-        y = mul(round_estimate(high, low, error, &undecided), float_of_bits(power));
+        y = mul(round_estimate(high, low, error, &open), float_of_bits(power));
     } else {
-        y = round_scaled_estimate(high, low, error, power, &undecided);
+        y = round_scaled_estimate(high, low, error, power, &open);
         y = choose(is_nan(clamped), nan_f64(), y);
     }
-    return settle_f64(clamped, y, undecided, sbi_last_sigmoid_f64);
+    return refined_f64(y, open, clamped, sigmoid_last_f64);
 }
 
 #endif

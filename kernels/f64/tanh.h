@@ -24,16 +24,21 @@ SBI_INLINE vf64 tanh_estimate(vf64 x, vf64 *low, vf64 *error)
     vf64 s = mul(t, float_of_bits(exp_power(shifted_k)));
     vf64 e_low;
     vf64 e = exp_rebuild(sub(s, 1.0), s, r_high, q, &e_low);
-    e = ordered_sum(e, e_low, &e_low);
+    e = fast_two_sum(e, e_low, &e_low);
 
     vf64 d_low;
-    vf64 d = sorted_sum(e, 2.0, &d_low);
+    vf64 d = sorted_two_sum(e, 2.0, &d_low);
     vf64 inverse = divide(splat(1.0), d);
     vf64 y = mul(e, inverse);
     vf64 remainder = add(neg_mul_add(y, d, e), neg_mul_add(y, add(d_low, e_low), e_low));
     *low = mul(remainder, inverse);
     *error = mul_add(mul(r_high, 0.51 * EXP_ERROR_PER_SQUARE), r_high, mul(y, 0x1p-83));
     return y;
+}
+
+static double tanh_last_f64(double x)
+{
+    return sbi_wide_to_double(sbi_wide_tanh(sbi_wide_of(x)));
 }
 
 SBI_INLINE vf64 tanh_f64(vf64 x)
@@ -43,10 +48,10 @@ SBI_INLINE vf64 tanh_f64(vf64 x)
     vf64 size = drop(tiny, lesser(splat(TANH_ONE_LIMIT), absolute(x)));
     vf64 low;
     vf64 error;
-    m64 undecided;
+    m64 open;
     vf64 high = tanh_estimate(size, &low, &error);
-    vf64 y = round_estimate(high, low, error, &undecided);
-    y = settle_f64(size, y, undecided, sbi_last_tanh_f64);
+    vf64 y = round_estimate(high, low, error, &open);
+    y = refined_f64(y, open, size, tanh_last_f64);
     return one_nan(choose(tiny, x, copy_sign(y, x)));
 }
 

@@ -5,31 +5,40 @@
 
 #include "src/base/formats.h"
 
-static double evaluate(const sbi_precise *precise, const float *a, const float *b, size_t i)
+static double argument(sb_type type, const void *x, size_t i)
 {
-    int saved_errno = errno;
-    double y = precise->of_one != NULL ? precise->of_one(a[i]) : precise->of_two(a[i], b[i]);
-    errno = saved_errno;
-    return y;
+    return type == SB_F64 ? ((const double *)x)[i] : ((const float *)x)[i];
 }
 
-void sbi_refine(const sbi_precise *precise, sb_type type, size_t n, const float *a, const float *b,
+/* Inlined with a constant size, so that the search for open lanes is a plain loop. */
+SBI_INLINE void refine(sbi_refiner refiner, sb_type type, size_t size, size_t n, const void *a,
+                       const void *b, const char *other, void *y)
+{
+    for (size_t i = 0; i < n; i++) {
+        if (memcmp((char *)y + i * size, other + i * size, size) == 0)
+            continue;
+        double x = argument(type, a, i);
+        double z = refiner.of_one ? refiner.of_one(x) : refiner.of_two(x, argument(type, b, i));
+        if (size == sizeof(double))
+            ((double *)y)[i] = z;
+        else if (size == sizeof(float))
+            ((float *)y)[i] = (float)z;
+        else
+            ((uint16_t *)y)[i] = type == SB_F16 ? sbi_round_to_f16(z) : sbi_round_to_bf16(z);
+    }
+}
+
+void sbi_refine(sbi_refiner refiner, sb_type type, size_t n, const void *a, const void *b,
                 const void *other, void *y)
 {
-    if (type == SB_F32) {
-        const float *other_floats = other;
-        float *floats = y;
-        for (size_t i = 0; i < n; i++)
-            if (sbi_bits_of_f32(floats[i]) != sbi_bits_of_f32(other_floats[i]))
-                floats[i] = (float)evaluate(precise, a, b, i);
-        return;
-    }
-    uint16_t (*round_to_half)(double) = type == SB_F16 ? sbi_round_to_f16 : sbi_round_to_bf16;
-    const uint16_t *other_halves = other;
-    uint16_t *halves = y;
-    for (size_t i = 0; i < n; i++)
-        if (halves[i] != other_halves[i])
-            halves[i] = round_to_half(evaluate(precise, a, b, i));
+    int saved_errno = errno;
+    if (type == SB_F64)
+        refine(refiner, type, sizeof(double), n, a, b, other, y);
+    else if (type == SB_F32)
+        refine(refiner, type, sizeof(float), n, a, b, other, y);
+    else
+        refine(refiner, type, sizeof(uint16_t), n, a, b, other, y);
+    errno = saved_errno;
 }
 
 double sbi_nearest_boundary(double y)
@@ -38,13 +47,13 @@ double sbi_nearest_boundary(double y)
     return sbi_f64_of_bits((sbi_bits_of_f64(y) + step / 2) & ~(step - 1));
 }
 
-bool sbi_settles_within(double y, double error)
+bool sbi_decides_within(double y, double error)
 {
     /* A zero with no error is exact, or has underflowed far below the three types. */
     return !isfinite(y) || (y == 0 && error == 0) || fabs(y - sbi_nearest_boundary(y)) > error;
 }
 
-bool sbi_settles(double y, double ulps)
+bool sbi_decides(double y, double ulps)
 {
-    return sbi_settles_within(y, fabs(y) * 0x1p-52 * ulps);
+    return sbi_decides_within(y, fabs(y) * 0x1p-52 * ulps);
 }

@@ -1,9 +1,7 @@
-/* The public element-wise functions and the kernel table, both expanded from the function lists. */
+/* The public element-wise functions and the kernel table, both expanded from the function list. */
 #include <string.h>
 
-#include "kernels/f32/functions.h"
-#include "kernels/f32_fast/functions.h"
-#include "kernels/f64/functions.h"
+#include "kernels/functions.h"
 #include "samebits.h"
 #include "src/base/formats.h"
 #include "src/base/target.h"
@@ -17,18 +15,18 @@
 #define TYPE_f64 SB_F64
 
 /* Every list entry becomes KERNEL(name, function, class, input, output, arity, bound). */
+#define ULP(bound) bound
 #define ROUNDED(f, type, arity) KERNEL(f##_##type, f, SB_CORRECTLY_ROUNDED, type, type, arity, 0.5)
-#define ROUNDED_F32(f, arity) ROUNDED(f, f32, arity) ROUNDED(f, f16, arity) ROUNDED(f, bf16, arity)
-#define ROUNDED_F64(f) ROUNDED(f, f64, 1)
-#define FAST_F32(f, ulp) KERNEL(f##_fast_f32, f, SB_FAST, f32, f32, 1, ulp)
-#define FAST_F64(f, ulp) KERNEL(f##_fast_f64, f, SB_FAST, f64, f64, 1, ulp)
+#define FAST(f, type, arity, bound) KERNEL(f##_fast_##type, f, SB_FAST, type, type, arity, bound)
+/* clang-format off */
+#define FUNCTION(f, arity, halves, has_f64, fast_f32, fast_f64, ...)                               \
+    ROUNDED(f, f32, arity) ROUNDED(f, f16, arity) ROUNDED(f, bf16, arity)                          \
+    SBI_IF_##has_f64(ROUNDED(f, f64, arity))                                                       \
+    SBI_IF_##fast_f32(FAST(f, f32, arity, fast_f32))                                               \
+    SBI_IF_##fast_f64(FAST(f, f64, arity, fast_f64))
+/* clang-format on */
 #define CONVERSION(from, to) KERNEL(from##_to_##to, convert, SB_CORRECTLY_ROUNDED, from, to, 1, 0.5)
-#define ALL_KERNELS                                                                                \
-    SBI_F32_FUNCTIONS(ROUNDED_F32, ROUNDED_F32)                                                    \
-    SBI_F32_FAST_FUNCTIONS(FAST_F32)                                                               \
-    SBI_F64_FUNCTIONS(ROUNDED_F64)                                                                 \
-    SBI_F64_FAST_FUNCTIONS(FAST_F64)                                                               \
-    SBI_CONVERSIONS(CONVERSION)
+#define ALL_KERNELS SBI_FUNCTIONS(FUNCTION) SBI_CONVERSIONS(CONVERSION)
 
 #define PUBLIC_FUNCTION_1(name, in, out)                                                           \
     void sb_##name(size_t n, const element_##in *x, element_##out *y)                              \

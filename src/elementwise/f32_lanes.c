@@ -3,36 +3,49 @@
 #include "src/elementwise/halves.h"
 #include "src/frame/map.h"
 
-#include "kernels/f32/functions.h"
+#include "kernels/f32/asin.h"
+#include "kernels/f32/atan.h"
+#include "kernels/f32/cbrt.h"
+#include "kernels/f32/erf.h"
+#include "kernels/f32/exp.h"
+#include "kernels/f32/gated.h"
+#include "kernels/f32/hyperbolic.h"
+#include "kernels/f32/hypot.h"
+#include "kernels/f32/log.h"
+#include "kernels/f32/mish.h"
+#include "kernels/f32/pow.h"
+#include "kernels/f32/sigmoid.h"
+#include "kernels/f32/sin.h"
+#include "kernels/f32/softplus.h"
+#include "kernels/f32/sqrt.h"
+#include "kernels/f32/tanh.h"
 #include "kernels/formats.h"
+#include "kernels/functions.h"
 
-#define DEFINE_HALF(f, type, arity)                                                                \
+#define REFINER_1(precise) precise, NULL
+#define REFINER_2(precise) NULL, precise
+
+#define TESTED_HALF(f, type, arity)                                                                \
+    static const sbi_refiner refiner = {REFINER_##arity(f##_precise)};                             \
+    map_##type(n, a, b, y, f##_f32_vectors, &refiner)
+
+#define DIRECT_HALF(f, type, arity)                                                                \
+    (void)b;                                                                                       \
+    for (size_t i = 0; i < n; i += LANES)                                                          \
+    write_##type((uint16_t *)y + i,                                                                \
+                 f##_for_half(ARGUMENTS_##arity(load_##type((const uint16_t *)a + i),              \
+                                                load_##type((const uint16_t *)b + i))))
+
+#define DEFINE_HALF(f, type, arity, halves)                                                        \
     static void f##_##type##_vectors(size_t n, const void *a, const void *b, void *y)              \
     {                                                                                              \
-        static const sbi_precise precise = SBI_PRECISE_##arity(f##_precise);                       \
-        map_##type(n, a, b, y, f##_f32_vectors, &precise);                                         \
+        halves##_HALF(f, type, arity);                                                             \
     }                                                                                              \
     DEFINE_LOOP(f##_##type, uint16_t, uint16_t)
 
-#define DEFINE_DIRECT_HALF(f, type, arity)                                                         \
-    static void f##_##type##_vectors(size_t n, const void *a, const void *b, void *y)              \
-    {                                                                                              \
-        (void)b;                                                                                   \
-        for (size_t i = 0; i < n; i += LANES)                                                      \
-            write_##type((uint16_t *)y + i,                                                        \
-                         f##_for_half(ARGUMENTS_##arity(load_##type((const uint16_t *)a + i),      \
-                                                        load_##type((const uint16_t *)b + i))));   \
-    }                                                                                              \
-    DEFINE_LOOP(f##_##type, uint16_t, uint16_t)
-
-#define DEFINE_FUNCTION(f, arity)                                                                  \
+#define DEFINE_FUNCTION(f, arity, halves, ...)                                                     \
     DEFINE_MAP(f##_f32, float, arity)                                                              \
-    DEFINE_HALF(f, f16, arity)                                                                     \
-    DEFINE_HALF(f, bf16, arity)
+    DEFINE_HALF(f, f16, arity, halves)                                                             \
+    DEFINE_HALF(f, bf16, arity, halves)
 
-#define DEFINE_DIRECT_FUNCTION(f, arity)                                                           \
-    DEFINE_MAP(f##_f32, float, arity)                                                              \
-    DEFINE_DIRECT_HALF(f, f16, arity)                                                              \
-    DEFINE_DIRECT_HALF(f, bf16, arity)
-
-SBI_F32_FUNCTIONS(DEFINE_FUNCTION, DEFINE_DIRECT_FUNCTION)
+SBI_FUNCTIONS(DEFINE_FUNCTION)

@@ -42,7 +42,7 @@ SBI_INLINE void store_off_boundary(sb_type type, uint16_t *to, vf32 y)
 /* Rounds the result y for the arguments a and b. Where it may be a boundary, the floats just below
  * and just above it are rounded: they differ if it is. */
 SBI_INLINE void store_half(sb_type type, uint16_t *to, vf32 y, vf32 a, vf32 b,
-                           const sbi_precise *precise)
+                           const sbi_refiner *refiner)
 {
     if (SBI_LIKELY(!may_be_half_boundary(type, y))) {
         store_off_boundary(type, to, y);
@@ -60,14 +60,13 @@ SBI_INLINE void store_half(sb_type type, uint16_t *to, vf32 y, vf32 a, vf32 b,
         float arguments[2][MAX_LANES];
         store(arguments[0], a);
         store(arguments[1], b);
-        sbi_refine(precise, type, LANES, arguments[0], arguments[1], other, to);
+        sbi_refine(*refiner, type, LANES, arguments[0], arguments[1], other, to);
     }
 }
 
-/* Widens a chunk, runs the f32 loop on it, and rounds again; so the kernel is compiled only once.
- */
+/* Widens a chunk, runs the f32 loop on it, and rounds again; so the kernel is compiled once. */
 SBI_INLINE void map_halves(sb_type type, size_t n, const void *a, const void *b, uint16_t *y,
-                           sbi_loop *f32_vectors, const sbi_precise *precise)
+                           sbi_loop *f32_vectors, const sbi_refiner *refiner)
 {
     float wide[3][HALF_CHUNK] SBI_ALIGNED;
     float *wide_a = wide[0], *wide_b = wide[b != NULL], *wide_y = wide[2];
@@ -80,20 +79,20 @@ SBI_INLINE void map_halves(sb_type type, size_t n, const void *a, const void *b,
         f32_vectors(count, wide_a, wide_b, wide_y);
         for (size_t i = 0; i < count; i += LANES)
             store_half(type, y + first + i, load(wide_y + i), load(wide_a + i), load(wide_b + i),
-                       precise);
+                       refiner);
     }
 }
 
 static SBI_NOINLINE void map_f16(size_t n, const void *a, const void *b, void *y,
-                                 sbi_loop *f32_vectors, const sbi_precise *precise)
+                                 sbi_loop *f32_vectors, const sbi_refiner *refiner)
 {
-    map_halves(SB_F16, n, a, b, (uint16_t *)y, f32_vectors, precise);
+    map_halves(SB_F16, n, a, b, (uint16_t *)y, f32_vectors, refiner);
 }
 
 static SBI_NOINLINE void map_bf16(size_t n, const void *a, const void *b, void *y,
-                                  sbi_loop *f32_vectors, const sbi_precise *precise)
+                                  sbi_loop *f32_vectors, const sbi_refiner *refiner)
 {
-    map_halves(SB_BF16, n, a, b, (uint16_t *)y, f32_vectors, precise);
+    map_halves(SB_BF16, n, a, b, (uint16_t *)y, f32_vectors, refiner);
 }
 
 #endif

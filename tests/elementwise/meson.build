@@ -10,7 +10,7 @@ elementwise_tests = {
   'regression': [],
   'target': [],
   'huge': ['long'],
-  'neighbours': ['long'],
+  'list': [],
 }
 if get_option('b_sanitize') == 'none' and cc.has_function('__libc_malloc')
   elementwise_tests += {'allocation': []}
@@ -39,6 +39,19 @@ test(
     dependencies: [plain_support_dep, samebits_dep, threads_dep],
   ),
   suite: ['elementwise', 'threads'],
+  timeout: 300,
+)
+
+# The library's objects without SLEEF, for which the test stands in.
+test(
+  'elementwise_sleef_margin',
+  executable(
+    'test_sleef_margin',
+    'test_sleef_margin.c',
+    objects: library_objects,
+    dependencies: [test_support_dep, verifier_dep, threads_dep],
+  ),
+  suite: 'elementwise',
   timeout: 300,
 )
 

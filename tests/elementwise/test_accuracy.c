@@ -71,14 +71,19 @@ Test(accuracy, the_hardest_inputs_match_mpfr_in_place)
     cr_assert_gt(total, 0);
 }
 
-Test(accuracy, every_kernel_with_at_most_2_to_the_32_inputs_has_been_proved)
+Test(accuracy, every_kernel_has_been_proved_since_its_source_last_changed)
 {
     for (size_t k = 0; k < sb_kernel_count(); k++) {
         plan p = plan_for(sb_kernel_at(k), 1);
-        operands digest;
-        if (plan_is_exhaustive(&p) &&
-            records_read(DATA_FOLDER, RECORDS_DIGESTS, p.kernel, &digest, 1) != 1)
-            cr_expect_fail("%s has no digest: run samebits-verify --record", p.kernel->name);
+        const char *name = p.kernel->name;
+        operands row;
+        if (records_read(DATA_FOLDER, RECORDS_PROOFS, p.kernel, &row, 1) != 1)
+            cr_expect_fail("%s has no proof: run ./dev verify --record %s", name, name);
+        else if (row.a != records_source_hash(p.kernel))
+            cr_expect_fail("the proof of %s is stale: run ./dev verify --record %s", name, name);
+        else if (plan_is_exhaustive(&p) &&
+                 records_read(DATA_FOLDER, RECORDS_DIGESTS, p.kernel, &row, 1) != 1)
+            cr_expect_fail("%s has no digest: run ./dev verify --record %s", name, name);
     }
 }
 
@@ -94,7 +99,7 @@ Test(accuracy, every_16_bit_input_gives_the_proved_result)
             const char *target = sb_target_at(t);
             proof_options options = {&target, 1, .threads = 1, .digest_only = true};
             proof_result result;
-            if (!prove(&p, &options, &result) || result.digest != digest.a)
+            if (prove(&p, &options, &result) != NULL || result.digest != digest.a)
                 cr_expect_fail("%s on %s has another digest: run samebits-verify on it",
                                p.kernel->name, target);
         }

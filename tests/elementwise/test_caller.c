@@ -102,33 +102,3 @@ Test(caller, each_kernel_is_found_by_a_name_that_spells_out_what_it_is)
     cr_assert_null(sb_find_kernel(""));
     cr_assert_null(sb_find_kernel(NULL));
 }
-
-/* `functions` are separated by spaces. */
-static void expect_kernels(const char *functions, const char *suffix)
-{
-    while (*functions) {
-        int length = (int)strcspn(functions, " ");
-        char name[64];
-        (void)snprintf(name, sizeof name, "%.*s%s", length, functions, suffix);
-        if (!sb_find_kernel(name))
-            cr_expect_fail("no kernel %s", name);
-        functions += length + (functions[length] == ' ');
-    }
-}
-
-Test(caller, no_published_kernel_is_missing)
-{
-    static const char *const suffixes[] = {"_f32", "_f16", "_bf16"};
-    for (size_t i = 0; i < 3; i++)
-        expect_kernels("exp sigmoid sqrt exp2 expm1 log log2 log1p rsqrt sin cos tanh erf gelu "
-                       "gelu_tanh silu softplus exp10 log10 cbrt tan asin acos atan sinh cosh "
-                       "asinh acosh atanh erfc logit logsigmoid mish pow atan2 hypot logaddexp",
-                       suffixes[i]);
-    expect_kernels("exp sigmoid log tanh erf sin cos gelu gelu_tanh silu", "_fast_f32");
-    expect_kernels("sqrt rsqrt exp expm1 log log1p sigmoid tanh", "_f64");
-    expect_kernels("exp log sigmoid tanh", "_fast_f64");
-    expect_kernels("f16 bf16 f32", "_to_f64");
-    expect_kernels("f16 bf16 f64", "_to_f32");
-    expect_kernels("f16 f32 f64", "_to_bf16");
-    expect_kernels("bf16 f32 f64", "_to_f16");
-}

@@ -10,12 +10,9 @@ static uint64_t b[COUNT];
 static uint64_t y[COUNT];
 static uint64_t z[COUNT];
 
-/* `names` has a space before and after each. */
-static bool is_among(const sb_kernel *kernel, const char *names)
+static bool has_law(const sb_kernel *kernel, unsigned laws)
 {
-    char word[32];
-    (void)snprintf(word, sizeof word, " %s ", kernel->function);
-    return strstr(names, word) != NULL;
+    return (facts_of(kernel->function)->laws & laws) != 0;
 }
 
 /* Checks the law on each target for each kernel that it applies to. */
@@ -58,8 +55,7 @@ Test(property, every_nan_result_is_the_one_nan)
 
 static bool has_parity(const sb_kernel *kernel)
 {
-    return shape_of(kernel->function).odd ||
-           (kernel->result_class != SB_FAST && is_among(kernel, " cos cosh hypot atan2 convert "));
+    return has_law(kernel, kernel->result_class == SB_FAST ? ODD : ODD | EVEN);
 }
 
 static void keeps_parity(const sb_kernel *kernel)
@@ -70,7 +66,7 @@ static void keeps_parity(const sb_kernel *kernel)
         element_store(size, a, i,
                       element_load(size, a, i) ^ element_format_of(kernel->input_type).sign);
     call_contiguous(kernel, COUNT, a, b, z);
-    uint64_t flip = is_among(kernel, " cos cosh hypot ") ? 0 : element_format_of(type).sign;
+    uint64_t flip = has_law(kernel, EVEN) ? 0 : element_format_of(type).sign;
     for (size_t i = 0; i < COUNT; i++) {
         uint64_t mirror = element_load(sb_type_size(type), y, i);
         assert_bits(type, element_load(sb_type_size(type), z, i),
@@ -84,39 +80,40 @@ Test(property, odd_functions_are_odd_and_even_ones_even)
     check_law(has_parity, keeps_parity);
 }
 
-static bool is_rising(const sb_kernel *kernel)
+static bool is_monotonic(const sb_kernel *kernel)
 {
-    return kernel->result_class != SB_FAST &&
-           is_among(kernel, " exp exp2 exp10 expm1 log log2 log10 log1p sqrt cbrt sigmoid softplus "
-                            "logsigmoid logit erf tanh sinh asinh acosh atanh asin atan convert ");
+    return kernel->result_class != SB_FAST && has_law(kernel, RISING | FALLING);
 }
 
-static void never_falls(const sb_kernel *kernel)
+static void never_turns(const sb_kernel *kernel)
 {
     size_t size = sb_type_size(kernel->input_type);
     sb_type type = kernel->output_type;
+    static uint64_t beside[COUNT];
     for (size_t i = 0; i < COUNT; i++)
-        element_store(size, b, i, element_load(size, a, i) ^ 1);
-    call_contiguous(kernel, COUNT, b, NULL, z);
+        element_store(size, beside, i, element_load(size, a, i) ^ 1);
+    call_contiguous(kernel, COUNT, beside, b, z);
     for (size_t i = 0; i < COUNT; i++) {
         double x = element_to_double(kernel->input_type, element_load(size, a, i));
-        double neighbour = element_to_double(kernel->input_type, element_load(size, b, i));
+        double neighbour = element_to_double(kernel->input_type, element_load(size, beside, i));
         double at_x = element_to_double(type, element_load(sb_type_size(type), y, i));
         double at_neighbour = element_to_double(type, element_load(sb_type_size(type), z, i));
-        if ((x < neighbour && at_x > at_neighbour) || (x > neighbour && at_x < at_neighbour))
+        bool should_be_less = (x < neighbour) == has_law(kernel, RISING);
+        if (!isunordered(x, neighbour) &&
+            (should_be_less ? at_x > at_neighbour : at_x < at_neighbour))
             cr_assert_fail("%s on %s gives %a at %a, and %a at %a", kernel->name, sb_target(), at_x,
                            x, at_neighbour, neighbour);
     }
 }
 
-Test(property, rising_functions_never_fall_between_neighbours)
+Test(property, monotonic_functions_never_turn_between_neighbours)
 {
-    check_law(is_rising, never_falls);
+    check_law(is_monotonic, never_turns);
 }
 
 static bool is_symmetric(const sb_kernel *kernel)
 {
-    return is_among(kernel, " hypot logaddexp ");
+    return has_law(kernel, SYMMETRIC);
 }
 
 static void commutes(const sb_kernel *kernel)
@@ -125,7 +122,7 @@ static void commutes(const sb_kernel *kernel)
     assert_same_bits(kernel->output_type, COUNT, z, y, "%s with its inputs swapped", kernel->name);
 }
 
-Test(property, hypot_and_logaddexp_commute)
+Test(property, symmetric_functions_commute)
 {
     check_law(is_symmetric, commutes);
 }

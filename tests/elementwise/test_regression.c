@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MAX_LENGTH = 65, CELLS = 4 * MAX_LENGTH + 2, MAX_REPORTED = 256 };
+enum { MAX_LENGTH = 65, CELLS = 4 * MAX_LENGTH + 2 };
 
 typedef struct row {
     const sb_kernel *kernel;
@@ -11,43 +11,11 @@ typedef struct row {
     uint64_t expected;
 } row;
 
-typedef struct reported_case {
-    char function[32];
-    sb_type type;
-    operands in;
-    uint64_t expected;
-} reported_case;
-
-/* function, type, one input or two with a comma, and the result. */
-static bool parse_case(const char *line, reported_case *c)
+static given_case *read_reported_cases(size_t *count)
 {
-    char type[8];
-    int used = 0;
-    if (sscanf(line, "%31s %7s%n", c->function, type, &used) != 2)
-        return false;
-    c->type = SB_F16;
-    while (c->type < SB_F64 && strcmp(type, sb_type_name(c->type)) != 0)
-        c->type++;
-    char *end;
-    c->in.a = strtoull(line + used, &end, 16);
-    c->in.b = *end == ',' ? strtoull(end + 1, &end, 16) : 0;
-    bool has_result = *end == '\t';
-    c->expected = strtoull(end, &end, 16);
-    return has_result && *end == '\n' && strcmp(type, sb_type_name(c->type)) == 0;
-}
-
-static size_t read_reported_cases(reported_case cases[MAX_REPORTED])
-{
-    FILE *file = fopen(DATA_FOLDER "/elementwise.tsv", "r");
-    cr_assert_not_null(file);
-    size_t count = 0;
-    char line[256];
-    while (fgets(line, sizeof line, file))
-        if (line[0] != '#' && (count == MAX_REPORTED || !parse_case(line, &cases[count++])))
-            cr_assert_fail("bad row, or too many: %s", line);
-    (void)fclose(file);
-    cr_assert_gt(count, 0);
-    return count;
+    given_case *cases = records_read_cases(DATA_FOLDER "/elementwise.tsv", count);
+    cr_assert_not_null(cases);
+    return cases;
 }
 
 static void check_row(const char *name, operands in, uint64_t expected, void (*check)(const row *))
@@ -61,14 +29,15 @@ static void check_row(const char *name, operands in, uint64_t expected, void (*c
 
 static void check_every_row(void (*check)(const row *))
 {
-    reported_case cases[MAX_REPORTED];
-    size_t count = read_reported_cases(cases);
+    size_t count;
+    given_case *cases = read_reported_cases(&count);
     for (size_t i = 0; i < count; i++) {
         char name[64];
         (void)snprintf(name, sizeof name, "%.31s_%s", cases[i].function,
                        sb_type_name(cases[i].type));
-        check_row(name, cases[i].in, cases[i].expected, check);
+        check_row(name, cases[i].in, cases[i].result, check);
     }
+    free(cases);
     /* Truncation, rounding twice by way of f32, and a NaN whose payload is cut off. */
     check_row("f32_to_bf16", (operands){0x3e89ccd5, 0}, 0x3e8a, check);
     check_row("f64_to_bf16", (operands){f64_bits(1 + 0x1p-8 + 0x1p-30), 0}, 0x3f81, check);
@@ -210,10 +179,11 @@ Test(regression, each_case_alone_at_the_end_of_a_page_stays_inside_it)
 
 Test(regression, the_oracle_agrees_with_each_reported_answer)
 {
-    reported_case cases[MAX_REPORTED];
-    size_t count = read_reported_cases(cases);
-    for (const reported_case *c = cases; c < cases + count; c++)
+    size_t count;
+    given_case *cases = read_reported_cases(&count);
+    for (const given_case *c = cases; c < cases + count; c++)
         assert_bits(c->type,
                     oracle_result(oracle_find(c->function), c->type, c->type, c->in.a, c->in.b),
-                    c->expected, "the oracle's %s, case %td", c->function, c - cases);
+                    c->result, "the oracle's %s, case %td", c->function, c - cases);
+    free(cases);
 }

@@ -1,65 +1,78 @@
-/* The f64 kernels: a sample of the long proof, the error bounds, and the last stage. */
-#include "check.h"
-#include "src/base/wide/last_stage_f64.h"
+/* The stages of the f64 kernels: the first one's error bound, and the last one. */
+#include "plan.h"
+#include "stages.h"
 #include "support.h"
+#include "tools/common/call.h"
 
-#include <float.h>
 #include <math.h>
 
-static void assert_batch_passes(const subject *s, size_t n, const double *x)
+/* Bit patterns, and the same arguments as doubles. */
+typedef struct arguments {
+    operands in;
+    double x[2];
+} arguments;
+
+static plan plan_of(const stages *s)
 {
-    tally t = {0};
-    check_batch(s, n, x, NULL, &t);
-    cr_assert_eq(t.faults, 0, "%s", s->name);
+    plan p = plan_for(sb_find_kernel(s->kernel), 1);
+    cr_assert_null(plan_lacks(&p), "%s: %s", s->kernel, plan_lacks(&p));
+    return p;
 }
 
-Test(f64, seeded_inputs_keep_the_promise_on_every_target)
+static arguments arguments_of(operands in)
 {
-    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
-        tally t = {0};
-        check_seeded(s, 200000, &t);
-        cr_assert_eq(t.faults, 0, "%s", s->name);
-    }
+    return (arguments){in, {f64_from_bits(in.a), f64_from_bits(in.b)}};
 }
 
-Test(f64, every_double_beside_an_edge_keeps_the_promise)
+static arguments seeded(const plan *p, uint64_t index)
 {
-    enum { WIDTH = 1024 };
-    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
-        for (size_t edge = 0; edge < SUBJECT_EDGES; edge++) {
-            double x[WIDTH];
-            for (size_t i = 0; i < WIDTH; i++)
-                x[i] = f64_from_bits(f64_bits(s->edges[edge]) + i - WIDTH / 2);
-            assert_batch_passes(s, WIDTH, x);
-        }
-    }
+    return arguments_of(case_seeded(p->kernel, index));
+}
+
+static arguments uniform(rng *r, double low, double high)
+{
+    uint64_t a = f64_bits(low + (high - low) * ((double)(rng_next(r) >> 1) * 0x1p-63));
+    uint64_t b = f64_bits(low + (high - low) * ((double)(rng_next(r) >> 1) * 0x1p-63));
+    return arguments_of((operands){a, b});
+}
+
+static void set_true_value(mpfr_ptr y, const plan *p, arguments at)
+{
+    MPFR_DECL_INIT(a, DBL_MANT_DIG);
+    MPFR_DECL_INIT(b, DBL_MANT_DIG);
+    oracle_set(a, SB_F64, at.in.a);
+    oracle_set(b, SB_F64, at.in.b);
+    oracle_value(p->function, y, a, b);
+}
+
+static uint64_t nearest(const plan *p, arguments at)
+{
+    return oracle_result(p->function, SB_F64, SB_F64, at.in.a, at.in.b);
 }
 
 Test(f64, long_double_is_as_close_as_the_screen_assumes)
 {
-    MPFR_DECL_INIT(input, DBL_MANT_DIG);
     MPFR_DECL_INIT(exact, 128);
-    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
-        rng r = {6};
-        for (int i = 0; i < 10000; i++) {
-            double x = subject_input(s, &r);
-            mpfr_set_d(input, x, MPFR_RNDN);
-            oracle_value(oracle_find(s->name), exact, input, NULL);
+    for (size_t k = 0; k < sb_kernel_count(); k++) {
+        plan p = plan_for(sb_kernel_at(k), 1);
+        const double_function *f = p.kernel->result_class == SB_FAST ? NULL : p.doubles;
+        for (uint64_t i = 0; f && (f->of_one || f->of_two) && i < 10000; i++) {
+            arguments at = seeded(&p, i);
+            set_true_value(exact, &p, at);
             long double want = mpfr_get_ld(exact, MPFR_RNDN);
+            long double got = f->of_one ? f->of_one(at.x[0]) : f->of_two(at.x[0], at.x[1]);
             bool in_range = (double)want != 0 && isfinite((double)want);
-            if (in_range && !(fabsl(s->approximate(x) / want - 1) <= SCREEN_ERROR / 2))
-                cr_assert_fail("%s(%a) is %La, not %La", s->name, x, s->approximate(x), want);
+            if (in_range && !(fabsl(got / want - 1) <= LONG_DOUBLE_ERROR / 2))
+                cr_assert_fail("%s(%a, %a) is %La, not %La", f->name, at.x[0], at.x[1], got, want);
         }
     }
 }
 
 /* How far the true value is from the middle of the estimate's interval; 1 is at its end. */
-static double share_of_bound(const subject *s, double x, estimate e)
+static double share_of_bound(const plan *p, arguments at, estimate e)
 {
-    MPFR_DECL_INIT(input, DBL_MANT_DIG);
     MPFR_DECL_INIT(rest, 128);
-    mpfr_set_d(input, x, MPFR_RNDN);
-    oracle_value(oracle_find(s->name), rest, input, NULL);
+    set_true_value(rest, p, at);
     mpfr_mul_2si(rest, rest, -e.exponent, MPFR_RNDN);
     mpfr_sub_d(rest, rest, e.high, MPFR_RNDN);
     mpfr_sub_d(rest, rest, e.below, MPFR_RNDN);
@@ -70,87 +83,86 @@ static double share_of_bound(const subject *s, double x, estimate e)
 
 Test(f64, the_first_stage_stays_within_its_error_bound)
 {
-    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
-        rng r = {1};
+    const stages *s;
+    for (size_t k = 0; (s = stages_at(k)) != NULL; k++) {
+        plan p = plan_of(s);
         double worst = 0;
-        for (int i = 0; s->first_stage != NULL && i < 30000; i++) {
-            double x = subject_input(s, &r);
+        for (uint64_t i = 0; i < 30000; i++) {
+            arguments at = seeded(&p, i);
             estimate e;
-            double share = s->first_stage(x, &e) ? share_of_bound(s, x, e) : 0;
+            double share = s->first(at.x, &e) ? share_of_bound(&p, at, e) : 0;
             if (!(share < 1))
-                cr_assert_fail("%s(%a): the error is %g times the bound", s->name, x, share);
+                cr_assert_fail("%s(%a, %a): the error is %g times the bound", s->kernel, at.x[0],
+                               at.x[1], share);
             worst = fmax(worst, share);
         }
-        cr_log_info("%s: at most %.2f of the bound", s->name, worst);
-        if (s->first_stage != NULL)
-            cr_assert_gt(worst, 0.1, "%s: the bound is needlessly wide", s->name);
+        cr_log_info("%s: at most %.2f of the bound", s->kernel, worst);
+        cr_assert_gt(worst, 0.1, "%s: the bound is needlessly wide", s->kernel);
     }
 }
 
 Test(f64, the_first_stage_decides_nearly_every_everyday_input)
 {
     enum { COUNT = 200000 };
-    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
+    const stages *s;
+    for (size_t k = 0; (s = stages_at(k)) != NULL; k++) {
         rng r = {2};
-        int undecided = 0;
+        int open = 0;
         for (int i = 0; i < COUNT; i++)
-            undecided += subject_is_undecided(s, f64_from_bits(input_uniform(&r, SB_F64, 0, 10)));
-        cr_assert_lt(undecided, COUNT / 4000, "%s", s->name);
+            open += is_left_open(s, uniform(&r, 0, 10).x);
+        cr_assert_lt(open, COUNT / 4000, "%s", s->kernel);
     }
 }
 
-/* Searches for inputs that the first stage cannot decide. They take the even positions, so that
- * each has ordinary neighbours. An empty range stands for the seeded mix. */
-static void assert_hard_inputs_pass(const subject *s, double low, double high, size_t count)
+/* Searches for inputs that the first stage leaves open. They take the even positions, so that each
+ * has ordinary neighbours. An empty range stands for the seeded mix. */
+static void assert_open_inputs_pass(const stages *s, double low, double high, size_t count)
 {
-    double x[CHECK_BATCH];
+    plan p = plan_of(s);
+    uint64_t a[BLOCK];
+    uint64_t b[BLOCK];
+    uint64_t expected[BLOCK];
     rng r = {3};
-    for (size_t n = 0; n < 2 * count;) {
-        double share = (double)(rng_next(&r) >> 1) * 0x1p-63;
-        x[n] = low < high ? low + (high - low) * share : subject_input(s, &r);
-        if (n % 2 == 1 || subject_is_undecided(s, x[n]))
-            n++;
+    for (size_t n = 0, tried = 0; n < 2 * count; tried++) {
+        arguments at = low < high ? uniform(&r, low, high) : seeded(&p, tried);
+        if (n % 2 == 1 || is_left_open(s, at.x)) {
+            a[n] = at.in.a;
+            b[n] = at.in.b;
+            expected[n++] = nearest(&p, at);
+        }
     }
-    assert_batch_passes(s, 2 * count, x);
+    for (size_t t = 0; use_target(t); t++) {
+        uint64_t y[BLOCK];
+        call_contiguous(p.kernel, 2 * count, a, b, y);
+        assert_same_bits(SB_F64, 2 * count, y, expected, "%s in [%g, %g]", s->kernel, low, high);
+    }
 }
 
 Test(f64, the_last_stage_decides_what_the_first_cannot)
 {
-    for (const subject *s = SUBJECTS; s < SUBJECTS + SUBJECT_COUNT; s++) {
-        if (s->first_stage != NULL) {
-            assert_hard_inputs_pass(s, 0, 0, 100);
-            assert_hard_inputs_pass(s, s->low, s->high, 20);
-        }
+    const stages *s;
+    for (size_t k = 0; (s = stages_at(k)) != NULL; k++) {
+        const double_function *f = plan_of(s).doubles;
+        assert_open_inputs_pass(s, 0, 0, 100);
+        assert_open_inputs_pass(s, f->low, f->high, 20);
+        if (strcmp(f->name, "exp") == 0 || strcmp(f->name, "sigmoid") == 0)
+            assert_open_inputs_pass(s, -711, -708.4, 20); /* subnormal results */
     }
-}
-
-Test(f64, the_last_stage_decides_subnormal_results)
-{
-    assert_hard_inputs_pass(subject_find("exp"), -711, -708.4, 20);
-    assert_hard_inputs_pass(subject_find("sigmoid"), -711, -708.4, 20);
 }
 
 Test(f64, the_last_stage_is_right_by_itself)
 {
-    static const struct {
-        const char *name;
-        sbi_last_stage_f64 *run;
-    } stages[] = {
-        {"rsqrt", sbi_last_rsqrt_f64}, {"exp", sbi_last_exp_f64},
-        {"expm1", sbi_last_expm1_f64}, {"log", sbi_last_log_f64},
-        {"log1p", sbi_last_log1p_f64}, {"sigmoid", sbi_last_sigmoid_f64},
-        {"tanh", sbi_last_tanh_f64},
-    };
-    for (size_t k = 0; k < SBI_COUNT(stages); k++) {
-        const subject *s = subject_find(stages[k].name);
-        rng r = {5};
-        for (int i = 0; i < 10000; i++) {
-            double x = subject_input(s, &r);
+    const stages *s;
+    for (size_t k = 0; (s = stages_at(k)) != NULL; k++) {
+        plan p = plan_of(s);
+        for (uint64_t i = 0; i < 10000; i++) {
+            arguments at = seeded(&p, i);
             estimate e;
-            if (s->first_stage(x, &e))
-                assert_bits(SB_F64, f64_bits(stages[k].run(x)),
-                            oracle_result(oracle_find(s->name), SB_F64, SB_F64, f64_bits(x), 0),
-                            "the last stage of %s(%a)", s->name, x);
+            if (!s->first(at.x, &e))
+                continue;
+            double y = s->last.of_one ? s->last.of_one(at.x[0]) : s->last.of_two(at.x[0], at.x[1]);
+            assert_bits(SB_F64, f64_bits(y), nearest(&p, at), "the last stage of %s(%a, %a)",
+                        s->kernel, at.x[0], at.x[1]);
         }
     }
 }

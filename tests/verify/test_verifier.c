@@ -59,6 +59,18 @@ Test(verifier, catches_one_ulp_in_half_types_conversions_and_pairs)
     assert_caught("f64_to_f16", 0, 1);
 }
 
+Test(verifier, catches_one_ulp_in_f64_by_mpfr_and_by_the_screen)
+{
+    static const char *const names[] = {"sqrt_f64", "exp_f64", "log1p_f64", "tanh_f64"};
+    for (size_t k = 0; k < sizeof names / sizeof *names; k++) {
+        assert_caught(names[k], 0, 1);
+        assert_caught(names[k], 1000001, 1);
+        assert_caught(names[k], 2000001, -1);
+    }
+    assert_caught("exp_fast_f64", 1000001, 4);
+    assert_caught("tanh_fast_f64", 1000001, 8);
+}
+
 Test(verifier, catches_a_fast_kernel_that_breaks_any_promise)
 {
     assert_caught("exp_fast_f32", f32_bits(3), 8);
@@ -74,10 +86,10 @@ Test(verifier, reports_a_kernel_that_computes_another_function)
     proof_options options = {&target, 1, .threads = 2};
     proof_result result;
     plan p = plan_named("sqrt_f32", 32749);
-    cr_assert(prove(&p, &options, &result));
+    cr_assert_null(prove(&p, &options, &result));
     cr_assert_eq(result.faults, 0);
     p.function = oracle_find("cbrt");
-    cr_assert(prove(&p, &options, &result));
+    cr_assert_null(prove(&p, &options, &result));
     cr_assert_gt(result.faults, 0);
 }
 

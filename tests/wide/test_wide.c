@@ -60,12 +60,22 @@ typedef struct {
     bool takes_doubles;
 } unary;
 
+static int exact_sigmoid(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t direction)
+{
+    mpfr_neg(y, x, direction);
+    mpfr_exp(y, y, direction);
+    mpfr_add_ui(y, y, 1, direction);
+    return mpfr_ui_div(y, 1, y, direction);
+}
+
 static const unary UNARY[] = {
     {"sqrt", sbi_wide_sqrt, mpfr_sqrt, 248, 2000, false},
     {"rsqrt", sbi_wide_rsqrt, mpfr_rec_sqrt, 200, 2000, false},
     {"cbrt", sbi_wide_cbrt, mpfr_cbrt, 248, 2000, false},
     {"exp", sbi_wide_exp, mpfr_exp, 210, 22, false},
     {"expm1", sbi_wide_expm1, mpfr_expm1, 210, 22, false},
+    {"sigmoid", sbi_wide_sigmoid, exact_sigmoid, 208, 21, false},
+    {"tanh", sbi_wide_tanh, mpfr_tanh, 208, 21, false},
     {"log", sbi_wide_log, mpfr_log, 210, 2000, false},
     {"log1p", sbi_wide_log1p, mpfr_log1p, 210, 2000, false},
     {"atan", sbi_wide_atan, mpfr_atan, 210, 2000, false},

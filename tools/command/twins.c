@@ -1,6 +1,8 @@
 #define _GNU_SOURCE /* exp10 */
 #include "twins.h"
 
+#include "common/functions.h"
+
 #include <string.h>
 #include <tgmath.h>
 
@@ -13,7 +15,7 @@
 #endif
 
 /* Each function by its usual formula, in x and, with two inputs, b[i]. <tgmath.h> picks the float
- * or double function, so one formula makes both loops. */
+ * or double function, so one formula makes both loops. Each listed function needs one. */
 #define TWINS(X)                                                                                   \
     X(exp, exp(x))                                                                                 \
     X(exp2, exp2(x))                                                                               \
@@ -66,7 +68,7 @@
     }
 #define LOOPS(name, formula)                                                                       \
     LOOP(name##_floats, float, formula) LOOP(name##_doubles, double, formula)
-#define ROW(name, formula) {#name, name##_floats, name##_doubles},
+#define ROW(name, ...) {#name, name##_floats, name##_doubles},
 
 TWINS(LOOPS)
 
@@ -76,7 +78,7 @@ twin_loop *find_twin(const char *function, sb_type type)
         const char *function;
         twin_loop *floats;
         twin_loop *doubles;
-    } twins[] = {TWINS(ROW)};
+    } twins[] = {SBI_FUNCTIONS(ROW)};
     for (size_t i = 0; i < sizeof twins / sizeof *twins; i++) {
         if (strcmp(function, twins[i].function) == 0) {
             return type == SB_F64 ? twins[i].doubles : twins[i].floats;

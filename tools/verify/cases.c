@@ -1,5 +1,6 @@
 #include "cases.h"
 
+#include "doubles.h"
 #include "tools/common/inputs.h"
 
 #include <math.h>
@@ -163,6 +164,13 @@ static bool is(const sb_kernel *kernel, const char *function)
     return strcmp(kernel->function, function) == 0;
 }
 
+/* Null unless this is an f64 function of one argument. */
+static const double_function *unary_double(const sb_kernel *kernel)
+{
+    bool is_one = kernel->arity == 1 && kernel->input_type == SB_F64;
+    return is_one ? double_function_find(kernel->function) : NULL;
+}
+
 operands case_constructed(const sb_kernel *kernel, uint64_t index)
 {
     rng r = {rng_mix(~index)};
@@ -177,6 +185,8 @@ operands case_constructed(const sb_kernel *kernel, uint64_t index)
         return cancelling_sum(&r, type);
     if (sb_type_size(kernel->output_type) < sb_type_size(type))
         return narrowing_tie(&r, type, kernel->output_type);
+    if (index < BESIDE_EDGES && unary_double(kernel))
+        return (operands){double_beside_edge(unary_double(kernel), index), 0};
     return case_seeded(kernel, ~index);
 }
 
@@ -198,7 +208,8 @@ operands case_seeded(const sb_kernel *kernel, uint64_t index)
     sb_type type = kernel->input_type;
     operands in = {0, 0};
     if (kernel->arity == 1) {
-        in.a = input_any(&r, type);
+        const double_function *f = unary_double(kernel);
+        in.a = f ? element_from_double(type, double_seeded(f, &r)) : input_any(&r, type);
         return in;
     }
     bool power = is(kernel, "pow");

@@ -15,7 +15,7 @@ uint64_t case_special_count(const sb_kernel *kernel);
 operands case_special(const sb_kernel *kernel, uint64_t index);
 
 /* Exact results, ties, near-ties and cancellation, for conversions and two-input functions.
- * Other kernels get seeded inputs. */
+ * An f64 function gets the doubles beside its edges first. The rest are seeded inputs. */
 operands case_constructed(const sb_kernel *kernel, uint64_t index);
 
 /* A mix of bit patterns, everyday sizes, and inputs that spread results over the whole range. */

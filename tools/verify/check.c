@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { FAULTS_SHOWN = 12, UNSCREENED_ONE_IN = 1021 };
+enum { FAULTS_SHOWN = 12, UNSCREENED_ONE_IN = 1021, UNSCREENED_F64_ONE_IN = 64 };
 
 void report_fault(tally *t, const sb_kernel *kernel, operands in, uint64_t got, verdict found)
 {
@@ -25,6 +25,8 @@ void check_by_oracle(checker *c, const block *b, size_t i)
     uint64_t got = block_result(b, p, i);
     verdict found = judge(p->kernel, p->function, in, got);
     atomic_fetch_add(&c->tally->consulted, 1);
+    if (!found.fault && p->given && found.nearest != p->given[b->first + i].result)
+        found = (verdict){"MPFR's result is not the file's", p->given[b->first + i].result, 0};
     if (found.fault)
         report_fault(c->tally, p->kernel, in, got, found);
 
@@ -135,19 +137,28 @@ static bool estimate_agrees(estimator *estimate, sb_type type, operands in, uint
            element_from_double(type, -(-value - margin)) == got;
 }
 
-/* Special and constructed cases always go to the oracle, and so do some seeded ones. */
+static bool screen_passes(const checker *c, estimator *estimate, const block *b, size_t i)
+{
+    const plan *p = c->plan;
+    uint64_t index = b->first + i;
+    operands in = block_operands(b, p, i);
+    uint64_t got = block_result(b, p, i);
+    if (p->doubles)
+        return index % UNSCREENED_F64_ONE_IN != 0 && screen_passes_f64(c, in, got);
+    return estimate && index % UNSCREENED_ONE_IN != 0 &&
+           estimate_agrees(estimate, p->kernel->input_type, in, got);
+}
+
+/* Only seeded inputs are screened; and some of those go to the oracle too, to catch a screen that
+ * is wrong. */
 static void check_listed(checker *c, const block *b)
 {
     const plan *p = c->plan;
-    sb_type type = p->kernel->input_type;
-    estimator *estimate = type == SB_F64 ? NULL : estimator_for(p->kernel->function);
-    uint64_t first_seeded = case_special_count(p->kernel) + p->constructed;
-    for (size_t i = 0; i < b->n; i++) {
-        uint64_t index = b->first + i;
-        if (!estimate || index < first_seeded || index % UNSCREENED_ONE_IN == 0 ||
-            !estimate_agrees(estimate, type, block_operands(b, p, i), block_result(b, p, i)))
+    estimator *estimate = estimator_for(p->kernel->function);
+    uint64_t first_seeded = p->given ? p->count : case_special_count(p->kernel) + p->constructed;
+    for (size_t i = 0; i < b->n; i++)
+        if (b->first + i < first_seeded || !screen_passes(c, estimate, b, i))
             check_by_oracle(c, b, i);
-    }
 }
 
 void check_block(checker *c, const block *b)

@@ -38,5 +38,6 @@ void report_fault(tally *t, const sb_kernel *kernel, operands in, uint64_t got, 
 void check_by_oracle(checker *c, const block *b, size_t i);
 void check_rounded_f32(checker *c, const block *b);
 void check_fast_f32(checker *c, const block *b);
+bool screen_passes_f64(const checker *c, operands in, uint64_t got);
 
 #endif

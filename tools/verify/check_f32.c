@@ -86,11 +86,11 @@ static inline double error_bound(float got, double value, double margin)
 
 /* Marks with an infinite error each result whose sign or range is in doubt, and clears the error of
  * each right NaN. Returns the largest error. */
-static double bound_errors(const block *b, const enclosures *e, function_shape shape,
+static double bound_errors(const block *b, const enclosures *e, unsigned laws,
                            elements *restrict errors)
 {
-    uint32_t fixed_limit = shape.within_input ? 0 : bits_of(shape.within_one ? 1 : INFINITY);
-    uint32_t input_limit = shape.within_input ? ~SIGN : 0;
+    uint32_t fixed_limit = (laws & GATED) ? 0 : bits_of((laws & WITHIN_ONE) ? 1 : INFINITY);
+    uint32_t input_limit = (laws & GATED) ? ~SIGN : 0;
     uint32_t largest = 0;
     size_t n = b->n;
     for (size_t i = 0; i < n; i++)
@@ -138,14 +138,13 @@ static double error_of_interest(const checker *c)
 
 void check_fast_f32(checker *c, const block *b)
 {
-    function_shape shape = c->plan->shape;
-    if (shape.odd && b->a.u32[0] < SIGN)
+    if ((c->plan->laws & ODD) && b->a.u32[0] < SIGN)
         check_odd(c, b);
 
     enclosures e;
     elements errors;
     enclose(c, b, &e);
-    if (bound_errors(b, &e, shape, &errors) <= error_of_interest(c))
+    if (bound_errors(b, &e, c->plan->laws, &errors) <= error_of_interest(c))
         return;
     for (size_t i = 0; i < b->n; i++) {
         if (errors.f32[i] > error_of_interest(c)) {

@@ -4,21 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
-static bool is_among(const char *name, const char *const *names)
+bool is_in_range(unsigned laws, double x, double y)
 {
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
-}
-
-function_shape shape_of(const char *function)
-{
-    static const char *const odd[] = {"sin",   "tan",   "asin", "atan", "sinh", "tanh",
-                                      "asinh", "atanh", "erf",  "cbrt", NULL};
-    static const char *const within_one[] = {"sin", "cos", "tanh", "erf", "sigmoid", NULL};
-    static const char *const gated[] = {"silu", "gelu", "gelu_tanh", "mish", NULL};
-    return (function_shape){is_among(function, odd), is_among(function, within_one),
-                            is_among(function, gated)};
+    return !((laws & WITHIN_ONE) && fabs(y) > 1) && !((laws & GATED) && fabs(y) > fabs(x));
 }
 
 static const char *fast_fault(const sb_kernel *kernel, operands in, uint64_t got, verdict found)
@@ -27,7 +15,6 @@ static const char *fast_fault(const sb_kernel *kernel, operands in, uint64_t got
     double x = element_to_double(type, in.a);
     double y = element_to_double(type, got);
     double nearest = element_to_double(type, found.nearest);
-    function_shape shape = shape_of(kernel->function);
     bool root = fabs(x) == 1 && nearest == 0; /* log(1) */
     if (x == 0 || !isfinite(x) || isnan(nearest) || root)
         return got == found.nearest ? NULL : "wrong at a special value";
@@ -35,7 +22,7 @@ static const char *fast_fault(const sb_kernel *kernel, operands in, uint64_t got
         return "beyond the error bound";
     if ((got ^ found.nearest) & element_format_of(type).sign)
         return "wrong sign";
-    if ((shape.within_one && fabs(y) > 1) || (shape.within_input && fabs(y) > fabs(x)))
+    if (!is_in_range(facts_of(kernel->function)->laws, x, y))
         return "out of range";
     return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "cases.h"
 #include "oracle.h"
+#include "tools/common/functions.h"
 
 typedef struct verdict {
     const char *fault; /* null, or the promise that the result breaks */
@@ -21,12 +22,7 @@ enum { JUDGE_MESSAGE_BYTES = 320 };
 void judge_describe(char message[JUDGE_MESSAGE_BYTES], const sb_kernel *kernel, operands in,
                     uint64_t got, verdict found);
 
-typedef struct function_shape {
-    bool odd;
-    bool within_one;   /* |f(x)| <= 1 */
-    bool within_input; /* |f(x)| <= |x|, for the gated activations */
-} function_shape;
-
-function_shape shape_of(const char *function);
+/* Whether y is in the range that a function with these laws has at x. */
+bool is_in_range(unsigned laws, double x, double y);
 
 #endif

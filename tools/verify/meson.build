@@ -20,17 +20,29 @@ if not meson.is_cross_build()
 endif
 data_folder_arg = '-DDATA_FOLDER="@0@"'.format(meson.project_source_root() / 'tests/data')
 
+# The script looks at each build, and leaves its output alone if nothing has changed.
+source_hashes = custom_target(
+  'source_hashes',
+  output: 'source_hashes.c',
+  command: [find_program('python3'), files('source_hashes.py'), '@OUTPUT@'],
+  build_always_stale: true,
+)
+
 verifier_dep = declare_dependency(
   link_with: static_library(
     'verifier',
     'cases.c',
     'check.c',
     'check_f32.c',
+    'check_f64.c',
+    'doubles.c',
     'judge.c',
+    'neighbours.c',
     'plan.c',
     'proof.c',
     'records.c',
     'screen.c',
+    source_hashes,
     c_args: verifier_args,
     dependencies: [oracle_dep, threads_dep],
   ),
@@ -39,4 +51,9 @@ verifier_dep = declare_dependency(
   dependencies: [oracle_dep, threads_dep],
 )
 
-samebits_verify = executable('samebits-verify', 'main.c', dependencies: [verifier_dep, samebits_dep])
+# Linked statically, so that the code that it proves is that of the source hashes in it.
+samebits_verify = executable(
+  'samebits-verify',
+  'main.c',
+  dependencies: [verifier_dep, samebits_static_dep],
+)

@@ -7,9 +7,9 @@
 enum {
     CHUNK = 4 * BLOCK,
     CONSTRUCTED = 250000,
-    SEEDED_PAIRS = 100000000,
+    SEEDED = 100000000,
     SEEDED_CONVERSIONS = 10000000,
-    SEEDED_F64 = 250000 /* a sample only: the f64 functions have a proof of their own */
+    WIDEST_VECTOR = 64
 };
 
 static uint64_t divide_up(uint64_t a, uint64_t b)
@@ -17,11 +17,17 @@ static uint64_t divide_up(uint64_t a, uint64_t b)
     return (a + b - 1) / b;
 }
 
+static bool is_f64_function(const sb_kernel *kernel)
+{
+    return kernel->input_type == SB_F64 && kernel->output_type == SB_F64;
+}
+
 plan plan_for(const sb_kernel *kernel, uint32_t step)
 {
     plan p = {.kernel = kernel,
               .function = oracle_find(kernel->function),
-              .shape = shape_of(kernel->function),
+              .doubles = is_f64_function(kernel) ? double_function_find(kernel->function) : NULL,
+              .laws = facts_of(kernel->function)->laws,
               .step = step};
     if (kernel->arity == 1 && kernel->input_type == SB_F32) {
         p.kind = PLAN_F32;
@@ -34,14 +40,32 @@ plan plan_for(const sb_kernel *kernel, uint32_t step)
         p.step = 1;
         p.count = 1 << 16;
     } else {
-        uint64_t seeded = kernel->output_type == SB_F64 ? SEEDED_F64 : SEEDED_CONVERSIONS;
+        uint64_t seeded = kernel->output_type == kernel->input_type ? SEEDED : SEEDED_CONVERSIONS;
         p.kind = PLAN_LISTED;
         p.constructed = divide_up(CONSTRUCTED, step < 16 ? step : 16);
-        p.count = case_special_count(kernel) + p.constructed +
-                  divide_up(kernel->arity == 2 ? SEEDED_PAIRS : seeded, step);
+        p.count = case_special_count(kernel) + p.constructed + divide_up(seeded, step);
     }
     p.chunks = divide_up(p.count, CHUNK);
     return p;
+}
+
+plan plan_for_given(const sb_kernel *kernel, const given_case *cases, size_t count)
+{
+    plan p = plan_for(kernel, 1);
+    p.kind = PLAN_LISTED;
+    p.given = cases;
+    p.count = count;
+    p.chunks = divide_up(count, CHUNK);
+    return p;
+}
+
+const char *plan_lacks(const plan *p)
+{
+    if (!p->function)
+        return "tools/verify/oracle/functions.c lacks this function";
+    if (is_f64_function(p->kernel) && !p->doubles)
+        return "tools/verify/doubles.c lacks this function";
+    return NULL;
 }
 
 bool plan_is_exhaustive(const plan *p)
@@ -54,6 +78,38 @@ uint64_t plan_chunk_start(const plan *p, size_t chunk)
     if (p->kind == PLAN_F32)
         return divide_up((uint64_t)chunk << F32_CHUNK_BITS, p->step);
     return chunk < p->chunks ? (uint64_t)chunk * CHUNK : p->count;
+}
+
+static operands operands_at(const plan *p, uint64_t index)
+{
+    if (p->kind == PLAN_HALF)
+        return (operands){index, 0};
+    return p->given ? p->given[index].in : case_at(p->kernel, p->constructed, index);
+}
+
+/* The neighbour takes the last lane of each period. The inputs that it displaces go behind the
+ * block, where it takes those lanes too, up to a whole number of the widest vectors. Inlined with a
+ * constant size. */
+static inline void run_beside_neighbour(block *b, const plan *p, size_t size)
+{
+    _Alignas(64) uint32_t mixed[2 * BLOCK];
+    size_t period = p->neighbour_period;
+    memcpy(mixed, &b->a, b->n * size);
+    size_t behind = divide_up(b->n, period) * period;
+    size_t end = divide_up(behind + behind / (period - 1) + 1, WIDEST_VECTOR) * WIDEST_VECTOR;
+    for (size_t i = b->n; i < end; i++)
+        element_store(size, mixed, i, p->neighbour);
+    for (size_t i = period - 1, to = behind; i < b->n; i += period) {
+        element_store(size, mixed, i, p->neighbour);
+        element_store(size, mixed, to, element_load(size, &b->a, i));
+        to += ((to + 2) & (period - 1)) == 0 ? 2 : 1;
+    }
+    sb_apply(p->kernel, end, mixed, 1, mixed, 1);
+    memcpy(&b->y, mixed, b->n * size);
+    for (size_t i = period - 1, from = behind; i < b->n; i += period) {
+        element_store(size, &b->y, i, element_load(size, mixed, from));
+        from += ((from + 2) & (period - 1)) == 0 ? 2 : 1;
+    }
 }
 
 void block_run(block *b, const plan *p, uint64_t first, uint64_t end)
@@ -70,13 +126,16 @@ void block_run(block *b, const plan *p, uint64_t first, uint64_t end)
     } else {
         size_t size = sb_type_size(kernel->input_type);
         for (size_t i = 0; i < n; i++) {
-            operands in = p->kind == PLAN_HALF ? (operands){first + i, 0}
-                                               : case_at(kernel, p->constructed, first + i);
+            operands in = operands_at(p, first + i);
             element_store(size, &b->a, i, in.a);
             element_store(size, &b->b, i, in.b);
         }
     }
-    if (kernel->arity == 2)
+    if (p->neighbour_period != 0 && p->kind == PLAN_F32)
+        run_beside_neighbour(b, p, sizeof(float));
+    else if (p->neighbour_period != 0)
+        run_beside_neighbour(b, p, sizeof(uint16_t));
+    else if (kernel->arity == 2)
         sb_apply2(kernel, n, &b->a, 1, &b->b, 1, &b->y, 1);
     else
         sb_apply(kernel, n, &b->a, 1, &b->y, 1);

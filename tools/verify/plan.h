@@ -2,7 +2,9 @@
 #ifndef VERIFY_PLAN_H
 #define VERIFY_PLAN_H
 
+#include "doubles.h"
 #include "judge.h"
+#include "records.h"
 
 enum {
     BLOCK = 1024,
@@ -12,18 +14,23 @@ enum {
 typedef enum plan_kind {
     PLAN_F32,   /* every step-th f32 pattern */
     PLAN_HALF,  /* every 16-bit pattern */
-    PLAN_LISTED /* from cases.h */
+    PLAN_LISTED /* from cases.h, or given in a file */
 } plan_kind;
 
 typedef struct plan {
     const sb_kernel *kernel;
     const oracle_function *function;
-    function_shape shape;
+    const double_function *doubles; /* null unless the kernel is an f64 function */
+    unsigned laws;
     plan_kind kind;
     uint32_t step;
     uint64_t constructed;
     uint64_t count;
     size_t chunks;
+    const given_case *given; /* or null */
+    /* 0, or a power of two from 4 up: one lane in so many then holds the neighbour. */
+    size_t neighbour_period;
+    uint64_t neighbour;
 } plan;
 
 typedef union elements {
@@ -43,6 +50,12 @@ typedef struct block {
 
 /* `step` thins out all but the 16-bit inputs. */
 plan plan_for(const sb_kernel *kernel, uint32_t step);
+/* Only these cases, which must outlive the plan. */
+plan plan_for_given(const sb_kernel *kernel, const given_case *cases, size_t count);
+
+/* Null, or what the verifier lacks to prove this kernel. */
+const char *plan_lacks(const plan *p);
+
 bool plan_is_exhaustive(const plan *p);
 
 /* The index of a chunk's first input; the count, for the chunk past the last. */

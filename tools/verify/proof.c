@@ -11,13 +11,14 @@ enum {
     PROGRESS_STEPS = 100
 };
 
-/* Every input of the plan, on the target in use. */
+/* The chunks of the plan, on the target in use. */
 typedef struct pass {
     const plan *plan;
     const proof_options *options;
     tally *tally;
     uint64_t *digests; /* of each chunk */
     scored *hardest;   /* of each chunk; null when the pass only takes digests */
+    size_t chunk_step;
     atomic_size_t next_chunk;
 } pass;
 
@@ -52,7 +53,7 @@ static void *work(void *argument)
     pass *s = argument;
     checker c = {.plan = s->plan, .tally = s->tally, .screen = screen_new(s->plan)};
     while (c.screen) {
-        size_t chunk = atomic_fetch_add(&s->next_chunk, 1);
+        size_t chunk = atomic_fetch_add(&s->next_chunk, s->chunk_step);
         if (chunk >= s->plan->chunks)
             break;
         show_progress(s, chunk);
@@ -82,29 +83,66 @@ static bool run_pass(pass *s, const char *target)
     return s->next_chunk >= s->plan->chunks;
 }
 
-/* Names the inputs of a chunk whose digest on `target` is not that of the first target. */
-static void report_differences(const pass *s, size_t chunk, const char *target)
+/* Names the inputs of a chunk whose digest in another pass is not that of the first. */
+static void report_differences(const pass *first, const pass *other, size_t chunk,
+                               const char *target, const char *fault)
 {
-    const plan *p = s->plan;
+    const plan *p = first->plan;
     block expected;
     block got;
-    uint64_t faults_before = s->tally->faults;
+    uint64_t faults_before = first->tally->faults;
     uint64_t end = plan_chunk_start(p, chunk + 1);
-    for (uint64_t first = plan_chunk_start(p, chunk); first < end; first += BLOCK) {
-        sb_set_target(s->options->targets[0]);
-        block_run(&expected, p, first, end);
+    for (uint64_t start = plan_chunk_start(p, chunk); start < end; start += BLOCK) {
+        sb_set_target(first->options->targets[0]);
+        block_run(&expected, p, start, end);
         sb_set_target(target);
-        block_run(&got, p, first, end);
+        block_run(&got, other->plan, start, end);
         for (size_t i = 0; i < got.n; i++) {
-            verdict found = {"differs from the first target", block_result(&expected, p, i), 0};
+            verdict found = {fault, block_result(&expected, p, i), 0};
             if (block_result(&got, p, i) != found.nearest)
-                report_fault(s->tally, p->kernel, block_operands(&got, p, i),
+                report_fault(first->tally, p->kernel, block_operands(&got, p, i),
                              block_result(&got, p, i), found);
         }
     }
-    if (s->tally->faults == faults_before)
-        report_fault(s->tally, p->kernel, block_operands(&got, p, 0), block_result(&got, p, 0),
+    if (first->tally->faults == faults_before)
+        report_fault(first->tally, p->kernel, block_operands(&got, p, 0), block_result(&got, p, 0),
                      (verdict){"results near here changed between two runs", 0, 0});
+}
+
+/* Runs the first pass's inputs again, on this target and beside this neighbour, if any. */
+static bool compare_pass(const pass *first, const char *target, const neighbour *beside)
+{
+    plan p = *first->plan;
+    char fault[64] = "differs from the first target";
+    if (beside) {
+        p.neighbour_period = neighbour_period_on(target);
+        p.neighbour = beside->bits;
+        (void)snprintf(fault, sizeof fault, "differs beside the %s neighbour", beside->name);
+    }
+    if (first->tally->faults != 0)
+        return true;
+    pass other = {&p,
+                  first->options,
+                  first->tally,
+                  first->digests + p.chunks,
+                  NULL,
+                  beside ? beside->chunk_step : 1,
+                  0};
+    if (!run_pass(&other, target))
+        return false;
+    for (size_t chunk = 0; chunk < p.chunks && other.tally->faults < ENOUGH_FAULTS;
+         chunk += other.chunk_step)
+        if (other.digests[chunk] != first->digests[chunk])
+            report_differences(first, &other, chunk, target, fault);
+    return true;
+}
+
+static bool has_vectors(const proof_options *options)
+{
+    for (size_t t = 0; t < options->target_count; t++)
+        if (neighbour_period_on(options->targets[t]) != 0)
+            return true;
+    return false;
 }
 
 static int by_falling_score(const void *left, const void *right)
@@ -134,21 +172,27 @@ static void pick_hardest(const plan *p, scored *candidates, proof_result *result
     }
 }
 
-bool prove(const plan *p, const proof_options *options, proof_result *result)
+const char *prove(const plan *p, const proof_options *options, proof_result *result)
 {
     *result = (proof_result){0};
+    if (plan_lacks(p))
+        return plan_lacks(p);
+    if (!options->digest_only && has_vectors(options))
+        result->neighbour_count = neighbours_find(p, result->neighbours);
+    if (result->neighbour_count < 0)
+        return "no neighbour was found that forces its rare path";
+
     tally counts = {.log = options->log};
     uint64_t *digests = calloc(2 * p->chunks, sizeof *digests);
     scored *hardest = calloc(p->chunks, sizeof *hardest);
-    pass first = {p, options, &counts, digests, options->digest_only ? NULL : hardest, 0};
+    pass first = {p, options, &counts, digests, options->digest_only ? NULL : hardest, 1, 0};
     bool ran = digests && hardest && run_pass(&first, options->targets[0]);
 
-    for (size_t t = 1; ran && t < options->target_count && counts.faults == 0; t++) {
-        pass other = {p, options, &counts, digests + p->chunks, NULL, 0};
-        ran = run_pass(&other, options->targets[t]);
-        for (size_t chunk = 0; ran && chunk < p->chunks && counts.faults < ENOUGH_FAULTS; chunk++)
-            if (other.digests[chunk] != digests[chunk])
-                report_differences(&other, chunk, options->targets[t]);
+    for (size_t t = 0; ran && t < options->target_count; t++) {
+        const char *target = options->targets[t];
+        ran = t == 0 || compare_pass(&first, target, NULL);
+        for (int i = 0; ran && i < result->neighbour_count && neighbour_period_on(target) != 0; i++)
+            ran = compare_pass(&first, target, &result->neighbours[i]);
     }
     if (ran) {
         for (size_t chunk = 0; chunk < p->chunks; chunk++)
@@ -159,5 +203,5 @@ bool prove(const plan *p, const proof_options *options, proof_result *result)
     }
     free(digests);
     free(hardest);
-    return ran;
+    return ran ? NULL : "out of memory";
 }

@@ -33,7 +33,6 @@ typedef struct run {
 
 struct screen {
     const plan *plan;
-    bool halves_tiny_inputs;
     circular circular;
     run run;
     double spacing; /* of the inputs that the tables are for */
@@ -52,7 +51,6 @@ screen *screen_new(const plan *p)
     if (!s)
         return NULL;
     s->plan = p;
-    s->halves_tiny_inputs = is(p, "silu") || is(p, "gelu") || is(p, "gelu_tanh");
     if (is(p, "sin"))
         s->circular = SINE;
     else if (is(p, "cos"))
@@ -165,9 +163,9 @@ static bool fit(const screen *s, run *r)
     }
     r->margin = 4 * worst + HORNER_ERROR * terms;
 
-    /* Below 2^-125 these functions are x/2 + d with 0 < d < x^2, and x/2 is a tie for every odd
+    /* Below 2^-125 such a function is x/2 + d with 0 < d < x^2, and x/2 is a tie for every odd
      * pattern. Any d in (0, 2^-150) rounds alike, so enclose one that clears the margin. */
-    if (s->halves_tiny_inputs && (r->first & 0x7fffffff) < 0x01000000)
+    if ((s->plan->laws & HALF_GATE) && (r->first & 0x7fffffff) < 0x01000000)
         r->coefficients[0] += 0x1p-166;
     return true;
 }

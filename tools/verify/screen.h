@@ -1,4 +1,4 @@
-/* Cheap enclosures of a function's true values over one chunk of f32 inputs. They settle all but
+/* Cheap enclosures of a function's true values over one chunk of f32 inputs. They decide all but
  * about one input in a million, and share no code with the library or with SLEEF. */
 #ifndef VERIFY_SCREEN_H
 #define VERIFY_SCREEN_H

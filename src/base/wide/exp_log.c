@@ -48,6 +48,17 @@ sbi_wide sbi_wide_expm1(sbi_wide x)
     return k == 0 ? p : sbi_wide_sub(exp_rebuilt(k, p), WIDE_ONE);
 }
 
+sbi_wide sbi_wide_sigmoid(sbi_wide x)
+{
+    return sbi_wide_div(WIDE_ONE, sbi_wide_add(WIDE_ONE, sbi_wide_exp(sbi_wide_neg(x))));
+}
+
+sbi_wide sbi_wide_tanh(sbi_wide x)
+{
+    sbi_wide e = sbi_wide_expm1(sbi_wide_scale(x, 1));
+    return sbi_wide_div(e, sbi_wide_add(e, sbi_wide_of(2)));
+}
+
 /* log(1 + r) for |r| < 0.0055. The first term left out is below 2^-215 r. */
 static sbi_wide log1p_reduced(sbi_wide r)
 {

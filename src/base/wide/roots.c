@@ -1,5 +1,5 @@
-/* Division and roots. Each refines a double's estimate of an inverse root, which needs no division:
- * if e = 1 - a y^n, then y (1 + e / n) has about twice the correct bits of y. */
+/* Division and roots. Each improves a double's estimate of an inverse root, which needs no
+ * division: if e = 1 - a y^n, then y (1 + e / n) has about twice the correct bits of y. */
 #include "internal.h"
 
 #include <math.h>
@@ -21,7 +21,7 @@ static sbi_wide power(sbi_wide y, int n)
 }
 
 /* Takes y, within 2^-51 of a^(-1/n), to 2^-200 in two steps and to 2^-252 in three. */
-static sbi_wide refine(sbi_wide a, int n, sbi_wide y, int steps)
+static sbi_wide newton(sbi_wide a, int n, sbi_wide y, int steps)
 {
     for (int step = 0; step < steps; step++) {
         sbi_wide e = sbi_wide_sub(WIDE_ONE, sbi_wide_mul(a, power(y, n)));
@@ -51,7 +51,7 @@ sbi_wide sbi_wide_div(sbi_wide a, sbi_wide b)
 {
     sbi_wide estimate = sbi_wide_scale(sbi_wide_of(1 / leading(b, b.exponent)), -b.exponent);
     estimate.negative = b.negative;
-    return prefer_exact(sbi_wide_mul(a, refine(b, 1, estimate, 3)), 1, b, a);
+    return prefer_exact(sbi_wide_mul(a, newton(b, 1, estimate, 3)), 1, b, a);
 }
 
 static sbi_wide estimate_rsqrt(sbi_wide a)
@@ -62,14 +62,14 @@ static sbi_wide estimate_rsqrt(sbi_wide a)
 
 sbi_wide sbi_wide_rsqrt(sbi_wide a)
 {
-    return refine(a, 2, estimate_rsqrt(a), 2);
+    return newton(a, 2, estimate_rsqrt(a), 2);
 }
 
 sbi_wide sbi_wide_sqrt(sbi_wide a)
 {
     if (sbi_wide_is_zero(a))
         return a;
-    return prefer_exact(sbi_wide_mul(a, refine(a, 2, estimate_rsqrt(a), 3)), 2, WIDE_ONE, a);
+    return prefer_exact(sbi_wide_mul(a, newton(a, 2, estimate_rsqrt(a), 3)), 2, WIDE_ONE, a);
 }
 
 sbi_wide sbi_wide_cbrt(sbi_wide a)
@@ -83,5 +83,5 @@ sbi_wide sbi_wide_cbrt(sbi_wide a)
         root = (2 * root + m / (root * root)) / 3;
     sbi_wide estimate = sbi_wide_scale(sbi_wide_of(1 / root), -third);
     estimate.negative = a.negative;
-    return prefer_exact(sbi_wide_mul(a, power(refine(a, 3, estimate, 3), 2)), 3, WIDE_ONE, a);
+    return prefer_exact(sbi_wide_mul(a, power(newton(a, 3, estimate, 3), 2)), 3, WIDE_ONE, a);
 }

@@ -66,6 +66,9 @@ sbi_wide sbi_wide_log(sbi_wide x);   /* x > 0 */
 sbi_wide sbi_wide_log1p(sbi_wide x); /* x > -1 */
 sbi_wide sbi_wide_atan(sbi_wide x);
 sbi_wide sbi_wide_erf(sbi_wide x);
+/* Within 2^-208, for |x| <= 2^21. */
+sbi_wide sbi_wide_sigmoid(sbi_wide x);
+sbi_wide sbi_wide_tanh(sbi_wide x);
 
 /* Within 2^-180, for a double x with |x| <= 2^128. */
 sbi_wide sbi_wide_sin(sbi_wide x);

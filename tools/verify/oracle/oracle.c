@@ -58,7 +58,7 @@ static void enclose(const oracle_function *f, mpfr_ptr low, mpfr_ptr high, mpfr_
                     mpfr_srcptr a, mpfr_srcptr b)
 {
     if (precision > MAX_BITS) {
-        (void)fprintf(stderr, "oracle: %s(%a) is undecided at %d bits\n", f->name,
+        (void)fprintf(stderr, "oracle: %s(%a) is still open at %d bits\n", f->name,
                       mpfr_get_d(a, MPFR_RNDN), MAX_BITS);
         abort();
     }

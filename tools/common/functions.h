@@ -1,0 +1,46 @@
+/* The domain and the laws of each element-wise function, from kernels/functions.h. */
+#ifndef SAMEBITS_COMMON_FUNCTIONS_H
+#define SAMEBITS_COMMON_FUNCTIONS_H
+
+#include "../../kernels/functions.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Laws of the true function f, in its first argument x. */
+enum {
+    ODD = 1 << 0,
+    EVEN = 1 << 1,
+    RISING = 1 << 2,     /* never falls */
+    FALLING = 1 << 3,    /* never rises */
+    SYMMETRIC = 1 << 4,  /* f(x, y) = f(y, x) */
+    PERIODIC = 1 << 5,   /* f(x + 2 pi) = f(x) */
+    WITHIN_ONE = 1 << 6, /* |f(x)| <= 1 */
+    GATED = 1 << 7,      /* f(x) = x g(x), where g goes from 0 to 1 and stays between them */
+    HALF_GATE = 1 << 8,  /* for a tiny x, x/2 < f(x) < x/2 + x^2 */
+    /* Of NAME_f32 rather than f: it has a quicker vector stage before the usual one. */
+    TWO_TRIES = 1 << 9
+};
+
+typedef struct function_facts {
+    const char *name;
+    double low; /* the domain's ends */
+    double high;
+    unsigned laws;
+} function_facts;
+
+/* By sb_kernel.function; null for any other name. */
+static inline const function_facts *facts_of(const char *function)
+{
+#define INF INFINITY
+#define ROW(f, arity, halves, f64, fast_f32, fast_f64, low, high, laws) {#f, low, high, laws},
+    static const function_facts rows[] = {{"convert", -INF, INF, ODD | RISING}, SBI_FUNCTIONS(ROW)};
+#undef ROW
+#undef INF
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+        if (strcmp(rows[i].name, function) == 0)
+            return &rows[i];
+    return NULL;
+}
+
+#endif

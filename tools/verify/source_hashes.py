@@ -1,0 +1,75 @@
+"""Writes a C file with a hash of the source that each element-wise kernel's proof rests on.
+
+That is the file that defines the kernel, the files of kernels/ that it includes, and the scalar
+stages under them. Comments, white space and #include lines do not count. Nor do the lane vocabulary
+and the loop drivers, which have tests of their own.
+"""
+
+import hashlib
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+FORMATS = "kernels/formats.h"
+HALVES = "src/elementwise/halves.h"
+
+# The headers outside kernels/ that count, each with the files behind it.
+SCALAR_STAGES = {
+    "src/base/refine.h": "src/base/refine.c",
+    "src/base/wide/wide.h": "src/base/wide/*.[ch]",
+}
+
+COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
+INCLUDE = re.compile(r'^#include ["<](.*)[">]', re.MULTILINE)
+KERNEL = re.compile(r"\bvf(32|64)\s+(\w+)_f\1\s*\(")
+
+
+def code_of(path: Path) -> str:
+    return COMMENT.sub(" ", path.read_text(encoding="utf-8"))
+
+
+def gather(root: Path, name: str, found: set[Path]) -> None:
+    """Adds this file, and all that counts below it."""
+    if root / name in found:
+        return
+    found.add(root / name)
+    if name in SCALAR_STAGES:
+        found.update(root.glob(SCALAR_STAGES[name]))
+    for included in INCLUDE.findall(code_of(root / name)):
+        if included.startswith("kernels/") or included in SCALAR_STAGES:
+            gather(root, included, found)
+
+
+def hash_of(root: Path, *names: str) -> str:
+    found: set[Path] = set()
+    for name in names:
+        gather(root, name, found)
+    files = (re.findall(r"\w+|[^\s\\]", INCLUDE.sub("", code_of(path))) for path in found)
+    text = "\n".join(sorted(" ".join(tokens) for tokens in files))
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def source_hashes(root: Path) -> Iterator[tuple[str, str]]:
+    """By kernel name, and "convert" for all conversions. Helpers named like kernels come too."""
+    yield "convert", hash_of(root, FORMATS)
+    for path in sorted(root.glob("kernels/f[36]*/*.h")):
+        name = path.relative_to(root).as_posix()
+        for bits, function in KERNEL.findall(code_of(path)):
+            yield f"{function}_f{bits}", hash_of(root, name)
+            if path.parent.name == "f32":
+                for half in "f16", "bf16":
+                    yield f"{function}_{half}", hash_of(root, name, HALVES, FORMATS)
+
+
+def main() -> None:
+    rows = "".join(f'    {{"{name}", 0x{value}}},\n' for name, value in source_hashes(ROOT))
+    text = f'#include "records.h"\n\nconst source_hash SOURCE_HASHES[] = {{\n{rows}    {{0, 0}}}};\n'
+    output = Path(sys.argv[1])
+    if not output.exists() or output.read_text() != text:  # which spares a rebuild
+        output.write_text(text)
+
+
+if __name__ == "__main__":
+    main()
