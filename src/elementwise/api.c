@@ -8,12 +8,6 @@
 #include "src/elementwise/plan.h"
 #include "src/frame/conversions.h"
 
-/* The lists spell types in lower case. */
-#define TYPE_f16 SB_F16
-#define TYPE_bf16 SB_BF16
-#define TYPE_f32 SB_F32
-#define TYPE_f64 SB_F64
-
 /* Every list entry becomes KERNEL(name, function, class, input, output, arity, bound). */
 #define ULP(bound) bound
 #define ROUNDED(f, type, arity) KERNEL(f##_##type, f, SB_CORRECTLY_ROUNDED, type, type, arity, 0.5)
@@ -41,9 +35,9 @@
 
 #define KERNEL(name, function, class, in, out, arity, ulp)                                         \
     SBI_VARIANT_TABLE(sbi_loop, sbi_##name);                                                       \
-    static const sbi_kernel name = {                                                               \
-        {#name, #function, class, TYPE_##in, TYPE_##out, arity, ulp, (void (*)(void))sb_##name},   \
-        sbi_##name};                                                                               \
+    static const sbi_kernel name = {{#name, #function, class, SBI_TYPE_##in, SBI_TYPE_##out,       \
+                                     arity, ulp, (void (*)(void))sb_##name},                       \
+                                    sbi_##name};                                                   \
     PUBLIC_FUNCTION_##arity(name, in, out)
 ALL_KERNELS
 #undef KERNEL

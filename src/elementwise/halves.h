@@ -6,18 +6,12 @@
 #ifndef SBI_ELEMENTWISE_HALVES_H
 #define SBI_ELEMENTWISE_HALVES_H
 
-#include "src/base/lanes/lanes.h"
+#include "src/base/lanes/spans.h"
 #include "src/base/refine.h"
 #include "src/base/sizes.h"
 #include "src/elementwise/plan.h"
 
 enum { HALF_CHUNK = 1024 }; /* a multiple of LANES */
-
-SBI_INLINE vf32 load_half(sb_type type, const void *halves, size_t i)
-{
-    const uint16_t *p = (const uint16_t *)halves + i;
-    return type == SB_F16 ? load_f16(p) : load_bf16(p);
-}
 
 /* A boundary has one more bit than the half type keeps. Adding the least normal f16 to a subnormal
  * one puts that bit in the same place; the sum may round, which only adds false alarms. */
@@ -73,9 +67,9 @@ SBI_INLINE void map_halves(sb_type type, size_t n, const void *a, const void *b,
     for (size_t first = 0; first < n; first += HALF_CHUNK) {
         size_t count = sbi_least(n - first, HALF_CHUNK);
         for (size_t i = 0; i < count; i += LANES)
-            store(wide_a + i, load_half(type, a, first + i));
+            store(wide_a + i, load_as_f32(type, a, whole_span(first + i)));
         for (size_t i = 0; b != NULL && i < count; i += LANES)
-            store(wide_b + i, load_half(type, b, first + i));
+            store(wide_b + i, load_as_f32(type, b, whole_span(first + i)));
         f32_vectors(count, wide_a, wide_b, wide_y);
         for (size_t i = 0; i < count; i += LANES)
             store_half(type, y + first + i, load(wide_y + i), load(wide_a + i), load(wide_b + i),

@@ -47,11 +47,9 @@ Test(caller, a_length_of_zero_needs_no_arrays)
 static const float X[2] = {1, 4};
 static float y[2] = {-1, -1};
 
-static void assert_refused(sb_status status, const char *cause)
+static void assert_refused_unwritten(sb_status status, const char *cause)
 {
-    cr_assert_eq(status, SB_ERROR_ARGUMENT, "expected an error about \"%s\"", cause);
-    cr_assert_not_null(strstr(sb_last_error(), cause), "\"%s\" lacks \"%s\"", sb_last_error(),
-                       cause);
+    assert_refused(status, cause);
     cr_assert(y[0] == -1 && y[1] == -1, "the output changed: %s", sb_last_error());
 }
 
@@ -59,11 +57,11 @@ Test(caller, misuse_of_sb_apply_is_named_and_writes_nothing)
 {
     const sb_kernel *root = sb_find_kernel("sqrt_f32");
     cr_assert_str_empty(sb_last_error());
-    assert_refused(sb_apply(NULL, 2, X, 1, y, 1), "kernel");
-    assert_refused(sb_apply(root, 2, NULL, 1, y, 1), "null");
-    assert_refused(sb_apply(root, 2, X, 1, y, 0), "stride");
-    assert_refused(sb_apply(root, 2, X, 1, NULL, 1), "null");
-    assert_refused(sb_apply2(root, 2, X, 1, X, 1, y, 1), "sqrt_f32");
+    assert_refused_unwritten(sb_apply(NULL, 2, X, 1, y, 1), "kernel");
+    assert_refused_unwritten(sb_apply(root, 2, NULL, 1, y, 1), "null");
+    assert_refused_unwritten(sb_apply(root, 2, X, 1, y, 0), "stride");
+    assert_refused_unwritten(sb_apply(root, 2, X, 1, NULL, 1), "null");
+    assert_refused_unwritten(sb_apply2(root, 2, X, 1, X, 1, y, 1), "sqrt_f32");
 
     cr_assert_eq(sb_apply(root, 1, X + 1, 0, y, 0), SB_OK, "one element has no use for a stride");
     cr_assert(y[0] == 2 && y[1] == -1);
@@ -73,12 +71,12 @@ Test(caller, misuse_of_sb_apply2_is_named_and_writes_nothing)
 {
     const sb_kernel *power = sb_find_kernel("pow_f32");
     cr_assert_not_null(power);
-    assert_refused(sb_apply2(NULL, 2, X, 1, X, 1, y, 1), "kernel");
-    assert_refused(sb_apply2(power, 2, NULL, 1, X, 1, y, 1), "null");
-    assert_refused(sb_apply2(power, 2, X, 1, X, 1, y, 0), "stride");
-    assert_refused(sb_apply2(power, 2, X, 1, NULL, 1, y, 1), "null");
-    assert_refused(sb_apply(power, 2, X, 1, y, 1), "pow_f32");
-    assert_refused(sb_apply2(power, 2, X, 1, X, 1, NULL, 1), "null");
+    assert_refused_unwritten(sb_apply2(NULL, 2, X, 1, X, 1, y, 1), "kernel");
+    assert_refused_unwritten(sb_apply2(power, 2, NULL, 1, X, 1, y, 1), "null");
+    assert_refused_unwritten(sb_apply2(power, 2, X, 1, X, 1, y, 0), "stride");
+    assert_refused_unwritten(sb_apply2(power, 2, X, 1, NULL, 1, y, 1), "null");
+    assert_refused_unwritten(sb_apply(power, 2, X, 1, y, 1), "pow_f32");
+    assert_refused_unwritten(sb_apply2(power, 2, X, 1, X, 1, NULL, 1), "null");
 }
 
 Test(caller, each_kernel_is_found_by_a_name_that_spells_out_what_it_is)
