@@ -21,7 +21,7 @@ static const double ERF_BOTTOM[] = {
     0x1.ea59c9463464fp13, 0x1.ae6f1871d5e11p8,  0x1p0};
 static const double ERF_ERROR = 0x1p-40;
 
-/* M(t) for 0 <= t <= 15, within 2^-39.6. */
+/* M(t) for 0 <= t <= 15, within 2^-39.5. */
 static const double MILLS_TOP[] = {0x1.19487b36ae497p10, 0x1.41f5fb89be30cp10, 0x1.6a10c93e1da5ap9,
                                    0x1.ea2269a66a5d2p7,  0x1.a0ea52eb5b6b7p5,  0x1.a78ae1a25b5cdp2,
                                    0x1.988456a83179ap-2};

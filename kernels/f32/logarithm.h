@@ -15,7 +15,7 @@ static const double LN2 = 0x1.62e42fefa39efp-1;
 static const double LOG2[] = {0x1.71547652bedf3p1, 0x1.ec709d12cf977p-1, 0x1.27777fe843c29p-1,
                               0x1.a58d88f258bc4p-2, 0x1.5ce85101959bap-2};
 
-/* Relative; it leaves 2^-38.3 for the error of a caller's argument. */
+/* Relative; it leaves 2^-42 for the error of a caller's argument. */
 static const double LOG2_ERROR = 0x1p-37;
 
 /* Returns p, and sets *minus_k, for a positive x. Subtracting -k keeps the sign of a zero. */

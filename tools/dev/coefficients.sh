@@ -13,9 +13,15 @@ prints_file() {
     cmp <(tr -d ' \n' <<<"$printed") <(tr -d ' \n' <"$1")
 }
 
+sollya_prints_file() {
+    sollya "tools/coefficients/$2" | diff -U0 "$1" -
+}
+
 verify_coefficients() {
     need sollya python3-mpmath
     check "coefficients: f32" run_coefficient_script f32.py
+    check "coefficients: f32 error bounds" run_coefficient_script f32_bounds.py
+    check "coefficients: f64" sollya_prints_file kernels/f64/polynomials.h f64.sollya
     check "coefficients: wide" prints_file src/base/wide/constants.c wide.py
     check "coefficients: f64 exp table" prints_file kernels/f64/exp_table.h f64_tables.py exp
     check "coefficients: f64 log table" prints_file kernels/f64/log_table.h f64_tables.py log

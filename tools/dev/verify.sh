@@ -17,7 +17,7 @@ python      the Python tests that take minutes
 pip         pip installs the folder, a git URL, the sdist and a wheel, and names what is missing
 readme      the README from top to bottom, on a bare Debian 12; needs root
 fuzz        libFuzzer on values files, saved accumulators and saved streams
-coefficients  the scripts in tools/coefficients reproduce the kernels' constants
+coefficients  the scripts in tools/coefficients reproduce the kernels' constants, and bound their errors
 rounding    every element-wise function against MPFR
 END
 }
