@@ -65,16 +65,17 @@ static SBI_NOINLINE void refine_terms(size_t count, const float *d, float *e)
     store_first(e, count, term_of(load(d)));
 }
 
-/* d holds whole vectors. */
-SBI_INLINE void store_batch(size_t n, const float *d, bool ordinary, float *e)
+/* d holds whole vectors. A second copy of the try, for the tail, would cost this one registers. */
+SBI_INLINE void store_batch(size_t n, const float *d, bool ordinary, float *e, uintptr_t ahead)
 {
     uint64_t open = 0; /* the last vector in the lowest bit */
-    FOR_EACH_SPAN(s, n, {
+    for (size_t i = 0; i < n; i += LANES) {
         bool decided = false;
-        vf32 term = try_terms(load(d + s.at), ordinary, &decided);
-        store_span(e, s, term);
+        __builtin_prefetch((const void *)(ahead + i * sizeof(float)));
+        vf32 term = try_terms(load(d + i), ordinary, &decided);
+        store_span(e, span_at(i, n), term);
         open = 2 * open + !decided;
-    });
+    }
     for (; open != 0; open &= open - 1) {
         size_t i = ((n - 1) / LANES - (size_t)__builtin_ctzll(open)) * LANES;
         refine_terms(sbi_least(n - i, LANES), d + i, e + i);
@@ -92,10 +93,11 @@ static SBI_NOINLINE void store_terms(size_t n, const float *x, float m, float *e
             least = lesser(difference, least);
             store(d + s.at, difference);
         });
+        uintptr_t next_row = (uintptr_t)(x + first) + n * sizeof *x; /* most likely */
         if (all(ge(least, -EXP_IS_NORMAL)))
-            store_batch(count, d, true, e + first);
+            store_batch(count, d, true, e + first, next_row);
         else
-            store_batch(count, d, false, e + first);
+            store_batch(count, d, false, e + first, next_row);
     }
 }
 

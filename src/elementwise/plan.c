@@ -26,23 +26,28 @@ SBI_INLINE const void *dense_input(size_t variant, sbi_view x, size_t first, siz
     return sbi_dense_row(variant, n, sbi_from(x, 0, first), x.type, buffer);
 }
 
-static void map_piece(void *context, const sbi_call *worker, size_t first, size_t count)
+SBI_INLINE void map_chunks(size_t variant, const request *r, size_t first, size_t count,
+                           size_t chunk)
 {
-    const request *r = context;
-    sbi_loop *loop = r->kernel->loops[worker->variant];
+    sbi_loop *loop = r->kernel->loops[variant];
     bool direct = r->y.column == 1;
-    bool contiguous = direct && r->a.column == 1 && (r->b.data == NULL || r->b.column == 1);
-    size_t chunk = contiguous ? count : CHUNK;
     double buffers[3][CHUNK] SBI_ALIGNED;
     for (size_t i = first; i < first + count; i += chunk) {
         size_t n = sbi_least(first + count - i, chunk);
         char *y = sbi_at(r->y, 0, i);
-        loop(n, dense_input(worker->variant, r->a, i, n, i > first, buffers[0]),
-             dense_input(worker->variant, r->b, i, n, i > first, buffers[1]),
+        loop(n, dense_input(variant, r->a, i, n, i > first, buffers[0]),
+             dense_input(variant, r->b, i, n, i > first, buffers[1]),
              direct ? y : (char *)buffers[2]);
         if (!direct)
             sbi_copy_run(r->y.size, n, y, r->y.column, buffers[2], 1);
     }
+}
+
+static void map_piece(void *context, const sbi_call *worker, size_t first, size_t count)
+{
+    const request *r = context;
+    bool contiguous = r->y.column == 1 && r->a.column == 1 && (!r->b.data || r->b.column == 1);
+    map_chunks(worker->variant, r, first, count, contiguous ? count : CHUNK);
 }
 
 static sb_status map_all(sbi_call *call, void *arguments)
@@ -50,7 +55,10 @@ static sb_status map_all(sbi_call *call, void *arguments)
     const request *r = arguments;
     if (r->n >= LEAST_SHARED)
         sbi_choose_threads(call, r->n, GRAIN);
-    sbi_share(call, r->n, sbi_piece_size(call, r->n, r->n, CHUNK), map_piece, arguments);
+    /* A piece costs nothing to start, and short ones let a late thread catch up. */
+    size_t piece = sbi_piece_size(call, r->n, r->n, CHUNK);
+    sbi_share(call, r->n, call->threads > 1 ? sbi_least(piece, LEAST_SHARED) : piece, map_piece,
+              arguments);
     return SB_OK;
 }
 
@@ -84,6 +92,14 @@ void sbi_map(const sbi_kernel *kernel, size_t n, const void *a, const void *b, v
     }
 }
 
+SBI_INLINE sb_status check(const char *function, int arity, const request *r)
+{
+    const sbi_array arrays[] = {{arity == 1 ? "x" : "a", SBI_REPLACEABLE, r->a, {1, 1, 1, r->n}},
+                                {"b", SBI_REPLACEABLE, r->b, {1, 1, 1, arity == 2 ? r->n : 0}},
+                                {"y", SBI_OUTPUT, r->y, {1, 1, 1, r->n}}};
+    return sbi_check_arrays(function, SBI_COUNT(arrays), arrays);
+}
+
 SBI_INLINE sb_status apply(const char *function, int arity, const sb_kernel *kernel, size_t n,
                            const void *a, ptrdiff_t a_stride, const void *b, ptrdiff_t b_stride,
                            void *y, ptrdiff_t y_stride)
@@ -93,15 +109,24 @@ SBI_INLINE sb_status apply(const char *function, int arity, const sb_kernel *ker
     if (kernel->arity != arity)
         return sbi_fail(SB_ERROR_ARGUMENT, "%s: %s takes %s", function, kernel->name,
                         arity == 1 ? "two inputs; use sb_apply2" : "one input; use sb_apply");
+    if (n < LEAST_SHARED && a_stride == 1 && (arity == 1 || b_stride == 1) && y_stride == 1) {
+        /* With these constants, most of the check folds away. */
+        const request r = request_of(kernel, n, a, 1, b, arity == 2, y, 1);
+        if (check(function, arity, &r) != SB_OK)
+            return SB_ERROR_ARGUMENT;
+        sbi_map(r.kernel, n, a, b, y);
+        return SB_OK;
+    }
     const request r = request_of(kernel, n, a, a_stride, b, b_stride, y, y_stride);
-    const sbi_array arrays[] = {{arity == 1 ? "x" : "a", SBI_REPLACEABLE, r.a, {1, 1, 1, n}},
-                                {"b", SBI_REPLACEABLE, r.b, {1, 1, 1, arity == 2 ? n : 0}},
-                                {"y", SBI_OUTPUT, r.y, {1, 1, 1, n}}};
-    if (sbi_check_arrays(function, SBI_COUNT(arrays), arrays) != SB_OK)
+    if (check(function, arity, &r) != SB_OK)
         return SB_ERROR_ARGUMENT;
-    if (n > 1 && (a_stride != 1 || (arity == 2 && b_stride != 1) || y_stride != 1))
+    if (n > CHUNK)
         return sbi_run(function, map_all, &(request){r.kernel, n, r.a, r.b, r.y});
-    sbi_map(r.kernel, n, a, b, y);
+    size_t variant = sbi_variant();
+    sbi_guard guard;
+    sbi_guard_enter(&guard, variant);
+    map_chunks(variant, &r, 0, n, CHUNK);
+    sbi_guard_leave(&guard);
     return SB_OK;
 }
 

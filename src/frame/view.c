@@ -22,25 +22,42 @@ SBI_INLINE void copy_each(ptrdiff_t size, size_t n, char *to, ptrdiff_t to_strid
         memcpy(to + i * to_stride * size, from + i * from_stride * size, (size_t)size);
 }
 
-/* A constant size makes each copy one move. */
-void sbi_copy_run(int size, size_t n, void *to, ptrdiff_t to_stride, const void *from,
-                  ptrdiff_t from_stride)
+/* A constant size makes each copy one move, and a constant stride spares an addition. */
+SBI_INLINE void copy_sized(ptrdiff_t size, size_t n, char *to, ptrdiff_t to_stride,
+                           const char *from, ptrdiff_t from_stride)
+{
+    if (to_stride == 1)
+        copy_each(size, n, to, 1, from, from_stride);
+    else if (from_stride == 1)
+        copy_each(size, n, to, to_stride, from, 1);
+    else
+        copy_each(size, n, to, to_stride, from, from_stride);
+}
+
+SBI_INLINE void copy_run(int size, size_t n, void *to, ptrdiff_t to_stride, const void *from,
+                         ptrdiff_t from_stride)
 {
     if (to_stride == 1 && from_stride == 1 && n > 0)
         memcpy(to, from, n * (size_t)size);
     else if (size == 2)
-        copy_each(2, n, to, to_stride, from, from_stride);
+        copy_sized(2, n, to, to_stride, from, from_stride);
     else if (size == 4)
-        copy_each(4, n, to, to_stride, from, from_stride);
+        copy_sized(4, n, to, to_stride, from, from_stride);
     else
-        copy_each(8, n, to, to_stride, from, from_stride);
+        copy_sized(8, n, to, to_stride, from, from_stride);
+}
+
+void sbi_copy_run(int size, size_t n, void *to, ptrdiff_t to_stride, const void *from,
+                  ptrdiff_t from_stride)
+{
+    copy_run(size, n, to, to_stride, from, from_stride);
 }
 
 /* n is at most TILE, unless both are contiguous. */
 SBI_INLINE void stage_run(size_t variant, size_t n, sbi_view to, sbi_view from)
 {
     if (to.type == from.type) {
-        sbi_copy_run(to.size, n, to.data, to.column, from.data, from.column);
+        copy_run(to.size, n, to.data, to.column, from.data, from.column);
         return;
     }
     double buffers[2][TILE] SBI_ALIGNED;
@@ -56,7 +73,14 @@ void sbi_stage_tiles(size_t variant, size_t rows, size_t n, const sbi_view *to,
                      const sbi_view *from)
 {
     size_t run = to->column == 1 && from->column == 1 ? n : TILE;
-    for (size_t j = 0; j < n; j += run)
-        for (size_t i = 0; i < rows; i++)
+    const sbi_view *strided = to->column != 1 ? to : from;
+    size_t ahead = run == TILE && strided->row == 1 && rows > 1 ? TILE / rows : 0;
+    for (size_t j = 0; j < n; j += run) {
+        for (size_t i = 0; i < rows; i++) {
+            /* Else the first row of a tile would wait for every line, and the others for none. */
+            for (size_t k = j + TILE + i * ahead; k < j + TILE + (i + 1) * ahead; k++)
+                __builtin_prefetch(sbi_at(*strided, rows - 1, k));
             stage_run(variant, sbi_least(n - j, run), sbi_from(*to, i, j), sbi_from(*from, i, j));
+        }
+    }
 }

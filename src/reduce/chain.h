@@ -80,8 +80,12 @@ SBI_INLINE void run_chain(const chain *c, size_t begin, size_t end, vf64 *hi, vf
     size_t i = begin;
     for (; i + 2 <= end; i += 2) {
         vf64 x0 = read_term(c, i, &y0, &least_f32, least);
+        if (c->terms == SBI_PRODUCTS && c->type != SB_F64) { /* exact, and it frees registers */
+            x0 = mul(x0, y0);
+            y0 = splat(1.0);
+        }
         vf64 x1 = read_term(c, i + 1, &y1, &least_f32, least);
-        add_two_terms(products, x0, y0, x1, y1, hi, lo, spread);
+        add_two_terms(products, x1, y1, x0, y0, hi, lo, spread);
     }
     if (i < end) {
         vf64 x0 = read_term(c, i, &y0, &least_f32, least);

@@ -29,6 +29,12 @@ SBI_INLINE span partial_span(size_t at, size_t count)
     return s;
 }
 
+/* For a loop whose block is too large to compile twice. */
+SBI_INLINE span span_at(size_t at, size_t n)
+{
+    return SBI_LIKELY(at + LANES <= n) ? whole_span(at) : partial_span(at, n - at);
+}
+
 #define FOR_EACH_SPAN(s, n, ...)                                                                   \
     do {                                                                                           \
         span s = whole_span(0);                                                                    \
