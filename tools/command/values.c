@@ -245,6 +245,13 @@ static bool is_spreadsheet_error(const char *text)
            (length > 3 && (text[length] == '!' || text[length] == '?'));
 }
 
+/* Microsoft's C library printed "1.#INF", "-1.#IND" and "1.#QNAN", and rounded them to "1.#J". */
+static bool is_microsoft_special(const char *line, const char *mark)
+{
+    return mark - line >= 2 && mark[0] == '#' && mark[-2] == '1' && strchr(".,", mark[-1]) &&
+           strspn(mark + 1, "IJQRST") > 0 && !islower((unsigned char)mark[2]);
+}
+
 static bool read_lines(parser *p, char *text)
 {
     size_t before = p->list->count;
@@ -255,6 +262,9 @@ static bool read_lines(parser *p, char *text)
         char *comment = line + strcspn(line, "#");
         if (is_spreadsheet_error(comment)) {
             return refuse(p, comment, "is a spreadsheet's error, not a value");
+        }
+        if (is_microsoft_special(line, comment)) {
+            return refuse(p, comment - 2, "is Microsoft's way to print inf or nan: write those");
         }
         *comment = '\0';
         if (line[strspn(line, " \t,;|")] == '\0' || strncmp(line, "```", 3) == 0) {

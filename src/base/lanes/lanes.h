@@ -1,6 +1,6 @@
 /* The lane vocabulary: all that a kernel may do to a vector. Compiled as C it is one plain lane
  * (portable.h); as C++ it is Highway (highway.h). Every operation gives the same bits in both,
- * except for the sign and payload of a NaN, which one_nan() settles on the way out.
+ * except for the sign and payload of a NaN, which one_nan() fixes on the way out.
  *
  * Types. vf32, vu32, vf64 and vu64 all have LANES lanes; m32 and m64 are their masks. On a SIMD
  * target a vector is a bundle of registers: LANES_DEPTH for 32-bit lanes, and twice as many for
