@@ -9,7 +9,7 @@
 
 /* A struct's size in the first release that had it, by the member that was then its last. */
 #define SBI_SIZE_UP_TO(type, member)                                                               \
-    ((offsetof(type, member) + sizeof(((type *)0)->member) + 7) / 8 * 8)
+    ((offsetof(type, member) + sizeof(__typeof__(((type *)0)->member)) + 7) / 8 * 8)
 
 enum { SBI_CAUSE_BYTES = 80 };
 

@@ -53,6 +53,7 @@ static void search_piece(void *context, const sbi_call *worker, size_t first, si
     sbi_leaders *best = &whole->leaders;
     sbi_lock();
     for (size_t j = 0; j < piece.width; j++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the padded width covers j
         if (outranks(own.leaders.ranks[j], own.leaders.indices[j], best->ranks[j],
                      best->indices[j])) {
             best->ranks[j] = own.leaders.ranks[j];
@@ -76,6 +77,7 @@ void sbi_extreme_tile(const sbi_call *call, sb_reduction operation, const sbi_li
     }
     double values[SBI_TILE];
     for (size_t j = 0; j < lines->width; j++)
+        // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the padded width covers j
         values[j] = number_of_rank(c.leaders.ranks[j], c.least);
     sbi_store_results(call->variant, lines->width, values, sbi_transposed(*results));
 }

@@ -83,7 +83,7 @@ class Names(unittest.TestCase):
         self.assertEqual({name for name in defining if name.endswith(".c")}, units)
 
     def test_every_file_of_tests_is_called_test_topic(self):
-        paths = [path for folder in ("tests", "python/tests") for path in (ROOT / folder).rglob("*")]
+        paths = [*ROOT.glob("tests/**/*"), *ROOT.glob("python/tests/**/*")]
         holding = [
             path
             for path in paths

@@ -129,7 +129,7 @@ Test(extreme, bad_parameters_are_refused_by_name_and_write_nothing)
         {"is empty in f16", UNIFORM, SB_F16, .low = 1, .high = 1.0001},
         {"not finite in f16", UNIFORM, SB_F16, .high = 70000},
         {"not finite", UNIFORM, SB_F64, .low = NAN, .high = 1},
-        {"not a type", UNIFORM, (sb_type)9, .high = 1},
+        {"type 9 is not an sb_type", UNIFORM, (sb_type)9, .high = 1},
         {"negative", NORMAL, SB_F32, .deviation = -1},
         {"not finite in f32", NORMAL, SB_F32, .deviation = 1e38},
         {"not finite in f16", NORMAL, SB_F16, .deviation = 1e4},

@@ -42,7 +42,8 @@ class VerifierTest(unittest.TestCase):
         self.assertIn("no row fits", self.verify_cases(2, unknown))
 
     def test_a_bad_file_is_refused_by_its_line(self) -> None:
-        for row in "exp f64 0x0", "exp f8 0 0", "exp f16 0x10000 0", "exp f32 -1 0", "exp f32 0 0 0":
+        rows = "exp f64 0x0", "exp f8 0 0", "exp f16 0x10000 0", "exp f32 -1 0", "exp f32 0 0 0"
+        for row in rows:
             self.assertIn("cases.tsv:2: expected", self.verify_cases(2, f"{EXP_OF_ONE}{row}\n"))
         self.assertIn("holds no cases", self.verify_cases(2, "# nothing\n"))
         self.assertIn("No such file", self.verify(2, "--cases", self.folder / "missing"))

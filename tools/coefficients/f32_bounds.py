@@ -125,7 +125,8 @@ def comparisons() -> Iterator[tuple[str, float, float]]:
     budget = budgets(fits)
     constants = dict(re.findall(r"static const double (\w+_ERROR) = (\S+);", SOURCE))
     for name in sorted(budget.keys() | constants.keys()):
-        yield name, budget.get(name, math.nan) + ROUNDINGS, float.fromhex(constants.get(name, "nan"))
+        constant = float.fromhex(constants.get(name, "nan"))
+        yield name, budget.get(name, math.nan) + ROUNDINGS, constant
     yield "the least reduced argument of sin and cos", LEAST_R, least_reduced_argument()
 
 

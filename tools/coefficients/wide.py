@@ -1,4 +1,4 @@
-"""Print src/base/wide/constants.c: python3 tools/coefficients/wide.py > src/base/wide/constants.c"""
+"""Prints src/base/wide/constants.c."""
 
 from collections.abc import Iterable
 
@@ -29,7 +29,7 @@ def print_table(name: str, size: str, values: Iterable[mpf]) -> None:
 
 
 def main() -> None:
-    print('/* The output of tools/coefficients/wide.py. */\n#include "internal.h"')
+    print('/* The output of tools/coefficients/wide.py. */\n#include "src/base/wide/internal.h"')
     head = mp.ldexp(mp.floor(mp.ldexp(2 / mp.pi, 192)), -192)
     print_number("pi_value", +mp.pi)
     print_number("ln2_value", mp.log(2))

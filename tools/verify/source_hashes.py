@@ -65,7 +65,8 @@ def source_hashes(root: Path) -> Iterator[tuple[str, str]]:
 
 def main() -> None:
     rows = "".join(f'    {{"{name}", 0x{value}}},\n' for name, value in source_hashes(ROOT))
-    text = f'#include "records.h"\n\nconst source_hash SOURCE_HASHES[] = {{\n{rows}    {{0, 0}}}};\n'
+    table = f"const source_hash SOURCE_HASHES[] = {{\n{rows}    {{0, 0}}}};\n"
+    text = f'#include "records.h"\n\n{table}'
     output = Path(sys.argv[1])
     if not output.exists() or output.read_text() != text:  # which spares a rebuild
         output.write_text(text)

@@ -1,5 +1,5 @@
 /* Conversions, and the operations that are exact or rounded to odd. */
-#include "internal.h"
+#include "src/base/wide/internal.h"
 
 #include <float.h>
 #include <string.h>

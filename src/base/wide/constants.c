@@ -1,5 +1,5 @@
 /* The output of tools/coefficients/wide.py. */
-#include "internal.h"
+#include "src/base/wide/internal.h"
 
 const sbi_wide sbi_wide_pi_value = {
     {{0x020bbea63b139b22, 0x29024e088a67cc74, 0xc4c6628b80dc1cd1, 0xc90fdaa22168c234}},

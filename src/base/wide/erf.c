@@ -1,6 +1,6 @@
 /* The error function: a series up to |x| = 6, where erfc is 2^-55, and a continued fraction beyond.
  * Both are kept as a numerator and a denominator, and divided once. */
-#include "internal.h"
+#include "src/base/wide/internal.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Exponentials and logarithms. Both reduce by a power 2^(k/64), to an argument below 0.0055.
  * Where k is not 0, the results of expm1 and log are above 2^-8, so cancellation costs 8 bits. */
-#include "internal.h"
+#include "src/base/wide/internal.h"
 
 /* 2^(k/64) */
 static sbi_wide exp2_step(int k)

@@ -2,7 +2,7 @@
 #ifndef SBI_BASE_WIDE_INTERNAL_H
 #define SBI_BASE_WIDE_INTERNAL_H
 
-#include "wide.h"
+#include "src/base/wide/wide.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -1,6 +1,6 @@
 /* Division and roots. Each improves a double's estimate of an inverse root, which needs no
  * division: if e = 1 - a y^n, then y (1 + e / n) has about twice the correct bits of y. */
-#include "internal.h"
+#include "src/base/wide/internal.h"
 
 #include <math.h>
 

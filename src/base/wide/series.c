@@ -1,5 +1,5 @@
 /* Horner's rule in fixed point, where the wide functions spend most of their time. */
-#include "internal.h"
+#include "src/base/wide/internal.h"
 
 /* a * b, short by less than 4 * 2^-256: the six lowest partial products are left out. */
 static inline sbi_fraction fraction_mul(const sbi_fraction *a, const sbi_fraction *b)

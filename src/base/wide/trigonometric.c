@@ -1,5 +1,5 @@
 /* Sine, cosine and arctangent, by their Taylor series. */
-#include "internal.h"
+#include "src/base/wide/internal.h"
 
 /* 1 - x^2 (c[0] - c[2] x^2 + c[4] x^4 - ...) */
 static sbi_wide alternating(sbi_wide x, const sbi_fraction *c, int count)
