@@ -63,7 +63,9 @@ def write_lint_database(build: Path) -> None:
     """
     commands: dict[Path, dict[str, str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        commands.setdefault(Path(entry["directory"], entry["file"]).resolve(), entry)
+        path = Path(entry["directory"], entry["file"]).resolve()
+        if path.exists():  # else it is data that the build will generate
+            commands.setdefault(path, entry)
     (build / "lint").mkdir(exist_ok=True)
     (build / "lint" / "compile_commands.json").write_text(json.dumps(list(commands.values())))
     print(*commands, sep="\n")
