@@ -88,7 +88,7 @@ an_upgraded_compiler_rebuilds_everything() {
 ccache_may_vanish() {
     put bin/ccache '#!/bin/sh' "[ \"\$1\" = --version ] || exec \"\$@\" -UCOMPILER -DCOMPILER=3"
     builds_with compiler=3
-    rm "$SYSTEM/bin/ccache"
+    put bin/ccache '#!/bin/sh' 'exit 127' # as if gone, even where the machine has one
     builds_with compiler=1
 }
 
