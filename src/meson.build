@@ -2,7 +2,7 @@
 sources = {
   'base': 'about formats refine status target threads',
   'base/os': 'cpu pool process',
-  'base/wide': 'arithmetic constants erf exp_log roots series trigonometric',
+  'base/wide': 'arithmetic constants erf exp_log formulas roots series trigonometric',
   'frame': 'check convert_lanes view work',
   'elementwise': 'api f32_fast_lanes f32_lanes f64_fast_lanes f64_lanes plan',
   'reduce': '''api api_accumulator api_saved decision_lanes exact exact_lanes exact_line

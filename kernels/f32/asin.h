@@ -23,16 +23,9 @@ SBI_INLINE vf64 folded_asin(vf64 x, m64 *middle)
     return mul(square_root(s2), POLYNOMIAL_F64(s2, ASIN));
 }
 
-/* For |x| < 1, as atan(x / sqrt(1 - x^2)). */
-static sbi_wide asin_wide(sbi_wide sine)
-{
-    sbi_wide cosine = sbi_wide_sqrt(sbi_wide_sub(sbi_wide_of(1), sbi_wide_mul(sine, sine)));
-    return sbi_wide_atan(sbi_wide_div(sine, cosine));
-}
-
 static double asin_precise(double x)
 {
-    return sleef_or_wide(Sleef_asin_u10(x), asin_wide, x);
+    return sleef_or_wide(Sleef_asin_u10(x), sbi_wide_asin, x);
 }
 
 SBI_INLINE vf32 asin_f32(vf32 x)
@@ -45,11 +38,7 @@ SBI_INLINE vf32 asin_f32(vf32 x)
 
 static double acos_precise(double x)
 {
-    double y = Sleef_acos_u10(x);
-    if (sbi_decides(y, SBI_SLEEF_ULPS))
-        return y;
-    sbi_wide half_pi = sbi_wide_scale(sbi_wide_pi(), -1);
-    return sbi_wide_to_odd(sbi_wide_sub(half_pi, asin_wide(sbi_wide_of(x))));
+    return sleef_or_wide(Sleef_acos_u10(x), sbi_wide_acos, x);
 }
 
 SBI_INLINE vf32 acos_f32(vf32 x)

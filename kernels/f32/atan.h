@@ -51,8 +51,7 @@ static double atan2_precise(double y, double x)
     double angle = Sleef_atan2_u10(y, x);
     if (sbi_decides(angle, SBI_SLEEF_ULPS))
         return angle;
-    sbi_wide wide = sbi_wide_atan(sbi_wide_div(sbi_wide_of(fabs(y)), sbi_wide_of(x)));
-    return copysign(sbi_wide_to_odd(x < 0 ? sbi_wide_add(wide, sbi_wide_pi()) : wide), y);
+    return sbi_wide_to_odd(sbi_wide_atan2(sbi_wide_of(y), sbi_wide_of(x)));
 }
 
 SBI_INLINE vf32 atan2_f32(vf32 y, vf32 x)

@@ -27,10 +27,7 @@ static double exp2_precise(double x)
     /* Half the least subnormal of each type is an exact tie. */
     if (fabs(x) < 1000 && x == (int)x)
         return ldexp(1, (int)x);
-    double y = Sleef_exp2_u10(x);
-    if (sbi_decides(y, SBI_SLEEF_ULPS))
-        return y;
-    return sbi_wide_to_odd(sbi_wide_exp(sbi_wide_mul(sbi_wide_of(x), sbi_wide_ln2())));
+    return sleef_or_wide(Sleef_exp2_u10(x), sbi_wide_exp2, x);
 }
 
 SBI_INLINE vf32 exp2_f32(vf32 x)
@@ -48,11 +45,7 @@ SBI_INLINE vf32 exp2_f32(vf32 x)
 /* No power of ten is a tie: that takes 25, 12 or 9 bits, which only 10^5 has, too large for f16. */
 static double exp10_precise(double x)
 {
-    double y = Sleef_exp10_u10(x);
-    if (sbi_decides(y, SBI_SLEEF_ULPS))
-        return y;
-    sbi_wide ln10 = sbi_wide_log(sbi_wide_of(10));
-    return sbi_wide_to_odd(sbi_wide_exp(sbi_wide_mul(sbi_wide_of(x), ln10)));
+    return sleef_or_wide(Sleef_exp10_u10(x), sbi_wide_exp10, x);
 }
 
 SBI_INLINE vf32 exp10_f32(vf32 x)

@@ -25,20 +25,20 @@ SBI_INLINE vf32 rounded_gated(vf32 x, vf64 (*gate)(vf64), double error, float no
     return one_nan(round_any(mul(widen(held), gate(widen(gate_argument))), error, held, precise));
 }
 
-/* The precise stage, from the gate as a double that is within so many ULP, and as a wide number. */
-static double gated_precise(double x, double gate, double ulps, sbi_wide (*wide_gate)(sbi_wide))
+/* The precise stage, from the gate as a double that is within so many ULP. */
+static double gated_precise(double x, double gate, double ulps, sbi_wide (*wide)(sbi_wide))
 {
     if (fabs(x) < GATE_NUDGE)
         return x * (0.5 + copysign(GATE_NUDGE, x));
     if (sbi_decides(x * gate, ulps + 1))
         return x * gate;
-    return sbi_wide_to_odd(sbi_wide_mul(sbi_wide_of(x), wide_gate(sbi_wide_of(x))));
+    return sbi_wide_to_odd(wide(sbi_wide_of(x)));
 }
 
 /* The sum and the quotient round once each, and no step magnifies an error. */
 static double silu_precise(double x)
 {
-    return gated_precise(x, 1 / (1 + Sleef_exp_u10(-x)), SBI_SLEEF_ULPS + 1, sbi_wide_sigmoid);
+    return gated_precise(x, 1 / (1 + Sleef_exp_u10(-x)), SBI_SLEEF_ULPS + 1, sbi_wide_silu);
 }
 
 SBI_INLINE vf32 silu_f32(vf32 x)
@@ -47,18 +47,12 @@ SBI_INLINE vf32 silu_f32(vf32 x)
     return rounded_gated(x, sigmoid_lanes, EXP2_RATIO_ERROR, EXP_IS_NORMAL, reach, silu_precise);
 }
 
-static sbi_wide normal_cdf_wide(sbi_wide x)
-{
-    return sbi_wide_scale(
-        sbi_wide_erfc(sbi_wide_div(sbi_wide_neg(x), sbi_wide_sqrt(sbi_wide_of(2)))), -1);
-}
-
 /* t = -x / SQRT2 has two roundings, so is within 1 ULP. erfc magnifies that by less than 1 if t <
  * 0, and else by less than t (t + sqrt(t^2 + 2)) < x^2 + 1, by Komatsu's bound on Mills' ratio. */
 static double gelu_precise(double x)
 {
     double gate = Sleef_erfc_u15(-x / SQRT2) / 2;
-    return gated_precise(x, gate, SBI_SLEEF_ULPS + 1 + x * x, normal_cdf_wide);
+    return gated_precise(x, gate, SBI_SLEEF_ULPS + 1 + x * x, sbi_wide_gelu);
 }
 
 SBI_INLINE vf32 gelu_f32(vf32 x)
@@ -71,21 +65,13 @@ SBI_INLINE vf32 gelu_f32(vf32 x)
 static const double GELU_TANH_LINEAR = 0x1.9884533d43651p0;
 static const double GELU_TANH_CUBIC = 0x1.9884533d43651p0 * 0.044715;
 
-static sbi_wide tanh_gate_wide(sbi_wide x)
-{
-    sbi_wide cubic = sbi_wide_div(sbi_wide_of(44715), sbi_wide_of(1000000));
-    sbi_wide sum = sbi_wide_add(x, sbi_wide_mul(cubic, sbi_wide_mul(x, sbi_wide_mul(x, x))));
-    return sbi_wide_sigmoid(
-        sbi_wide_mul(sbi_wide_sqrt(sbi_wide_div(sbi_wide_of(8), sbi_wide_pi())), sum));
-}
-
 /* x^2 is exact. The cubic constant has three roundings, and three operations follow on terms of one
  * sign: 3 ULP in 2 u, which the exponential magnifies by |2 u|. The rest is as in silu. */
 static double gelu_tanh_precise(double x)
 {
     double twice_u = x * (GELU_TANH_LINEAR + GELU_TANH_CUBIC * (x * x));
     return gated_precise(x, 1 / (1 + Sleef_exp_u10(-twice_u)),
-                         SBI_SLEEF_ULPS + 1 + 3 * fabs(twice_u), tanh_gate_wide);
+                         SBI_SLEEF_ULPS + 1 + 3 * fabs(twice_u), sbi_wide_gelu_tanh);
 }
 
 SBI_INLINE vf64 tanh_gate_lanes(vf64 x)

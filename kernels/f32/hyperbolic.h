@@ -7,25 +7,9 @@
 #include "kernels/f32/exponential.h"
 #include "kernels/f32/logarithm.h"
 
-/* (e^x + sign e^-x) / 2. For sinh, tiny x would cancel, but no tiny x is near a boundary. */
-static double wide_half_sum(double x, double sign)
-{
-    sbi_wide falling = sbi_wide_mul(sbi_wide_of(sign), sbi_wide_exp(sbi_wide_of(-x)));
-    return sbi_wide_to_odd(sbi_wide_scale(sbi_wide_add(sbi_wide_exp(sbi_wide_of(x)), falling), -1));
-}
-
-/* log(|x| + sqrt(x^2 + c)), with the sign of x. */
-static double wide_inverse(double x, double c)
-{
-    sbi_wide a = sbi_wide_of(fabs(x));
-    sbi_wide root = sbi_wide_sqrt(sbi_wide_add(sbi_wide_mul(a, a), sbi_wide_of(c)));
-    return copysign(sbi_wide_to_odd(sbi_wide_log(sbi_wide_add(a, root))), x);
-}
-
 static double sinh_precise(double x)
 {
-    double y = Sleef_sinh_u10(x);
-    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_half_sum(x, -1);
+    return sleef_or_wide(Sleef_sinh_u10(x), sbi_wide_sinh, x);
 }
 
 /* sinh(a) = (u + u / (u + 1)) / 2, with u = e^a - 1. */
@@ -39,8 +23,7 @@ SBI_INLINE vf32 sinh_f32(vf32 x)
 
 static double cosh_precise(double x)
 {
-    double y = Sleef_cosh_u10(x);
-    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_half_sum(x, 1);
+    return sleef_or_wide(Sleef_cosh_u10(x), sbi_wide_cosh, x);
 }
 
 SBI_INLINE vf32 cosh_f32(vf32 x)
@@ -53,8 +36,7 @@ SBI_INLINE vf32 cosh_f32(vf32 x)
 
 static double asinh_precise(double x)
 {
-    double y = Sleef_asinh_u10(x);
-    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_inverse(x, 1);
+    return sleef_or_wide(Sleef_asinh_u10(x), sbi_wide_asinh, x);
 }
 
 /* asinh(a) = log1p(a + a^2 / (1 + sqrt(1 + a^2))) */
@@ -71,7 +53,7 @@ SBI_INLINE vf32 asinh_f32(vf32 x)
 static double acosh_precise(double x)
 {
     double y = Sleef_acosh_u10(x);
-    return x <= 1 || sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_inverse(x, -1);
+    return x <= 1 ? y : sleef_or_wide(y, sbi_wide_acosh, x);
 }
 
 /* acosh(x) = log(x + sqrt(x^2 - 1)). The sum is at least 1 + 2^-11, so its rounding costs 2^-42. */
@@ -84,12 +66,7 @@ SBI_INLINE vf32 acosh_f32(vf32 x)
 
 static double atanh_precise(double x)
 {
-    double y = Sleef_atanh_u10(x);
-    if (sbi_decides(y, SBI_SLEEF_ULPS))
-        return y;
-    sbi_wide excess =
-        sbi_wide_div(sbi_wide_of(2 * x), sbi_wide_sub(sbi_wide_of(1), sbi_wide_of(x)));
-    return sbi_wide_to_odd(sbi_wide_scale(sbi_wide_log1p(excess), -1));
+    return sleef_or_wide(Sleef_atanh_u10(x), sbi_wide_atanh, x);
 }
 
 /* atanh(x) = log((1 + x) / (1 - x)) / 2. That quotient only picks p, and

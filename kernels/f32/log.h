@@ -13,12 +13,6 @@ SBI_INLINE vf32 rounded_log2(vf32 x, double scale, double (*precise)(double))
     return with_ends(y, x, 0, -INFINITY, INFINITY, INFINITY);
 }
 
-static double wide_log_in_base(double x, double base)
-{
-    return sbi_wide_to_odd(
-        sbi_wide_div(sbi_wide_log(sbi_wide_of(x)), sbi_wide_log(sbi_wide_of(base))));
-}
-
 static double log_precise(double x)
 {
     return sleef_or_wide(Sleef_log_u10(x), sbi_wide_log, x);
@@ -31,8 +25,7 @@ SBI_INLINE vf32 log_f32(vf32 x)
 
 static double log2_precise(double x)
 {
-    double y = Sleef_log2_u10(x);
-    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_log_in_base(x, 2);
+    return sleef_or_wide(Sleef_log2_u10(x), sbi_wide_log2, x);
 }
 
 SBI_INLINE vf32 log2_f32(vf32 x)
@@ -42,8 +35,7 @@ SBI_INLINE vf32 log2_f32(vf32 x)
 
 static double log10_precise(double x)
 {
-    double y = Sleef_log10_u10(x);
-    return sbi_decides(y, SBI_SLEEF_ULPS) ? y : wide_log_in_base(x, 10);
+    return sleef_or_wide(Sleef_log10_u10(x), sbi_wide_log10, x);
 }
 
 SBI_INLINE vf32 log10_f32(vf32 x)
@@ -68,8 +60,7 @@ static double logit_precise(double x)
     double y = copysign(Sleef_log1p_u10(fabs(2 * x - 1) / fmin(x, 1 - x)), 2 * x - 1);
     if (!(x > 0 && x < 1) || sbi_decides(y, SBI_SLEEF_ULPS + 2))
         return y;
-    sbi_wide p = sbi_wide_of(x);
-    return sbi_wide_to_odd(sbi_wide_log(sbi_wide_div(p, sbi_wide_sub(sbi_wide_of(1), p))));
+    return sbi_wide_to_odd(sbi_wide_logit(sbi_wide_of(x)));
 }
 
 /* logit(x) = log(x / (1 - x)). Near 1/2 that quotient's rounding would swamp its distance from 1,

@@ -14,10 +14,7 @@ static double mish_precise(double x)
     double y = x * (e * (e + 2)) / (e * (e + 2) + 2);
     if (sbi_decides(y, 2 * SBI_SLEEF_ULPS + 4))
         return y;
-    sbi_wide two = sbi_wide_of(2);
-    sbi_wide wide_e = sbi_wide_exp(sbi_wide_of(x));
-    sbi_wide n = sbi_wide_mul(wide_e, sbi_wide_add(wide_e, two));
-    return sbi_wide_to_odd(sbi_wide_div(sbi_wide_mul(sbi_wide_of(x), n), sbi_wide_add(n, two)));
+    return sbi_wide_to_odd(sbi_wide_mish(sbi_wide_of(x)));
 }
 
 SBI_INLINE vf32 mish_f32(vf32 x)

@@ -60,8 +60,7 @@ static double pow_precise(double x, double y)
     double power = Sleef_pow_u10(a, y);
     if (sbi_decides(power, SBI_SLEEF_ULPS))
         return sign * power;
-    return sign * sbi_wide_to_odd(
-                      sbi_wide_exp(sbi_wide_mul(sbi_wide_of(y), sbi_wide_log(sbi_wide_of(a)))));
+    return sign * sbi_wide_to_odd(sbi_wide_pow(sbi_wide_of(a), sbi_wide_of(y)));
 }
 
 SBI_INLINE vf64 long_log2_lanes(vf64 x)

@@ -39,11 +39,7 @@ SBI_INLINE vf32 cos_f32(vf32 x)
 
 static double tan_precise(double x)
 {
-    double y = Sleef_tan_u10(x);
-    if (sbi_decides(y, SBI_SLEEF_ULPS))
-        return y;
-    return sbi_wide_to_odd(
-        sbi_wide_div(sbi_wide_sin(sbi_wide_of(x)), sbi_wide_cos(sbi_wide_of(x))));
+    return sleef_or_wide(Sleef_tan_u10(x), sbi_wide_tan, x);
 }
 
 SBI_INLINE vf32 tan_f32(vf32 x)

@@ -43,8 +43,7 @@ static double logaddexp_precise(double a, double b)
     if (distance == 2 * SOFTPLUS_REACH ||
         sbi_decides_within(y, 0x1p-52 * (fabs(y) + (2 * SBI_SLEEF_ULPS + 1 + distance) * term)))
         return y;
-    sbi_wide u = sbi_wide_exp(sbi_wide_sub(sbi_wide_of(fmin(a, b)), sbi_wide_of(most)));
-    return sbi_wide_to_odd(sbi_wide_add(sbi_wide_of(most), sbi_wide_log1p(u)));
+    return sbi_wide_to_odd(sbi_wide_logaddexp(sbi_wide_of(most), sbi_wide_of(fmin(a, b))));
 }
 
 SBI_INLINE vf32 logaddexp_f32(vf32 a, vf32 b)

@@ -3,6 +3,6 @@ test(
   executable(
     'test_wide',
     'test_wide.c',
-    dependencies: [criterion_dep, samebits_static_dep, mpfr_dep, m_dep],
+    dependencies: [criterion_dep, samebits_static_dep, oracle_dep],
   ),
 )

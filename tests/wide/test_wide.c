@@ -1,10 +1,10 @@
 /* Wide arithmetic against MPFR, at the bounds that wide.h states. */
+#include "oracle.h"
 #include "src/base/wide/wide.h"
 
 #include <criterion/criterion.h>
 #include <float.h>
 #include <math.h>
-#include <mpfr.h>
 
 enum { PRECISION = 640, SAMPLES = 600 };
 
@@ -110,6 +110,62 @@ Test(wide, functions_keep_their_stated_bounds)
             check_unary(f, sbi_wide_add(sbi_wide_of(1), random_wide(-200, -1)));
             check_unary(f, sbi_wide_mul(sbi_wide_pi(), sbi_wide_of(0.5 * i)));
         }
+    }
+}
+
+static void check_formula(const char *name, sbi_wide got, double a, double b)
+{
+    MPFR_DECL_INIT(want, 200);
+    MPFR_DECL_INIT(x, DBL_MANT_DIG);
+    MPFR_DECL_INIT(y, DBL_MANT_DIG);
+    mpfr_set_d(x, a, MPFR_RNDN);
+    mpfr_set_d(y, b, MPFR_RNDN);
+    oracle_value(oracle_find(name), want, x, y);
+    long bits = correct_bits(got, want);
+    cr_assert_geq(bits, 150, "%s(%a, %a) has %ld correct bits", name, a, b, bits);
+}
+
+/* Anywhere between the two, or near either, or near 0. */
+static double between(double low, double high)
+{
+    double near = ldexp((double)(next_random() >> 12), -52 - (int)(next_random() % 2 * 40));
+    double x = next_random() & 1 ? low + (high - low) * near : high - (high - low) * near;
+    double small = sbi_wide_to_double(random_wide(-53, 0));
+    return next_random() % 3 == 0 && small > low && small < high ? small : x;
+}
+
+Test(wide, formulas_keep_their_stated_bound)
+{
+    /* clang-format off */
+    static const struct {
+        const char *name;
+        sbi_wide (*wide)(sbi_wide);
+        double low, high;
+    } formulas[] = {
+        {"exp2", sbi_wide_exp2, -1074, 1023}, {"exp10", sbi_wide_exp10, -323, 308},
+        {"log2", sbi_wide_log2, 1, 1e300},    {"log10", sbi_wide_log10, 1e-300, 0.99},
+        {"tan", sbi_wide_tan, -1e30, 1.5707963267948966},
+        {"asin", sbi_wide_asin, -0.99999999999999989, 0.99999999999999989},
+        {"acos", sbi_wide_acos, -0.99999999999999989, 0.99999999999999989},
+        {"sinh", sbi_wide_sinh, -710, 710},   {"cosh", sbi_wide_cosh, -710, 710},
+        {"asinh", sbi_wide_asinh, -1e300, 9}, {"acosh", sbi_wide_acosh, 1 + DBL_EPSILON, 9},
+        {"atanh", sbi_wide_atanh, -0.99999999999999989, 0.99999999999999989},
+        {"logit", sbi_wide_logit, 0x1p-54, 0.49999999999999994},
+        {"silu", sbi_wide_silu, -750, 256},   {"gelu", sbi_wide_gelu, -38, 20},
+        {"mish", sbi_wide_mish, -750, 256},   {"gelu_tanh", sbi_wide_gelu_tanh, -21, 20},
+    };
+    /* clang-format on */
+    for (int i = 0; i < SAMPLES; i++) {
+        for (size_t k = 0; k < sizeof formulas / sizeof *formulas; k++) {
+            double x = between(formulas[k].low, formulas[k].high);
+            check_formula(formulas[k].name, formulas[k].wide(sbi_wide_of(x)), x, 0);
+        }
+        double a = between(0x1p-54, 9);
+        double b = between(-18, 9);
+        check_formula("pow", sbi_wide_pow(sbi_wide_of(a), sbi_wide_of(b)), a, b);
+        check_formula("atan2", sbi_wide_atan2(sbi_wide_of(-a), sbi_wide_of(b)), -a, b);
+        check_formula("logaddexp",
+                      sbi_wide_logaddexp(sbi_wide_of(fmax(a, b)), sbi_wide_of(fmin(a, b))), a, b);
     }
 }
 

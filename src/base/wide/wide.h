@@ -76,6 +76,30 @@ sbi_wide sbi_wide_cos(sbi_wide x);
 /* Within 2^-160, for |x| <= 2^11. */
 sbi_wide sbi_wide_erfc(sbi_wide x);
 
+/* Formulas over those. Each is within 2^-150 for a double inside its domain, not below 2^-54 in
+ * size, whose result neither overflows a double nor vanishes. */
+sbi_wide sbi_wide_exp2(sbi_wide x);
+sbi_wide sbi_wide_exp10(sbi_wide x);
+sbi_wide sbi_wide_log2(sbi_wide x);
+sbi_wide sbi_wide_log10(sbi_wide x);
+sbi_wide sbi_wide_tan(sbi_wide x); /* |x| <= 2^128 */
+sbi_wide sbi_wide_asin(sbi_wide x);
+sbi_wide sbi_wide_acos(sbi_wide x);
+sbi_wide sbi_wide_sinh(sbi_wide x);
+sbi_wide sbi_wide_cosh(sbi_wide x);
+sbi_wide sbi_wide_asinh(sbi_wide x);
+sbi_wide sbi_wide_acosh(sbi_wide x);
+sbi_wide sbi_wide_atanh(sbi_wide x);
+sbi_wide sbi_wide_logit(sbi_wide x);
+sbi_wide sbi_wide_silu(sbi_wide x); /* these four: x <= 2^8 */
+sbi_wide sbi_wide_gelu(sbi_wide x);
+sbi_wide sbi_wide_gelu_tanh(sbi_wide x);
+sbi_wide sbi_wide_mish(sbi_wide x);
+sbi_wide sbi_wide_pow(sbi_wide x, sbi_wide y);   /* x > 0 */
+sbi_wide sbi_wide_atan2(sbi_wide y, sbi_wide x); /* x != 0 */
+/* Within 2^-208 of what it adds to `most`, which may cancel that; 0 <= most - least <= 2^22. */
+sbi_wide sbi_wide_logaddexp(sbi_wide most, sbi_wide least);
+
 /* Within 2^-255. */
 sbi_wide sbi_wide_pi(void);
 sbi_wide sbi_wide_ln2(void);
