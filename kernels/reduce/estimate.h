@@ -8,7 +8,7 @@
 #ifndef SBI_KERNELS_REDUCE_ESTIMATE_H
 #define SBI_KERNELS_REDUCE_ESTIMATE_H
 
-#include "src/base/lanes/lanes.h"
+#include "kernels/two_sum.h"
 
 /* The relative error of one rounding, called u in the comments. */
 static const double ROUNDOFF = 0x1p-53;
@@ -18,32 +18,6 @@ static const double UNDERFLOW_BOUND = 0x1p-1000;
 
 /* 64 u^2: covers the terms of second order in a product or a root, each shown where it is used. */
 static const double SECOND_ORDER = 0x1p-100;
-
-/* a b + c, where fusing makes no difference or only helps. A single lane may have no hardware for
- * it. With b = 1 this is an addition that leaves the adders free, on CPUs that have their own. */
-SBI_INLINE vf64 loose_mul_add(vf64 a, vf64 b, vf64 c)
-{
-    return LANES > 1 ? mul_add(a, b, c) : add(mul(a, b), c);
-}
-
-SBI_INLINE vf64 add_aside(vf64 a, vf64 b)
-{
-    return loose_mul_add(a, splat(1.0), b);
-}
-
-SBI_INLINE vf64 sub_aside(vf64 a, vf64 b)
-{
-    return LANES > 1 ? neg_mul_add(b, 1.0, a) : sub(a, b);
-}
-
-/* Knuth's 2Sum: returns a + b, and what its rounding lost. */
-SBI_INLINE vf64 two_sum(vf64 a, vf64 b, vf64 *lost)
-{
-    vf64 sum = add(a, b);
-    vf64 b_part = sub(sum, a);
-    *lost = add_aside(sub_aside(a, sub(sum, b_part)), sub_aside(b, b_part));
-    return sum;
-}
 
 /* The power of two at or below |x|; zero for a subnormal. */
 SBI_INLINE vf64 binade(vf64 x)
