@@ -4,7 +4,7 @@
  * result that neither overflows nor vanishes has |t| = |y log2|x|| <= 150, so t is within 2^-42.6,
  * which adds 2^-43.1 to the exponential's 2^-40.2. The sum is below POW_ERROR.
  *
- * Only a rational power can be a tie, and exact_power finds all that are. For the rest, the last
+ * Only a rational power can be a tie, and rational_power finds all that are. For the rest, the last
  * stage could fail only within 2^-190 of a boundary; among 2^64 pairs that has a chance below
  * 2^-100.
  */
@@ -13,6 +13,7 @@
 
 #include "kernels/f32/exponential.h"
 #include "kernels/f32/logarithm.h"
+#include "kernels/power.h"
 
 /* 2 atanh(s) / (s ln 2) in s^2, within 2^-52. */
 static const double POW_LOG2[] = {0x1.71547652b82ffp1,  0x1.ec709dc39c9ddp-1, 0x1.2776c516aa317p-1,
@@ -20,43 +21,15 @@ static const double POW_LOG2[] = {0x1.71547652b82ffp1,  0x1.ec709dc39c9ddp-1, 0x
                                   0x1.f185d843e6934p-3};
 static const double POW_ERROR = 0x1p-39;
 
-/* x^y for a positive x, if that is a double within reach of the floats; else 0.
- * With y = n / 2^k, x must be a perfect 2^k-th power, and no float but 1 is one for k > 7. */
-static double exact_power(double x, double y)
-{
-    for (int k = 0; y != floor(y); k++) {
-        double root = sqrt(x);
-        if (k == 7 || fma(root, root, -x) != 0)
-            return 0;
-        x = root;
-        y *= 2;
-    }
-    int exponent = 0;
-    if (frexp(x, &exponent) == 0.5)
-        return fabs((exponent - 1) * y) < 1000 ? ldexp(1, (int)((exponent - 1) * y)) : 0;
-
-    /* x has an odd factor of 3 or more: its inverse is no double, nor is a power above 33. */
-    if (y < 0 || y > 33)
-        return 0;
-    double power = 1;
-    for (int n = (int)y; n > 0; n--) {
-        double product = power * x;
-        if (fma(power, x, -product) != 0)
-            return 0;
-        power = product;
-    }
-    return power;
-}
-
 static double pow_precise(double x, double y)
 {
     double a = fabs(x);
     if (a == 0 || !isfinite(a) || !isfinite(y))
         return Sleef_pow_u10(x, y);
     double sign = x < 0 && fabs(fmod(y, 2)) == 1 ? -1 : 1;
-    double exact = exact_power(a, y);
-    if (exact != 0)
-        return sign * exact;
+    sbi_wide exact;
+    if (rational_power(a, y, &exact))
+        return sign * sbi_wide_to_odd(exact);
     double power = Sleef_pow_u10(a, y);
     if (sbi_decides(power, SBI_SLEEF_ULPS))
         return sign * power;
