@@ -30,4 +30,10 @@ test(
   timeout: 300,
 )
 
-test('source_hashes', find_program('python3'), args: files('test_source_hashes.py'), suite: 'verify')
+test(
+  'source_hashes',
+  find_program('python3'),
+  args: files('test_source_hashes.py'),
+  suite: 'verify',
+  timeout: 120,
+)

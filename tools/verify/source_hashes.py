@@ -5,6 +5,7 @@ stages under them. Comments, white space and #include lines do not count. Nor do
 and the loop drivers, which have tests of their own.
 """
 
+import functools
 import hashlib
 import re
 import sys
@@ -26,8 +27,18 @@ INCLUDE = re.compile(r'^#include ["<](.*)[">]', re.MULTILINE)
 KERNEL = re.compile(r"\bvf(32|64)\s+(\w+)_f\1\s*\(")
 
 
+@functools.cache
+def without_comments(text: str) -> str:
+    return COMMENT.sub(" ", text)
+
+
 def code_of(path: Path) -> str:
-    return COMMENT.sub(" ", path.read_text(encoding="utf-8"))
+    return without_comments(path.read_text(encoding="utf-8"))
+
+
+@functools.cache
+def tokens_of(code: str) -> str:
+    return " ".join(re.findall(r"\w+|[^\s\\]", INCLUDE.sub("", code)))
 
 
 def gather(root: Path, name: str, found: set[Path]) -> None:
@@ -46,8 +57,7 @@ def hash_of(root: Path, *names: str) -> str:
     found: set[Path] = set()
     for name in names:
         gather(root, name, found)
-    files = (re.findall(r"\w+|[^\s\\]", INCLUDE.sub("", code_of(path))) for path in found)
-    text = "\n".join(sorted(" ".join(tokens) for tokens in files))
+    text = "\n".join(sorted(tokens_of(code_of(path)) for path in found))
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
