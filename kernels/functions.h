@@ -14,42 +14,42 @@
 #define SBI_FUNCTIONS(X)                                                                           \
 /*    name    arity  halves  f64  fast f32  fast f64  domain     laws */                           \
     X(exp,        1, TESTED, YES, ULP(2.0), ULP(2.0), -INF, INF, RISING | TWO_TRIES)               \
-    X(exp2,       1, TESTED, NO,  NO,       NO,       -INF, INF, RISING | TWO_TRIES)               \
-    X(exp10,      1, TESTED, NO,  NO,       NO,       -INF, INF, RISING)                           \
+    X(exp2,       1, TESTED, YES, NO,       NO,       -INF, INF, RISING | TWO_TRIES)               \
+    X(exp10,      1, TESTED, YES, NO,       NO,       -INF, INF, RISING)                           \
     X(expm1,      1, TESTED, YES, NO,       NO,       -INF, INF, RISING)                           \
     X(log,        1, TESTED, YES, ULP(3.3), ULP(2.0), 0,    INF, RISING)                           \
-    X(log2,       1, TESTED, NO,  NO,       NO,       0,    INF, RISING)                           \
-    X(log10,      1, TESTED, NO,  NO,       NO,       0,    INF, RISING)                           \
+    X(log2,       1, TESTED, YES, NO,       NO,       0,    INF, RISING)                           \
+    X(log10,      1, TESTED, YES, NO,       NO,       0,    INF, RISING)                           \
     X(log1p,      1, TESTED, YES, NO,       NO,       -1,   INF, RISING)                           \
     X(sqrt,       1, DIRECT, YES, NO,       NO,       0,    INF, RISING)                           \
     X(rsqrt,      1, DIRECT, YES, NO,       NO,       0,    INF, FALLING)                          \
-    X(cbrt,       1, TESTED, NO,  NO,       NO,       -INF, INF, ODD | RISING)                     \
-    X(sin,        1, TESTED, NO,  ULP(2.9), NO,       -INF, INF, ODD | PERIODIC | WITHIN_ONE)      \
-    X(cos,        1, TESTED, NO,  ULP(2.9), NO,       -INF, INF, EVEN | PERIODIC | WITHIN_ONE)     \
-    X(tan,        1, TESTED, NO,  NO,       NO,       -INF, INF, ODD | PERIODIC)                   \
-    X(asin,       1, TESTED, NO,  NO,       NO,       -1,   1,   ODD | RISING)                     \
-    X(acos,       1, TESTED, NO,  NO,       NO,       -1,   1,   FALLING)                          \
-    X(atan,       1, TESTED, NO,  NO,       NO,       -INF, INF, ODD | RISING)                     \
-    X(sinh,       1, TESTED, NO,  NO,       NO,       -INF, INF, ODD | RISING)                     \
-    X(cosh,       1, TESTED, NO,  NO,       NO,       -INF, INF, EVEN)                             \
+    X(cbrt,       1, TESTED, YES, NO,       NO,       -INF, INF, ODD | RISING)                     \
+    X(sin,        1, TESTED, YES, ULP(2.9), NO,       -INF, INF, ODD | PERIODIC | WITHIN_ONE)      \
+    X(cos,        1, TESTED, YES, ULP(2.9), NO,       -INF, INF, EVEN | PERIODIC | WITHIN_ONE)     \
+    X(tan,        1, TESTED, YES, NO,       NO,       -INF, INF, ODD | PERIODIC)                   \
+    X(asin,       1, TESTED, YES, NO,       NO,       -1,   1,   ODD | RISING)                     \
+    X(acos,       1, TESTED, YES, NO,       NO,       -1,   1,   FALLING)                          \
+    X(atan,       1, TESTED, YES, NO,       NO,       -INF, INF, ODD | RISING)                     \
+    X(sinh,       1, TESTED, YES, NO,       NO,       -INF, INF, ODD | RISING)                     \
+    X(cosh,       1, TESTED, YES, NO,       NO,       -INF, INF, EVEN)                             \
     X(tanh,       1, TESTED, YES, ULP(2.7), ULP(3.5), -INF, INF, ODD | RISING | WITHIN_ONE)        \
-    X(asinh,      1, TESTED, NO,  NO,       NO,       -INF, INF, ODD | RISING)                     \
-    X(acosh,      1, TESTED, NO,  NO,       NO,       1,    INF, RISING)                           \
-    X(atanh,      1, TESTED, NO,  NO,       NO,       -1,   1,   ODD | RISING)                     \
-    X(erf,        1, TESTED, NO,  ULP(2.4), NO,       -INF, INF, ODD | RISING | WITHIN_ONE)        \
-    X(erfc,       1, TESTED, NO,  NO,       NO,       -INF, INF, FALLING)                          \
+    X(asinh,      1, TESTED, YES, NO,       NO,       -INF, INF, ODD | RISING)                     \
+    X(acosh,      1, TESTED, YES, NO,       NO,       1,    INF, RISING)                           \
+    X(atanh,      1, TESTED, YES, NO,       NO,       -1,   1,   ODD | RISING)                     \
+    X(erf,        1, TESTED, YES, ULP(2.4), NO,       -INF, INF, ODD | RISING | WITHIN_ONE)        \
+    X(erfc,       1, TESTED, YES, NO,       NO,       -INF, INF, FALLING)                          \
     X(sigmoid,    1, TESTED, YES, ULP(2.5), ULP(3.5), -INF, INF, RISING | WITHIN_ONE)              \
-    X(logit,      1, TESTED, NO,  NO,       NO,       0,    1,   RISING)                           \
-    X(logsigmoid, 1, TESTED, NO,  NO,       NO,       -INF, INF, RISING)                           \
-    X(softplus,   1, TESTED, NO,  NO,       NO,       -INF, INF, RISING)                           \
-    X(silu,       1, TESTED, NO,  ULP(2.4), NO,       -INF, INF, GATED | HALF_GATE)                \
-    X(gelu,       1, TESTED, NO,  ULP(3.2), NO,       -INF, INF, GATED | HALF_GATE)                \
-    X(gelu_tanh,  1, TESTED, NO,  ULP(2.4), NO,       -INF, INF, GATED | HALF_GATE)                \
-    X(mish,       1, TESTED, NO,  NO,       NO,       -INF, INF, GATED)                            \
-    X(pow,        2, TESTED, NO,  NO,       NO,       0,    INF, 0)                                \
-    X(atan2,      2, TESTED, NO,  NO,       NO,       -INF, INF, ODD)                              \
-    X(hypot,      2, DIRECT, NO,  NO,       NO,       -INF, INF, EVEN | SYMMETRIC)                 \
-    X(logaddexp,  2, TESTED, NO,  NO,       NO,       -INF, INF, RISING | SYMMETRIC)
+    X(logit,      1, TESTED, YES, NO,       NO,       0,    1,   RISING)                           \
+    X(logsigmoid, 1, TESTED, YES, NO,       NO,       -INF, INF, RISING)                           \
+    X(softplus,   1, TESTED, YES, NO,       NO,       -INF, INF, RISING)                           \
+    X(silu,       1, TESTED, YES, ULP(2.4), NO,       -INF, INF, GATED | HALF_GATE)                \
+    X(gelu,       1, TESTED, YES, ULP(3.2), NO,       -INF, INF, GATED | HALF_GATE)                \
+    X(gelu_tanh,  1, TESTED, YES, ULP(2.4), NO,       -INF, INF, GATED | HALF_GATE)                \
+    X(mish,       1, TESTED, YES, NO,       NO,       -INF, INF, GATED)                            \
+    X(pow,        2, TESTED, YES, NO,       NO,       0,    INF, 0)                                \
+    X(atan2,      2, TESTED, YES, NO,       NO,       -INF, INF, ODD)                              \
+    X(hypot,      2, DIRECT, YES, NO,       NO,       -INF, INF, EVEN | SYMMETRIC)                 \
+    X(logaddexp,  2, TESTED, YES, NO,       NO,       -INF, INF, RISING | SYMMETRIC)
 /* clang-format on */
 
 /* SBI_IF_##column(code) keeps the code unless the column says NO. */

@@ -19,7 +19,7 @@ typedef enum contestant {
     XNNPACK,
     HARDWARE,
     LIBM,
-    MKL_HIGH_ACCURACY, /* these two are shown, but no target is set against them */
+    MKL_HIGH_ACCURACY,
     MKL_LOW_ACCURACY,
     OURS_IN_F32, /* the f32 twin of a half-precision kernel */
     CONTESTANT_COUNT

@@ -35,7 +35,8 @@ static const goal GOALS[] = {
     {"fast exp and sigmoid", FAST_F32, FASTEST, "exp sigmoid", 1.15, 0, 0},
     {"other fast f32", FAST_F32, FASTEST_WITHIN_4_ULP, REST, 1.25, 0, 1},
     {"half types", HALF, OURS_IN_F32, NULL, 1.3, 0, 0},
-    {"f64", EXACT_F64, SLEEF_1_ULP, NULL, 0, 0, 1.8},
+    {"f64", EXACT_F64, SLEEF_1_ULP, NULL, 0, 0, 0.9},
+    {"f64", EXACT_F64, MKL_HIGH_ACCURACY, NULL, 2.5, 0, 1.4},
     {"f64", EXACT_F64, LIBM, NULL, 1, 0, 0},
     {"fast f64", FAST_F64, LIBMVEC, NULL, 1.1, 0, 0},
     {"stretch: exp and sigmoid", EXACT_F32, SLEEF_1_ULP, "exp sigmoid", 1.4, 1, 0},
@@ -88,7 +89,8 @@ static void add_goal(bench_table *table, const goal *aim, size_t count, const me
     size_t compared = 0;
 
     for (const measurement *row = rows; row < rows + count; row++) {
-        if (!is_member(aim, row->kernel))
+        if (!is_member(aim, row->kernel) ||
+            (aim->baseline == MKL_HIGH_ACCURACY && isnan(row->ns[MKL_HIGH_ACCURACY])))
             continue;
         contestant peer = choose_peer(row, aim->baseline);
         double peer_ns = peer == OURS ? NAN : row->ns[peer];

@@ -1,81 +1,60 @@
-/* bench-f64: arrays made only of inputs that need the last stage, beside MPFR on the same inputs.
- * The inputs are found by search, or read from the file of cases that --cases=FILE names. */
+/* bench-f64: arrays made only of inputs that need the last stage, beside the verifier's MPFR
+ * oracle. The inputs are found by search, or read from the file of cases that --cases=FILE names.
+ */
 #include "bench.h"
+#include "oracle.h"
 #include "records.h"
 #include "stages.h"
+#include "tools/common/call.h"
 #include "tools/common/rng.h"
 
-#include <float.h>
-#include <math.h>
-#include <mpfr.h>
 #include <samebits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FOUND = 128, CAPACITY = 4096 };
-
-typedef int mpfr_function(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t direction);
+enum { FOUND = 128, CAPACITY = 4096, TRIES = 20000000 };
 
 typedef struct job {
     const sb_kernel *kernel;
-    mpfr_function *peer;
+    const oracle_function *peer;
     size_t n;
-    double x[CAPACITY];
+    double x[2][CAPACITY];
     double y[CAPACITY];
 } job;
-
-/* MPFR has no sigmoid. This single pass at 128 bits is less than correct rounding would take. */
-static int sigmoid_by_mpfr(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t direction)
-{
-    MPFR_DECL_INIT(t, 128);
-    mpfr_neg(t, x, direction);
-    mpfr_exp(t, t, direction);
-    mpfr_add_ui(t, t, 1, direction);
-    return mpfr_ui_div(y, 1, t, direction);
-}
-
-static mpfr_function *peer_of(const char *function)
-{
-    static const struct {
-        const char *function;
-        mpfr_function *peer;
-    } peers[] = {
-        {"rsqrt", mpfr_rec_sqrt}, {"exp", mpfr_exp},     {"expm1", mpfr_expm1},
-        {"log", mpfr_log},        {"log1p", mpfr_log1p}, {"sigmoid", sigmoid_by_mpfr},
-        {"tanh", mpfr_tanh},
-    };
-    for (size_t i = 0; i < sizeof peers / sizeof *peers; i++)
-        if (strcmp(peers[i].function, function) == 0)
-            return peers[i].peer;
-    (void)fprintf(stderr, "bench-f64: %s is left out, for want of a peer\n", function);
-    return NULL;
-}
 
 static void run_library(void *context)
 {
     job *j = context;
-    (void)sb_apply(j->kernel, j->n, j->x, 1, j->y, 1);
+    call_contiguous(j->kernel, j->n, j->x[0], j->x[1], j->y);
 }
 
 static void run_mpfr(void *context)
 {
     job *j = context;
-    MPFR_DECL_INIT(x, DBL_MANT_DIG);
-    MPFR_DECL_INIT(y, DBL_MANT_DIG);
     for (size_t i = 0; i < j->n; i++) {
-        mpfr_set_d(x, j->x[i], MPFR_RNDN);
-        j->peer(y, x, MPFR_RNDN);
-        j->y[i] = mpfr_get_d(y, MPFR_RNDN);
+        uint64_t a = element_load(sizeof(double), j->x[0], i);
+        uint64_t b = element_load(sizeof(double), j->x[1], i);
+        element_store(sizeof(double), j->y, i, oracle_result(j->peer, SB_F64, SB_F64, a, b));
     }
 }
 
+static void add_case(job *j, operands in)
+{
+    element_store(sizeof(double), j->x[0], j->n, in.a);
+    element_store(sizeof(double), j->x[1], j->n++, in.b);
+}
+
+/* Between 0 and 4. Some functions leave too few open there, and get no row. */
 static void search_cases(job *j, const stages *s)
 {
     rng r = {1};
-    for (j->n = 0; j->n < FOUND;) {
-        j->x[j->n] = (double)(rng_next(&r) >> 1) * 0x1p-61;
-        j->n += is_left_open(s, &j->x[j->n]);
+    for (size_t tried = 0; j->n < FOUND && tried < TRIES; tried++) {
+        double x[2];
+        for (size_t i = 0; i < 2; i++)
+            x[i] = (double)(rng_next(&r) >> 1) * 0x1p-61;
+        if (is_left_open(s, x))
+            add_case(j, (operands){element_load(sizeof *x, x, 0), element_load(sizeof *x, x, 1)});
     }
 }
 
@@ -85,10 +64,9 @@ static void read_cases(job *j, const char *path)
     given_case *cases = records_read_cases(path, &count);
     if (cases == NULL)
         exit(2);
-    j->n = 0;
     for (size_t i = 0; i < count && j->n < CAPACITY; i++)
         if (is_case_of(&cases[i], j->kernel))
-            memcpy(&j->x[j->n++], &cases[i].in.a, sizeof *j->x);
+            add_case(j, cases[i].in);
     free(cases);
 }
 
@@ -116,9 +94,10 @@ int main(int argc, char **argv)
                                           "Hard f64 cases on %s, ns per element", sb_target());
     for (size_t i = 0; stages_at(i) != NULL; i++) {
         j.kernel = sb_find_kernel(stages_at(i)->kernel);
-        j.peer = bench_wanted(argc, argv, j.kernel->function) ? peer_of(j.kernel->function) : NULL;
-        if (j.peer == NULL)
+        if (!bench_wanted(argc, argv, j.kernel->function))
             continue;
+        j.peer = oracle_find(j.kernel->function);
+        j.n = 0;
         if (path != NULL)
             read_cases(&j, path);
         else

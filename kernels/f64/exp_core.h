@@ -1,4 +1,4 @@
-/* The core of exp, expm1, sigmoid and tanh: exp(x) + c as two doubles, for |x| <= 746.
+/* The core of the exponentials: exp(x) + c as two doubles, for |x| <= 760.
  *
  * x = k ln 2 + r_high + r_low, with k = e + j/256. The table gives 2^(j/256) = T exp(tau), and tau
  * joins r_low, so that with S = 2^e T, a double,
@@ -11,7 +11,7 @@
  * Error, in units of S r^2 u: 1 from rounding r; 1/2 each from rounding r^2, q, the low part and
  * the ends of Ziv's test; 1.01 from evaluating P, which is near 1/2; 0.001 from P itself
  * (Sollya). The sum is below 4.1. Terms of the size of r_low add less than 2^-94 S, and nothing
- * when k = 0. */
+ * when k = 0. An argument's own low part, of up to 2^-41, joins r_low and makes that 2^-91 S. */
 #ifndef SBI_KERNELS_F64_EXP_CORE_H
 #define SBI_KERNELS_F64_EXP_CORE_H
 
@@ -39,16 +39,22 @@ SBI_INLINE vu64 exp_power(vf64 shifted_k)
 }
 
 /* Returns T. */
-SBI_INLINE vf64 exp_reduce(vf64 x, vf64 shifted_k, vf64 *r_high, vf64 *q)
+SBI_INLINE vf64 exp_reduce_pair(vf64 x, vf64 x_low, vf64 shifted_k, vf64 *r_high, vf64 *q)
 {
     vf64 tau;
     vf64 t = gather_pair(EXP_TABLE, bit_and(bits_of(shifted_k), 255), &tau);
     vf64 k = sub(shifted_k, EXP_SHIFT);
     *r_high = neg_mul_add(k, EXP_LN2_HIGH, x);
-    vf64 r_low = neg_mul_add(k, EXP_LN2_LOW, tau);
+    vf64 r_low = neg_mul_add(k, EXP_LN2_LOW, add(tau, x_low));
     vf64 r = add(*r_high, r_low);
     *q = mul_add(mul(r, r), polynomial_by_pairs(r, EXP_TAIL, SBI_COUNT(EXP_TAIL)), r_low);
     return t;
+}
+
+/* Adding -0 changes nothing, so it costs nothing. */
+SBI_INLINE vf64 exp_reduce(vf64 x, vf64 shifted_k, vf64 *r_high, vf64 *q)
+{
+    return exp_reduce_pair(x, splat(-0.0), shifted_k, r_high, q);
 }
 
 /* base + S (r_high + q), for a base of S, S + 1 or S - 1. In each case base - high is a double: by
@@ -60,6 +66,27 @@ SBI_INLINE vf64 exp_rebuild(vf64 base, vf64 s, vf64 r_high, vf64 q, vf64 *low)
     vf64 high = product_sum(s, r_high, base, &rest);
     *low = mul_add(s, q, rest);
     return high;
+}
+
+/* exp(x + x_low) / 2^e, which is between 0.99 and 2, with a low part of up to 2^-20 of it. That is
+ * within EXP_ERROR of it once normalized, and within 1.25 EXP_ERROR when rounded as it is. */
+SBI_INLINE vf64 exp_of_pair(vf64 x, vf64 x_low, vf64 *low, vu64 *power)
+{
+    vf64 shifted_k = exp_shifted_k(x);
+    vf64 r_high;
+    vf64 q;
+    vf64 t = exp_reduce_pair(x, x_low, shifted_k, &r_high, &q);
+    *power = exp_power(shifted_k);
+    return exp_rebuild(t, t, r_high, q, low);
+}
+
+/* The same, normalized, and with e = 0 unless that would make it less than 2^-128. For x <= 700. */
+SBI_INLINE vf64 exp_held_up(vf64 x, vf64 x_low, vf64 *low, vu64 *power)
+{
+    vf64 high = exp_of_pair(x, x_low, low, power);
+    vu64 held = exp_power(greater(exp_shifted_k(x), EXP_SHIFT - 128));
+    *power = add(sub(*power, held), F64_ONE_BITS);
+    return fast_two_sum(mul(high, float_of_bits(held)), mul(*low, float_of_bits(held)), low);
 }
 
 #endif

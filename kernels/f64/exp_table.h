@@ -1,4 +1,4 @@
-/* The output of tools/coefficients/f64_tables.py exp. */
+/* The output of tools/coefficients/f64_tables.py exp_table. */
 #ifndef SBI_F64_EXP_TABLE_H
 #define SBI_F64_EXP_TABLE_H
 

@@ -1,4 +1,4 @@
-/* The output of tools/coefficients/f64_tables.py log. */
+/* The output of tools/coefficients/f64_tables.py log_table. */
 #ifndef SBI_F64_LOG_TABLE_H
 #define SBI_F64_LOG_TABLE_H
 

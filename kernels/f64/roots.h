@@ -47,12 +47,7 @@ static double rsqrt_last_f64(double x)
 
 SBI_INLINE vf64 rsqrt_ordinary(vf64 x)
 {
-    vf64 low;
-    vf64 error;
-    m64 open;
-    vf64 high = rsqrt_estimate(x, &low, &error);
-    vf64 y = round_estimate(high, low, error, &open);
-    return refined_f64(y, open, x, rsqrt_last_f64);
+    return rounded_f64(x, rsqrt_estimate, rsqrt_last_f64);
 }
 
 SBI_INLINE vf64 rsqrt_f64(vf64 x)

@@ -104,4 +104,61 @@ SBI_INLINE vf64 refined_f64(vf64 y, m64 open, vf64 x, double (*last)(double))
     return refined2_f64(y, open, x, x, refiner);
 }
 
+/* The same as round_scaled_estimate, but the product may also overflow; `normal` if it does neither
+ * in any lane. */
+SBI_INLINE vf64 round_times_power(bool normal, vf64 high, vf64 low, vf64 error, vu64 power,
+                                  m64 *open)
+{
+    if (SBI_LIKELY(normal))
+        return mul(round_estimate(high, low, error, open), float_of_bits(power));
+    vf64 y = round_scaled_estimate(high, low, error, power, open);
+    m64 overflows = either(invert(le(y, DBL_MAX)), lt_signed(bits_of(y), 0));
+    return choose(overflows, splat(F64_INFINITY), y);
+}
+
+typedef vf64 estimator(vf64 x, vf64 *low, vf64 *error);
+typedef vf64 scaled_estimator(vf64 x, vf64 *low, vf64 *error, vu64 *power);
+
+/* Both stages of a function. */
+SBI_INLINE vf64 rounded_f64(vf64 x, estimator *estimate, double (*last)(double))
+{
+    vf64 low;
+    vf64 error;
+    m64 open;
+    vf64 high = estimate(x, &low, &error);
+    vf64 y = round_estimate(high, low, error, &open);
+    return refined_f64(y, open, x, last);
+}
+
+/* `normal` must be false if a lane is NaN, which gives NaN. */
+SBI_INLINE vf64 rounded_scaled_f64(vf64 x, bool normal, scaled_estimator *estimate,
+                                   double (*last)(double))
+{
+    vf64 low;
+    vf64 error;
+    vu64 power;
+    m64 open;
+    vf64 high = estimate(x, &low, &error, &power);
+    vf64 y = round_times_power(normal, high, low, error, power, &open);
+    y = refined_f64(y, open, x, last);
+    return SBI_LIKELY(normal) ? y : choose(is_nan(x), nan_f64(), y);
+}
+
+/* Below this, x (1 +- x^2 / 3) rounds to x. */
+static const double ROUNDS_TO_X = 0x1p-27;
+
+/* Of an odd function that rounds to x near 0. The estimate sees sizes from ROUNDS_TO_X up to
+ * `limit`; above that the result's size is `beyond`. */
+SBI_INLINE vf64 rounded_odd_f64(vf64 x, double limit, vf64 beyond, estimator *estimate,
+                                double (*last)(double))
+{
+    vf64 size = absolute(x);
+    m64 inside = both(ge(size, ROUNDS_TO_X), le(size, limit));
+    vf64 y = rounded_f64(choose(inside, size, 0.5), estimate, last);
+    if (SBI_LIKELY(all(inside)))
+        return bit_xor(y, bit_and(x, -0.0));
+    y = choose(inside, y, choose(gt(size, limit), beyond, size));
+    return one_nan(bit_xor(y, bit_and(x, -0.0)));
+}
+
 #endif

@@ -10,13 +10,13 @@
 
 #include "kernels/f64/exp.h"
 
-/* Of sigmoid(x) / 2^e, with e as round_scaled_estimate takes it, for -746 <= x <= 40. */
-SBI_INLINE vf64 sigmoid_estimate(vf64 x, vf64 *low, vf64 *error, vu64 *power)
+/* Of sigmoid(x + x_low) / 2^e, with e as round_scaled_estimate takes it, for -760 <= x <= 45. */
+SBI_INLINE vf64 sigmoid_of_pair(vf64 x, vf64 x_low, vf64 *low, vf64 *error, vu64 *power)
 {
     vf64 shifted_k = exp_shifted_k(negate(x));
     vf64 r_high;
     vf64 q;
-    vf64 t = exp_reduce(negate(x), shifted_k, &r_high, &q);
+    vf64 t = exp_reduce_pair(negate(x), negate(x_low), shifted_k, &r_high, &q);
     vu64 capped = exp_power(lesser(shifted_k, EXP_SHIFT + 128));
     *power = add(sub(capped, exp_power(shifted_k)), F64_ONE_BITS);
     vf64 s = mul(t, float_of_bits(capped));
@@ -32,6 +32,11 @@ SBI_INLINE vf64 sigmoid_estimate(vf64 x, vf64 *low, vf64 *error, vu64 *power)
     return y;
 }
 
+SBI_INLINE vf64 sigmoid_estimate(vf64 x, vf64 *low, vf64 *error, vu64 *power)
+{
+    return sigmoid_of_pair(x, splat(0.0), low, error, power);
+}
+
 static double sigmoid_last_f64(double x)
 {
     return sbi_wide_to_double(sbi_wide_sigmoid(sbi_wide_of(x)));
@@ -41,19 +46,8 @@ SBI_INLINE vf64 sigmoid_f64(vf64 x)
 {
     /* sigmoid rounds to 1 from 40 up. */
     vf64 clamped = clamp_f64(x, EXP_ZERO_LIMIT, 40);
-    vf64 low;
-    vf64 error;
-    vu64 power;
-    m64 open;
-    vf64 high = sigmoid_estimate(clamped, &low, &error, &power);
-    vf64 y;
-    if (SBI_LIKELY(all(ge(clamped, -EXP_NORMAL_LIMIT)))) {
-        y = mul(round_estimate(high, low, error, &open), float_of_bits(power));
-    } else {
-        y = round_scaled_estimate(high, low, error, power, &open);
-        y = choose(is_nan(clamped), nan_f64(), y);
-    }
-    return refined_f64(y, open, clamped, sigmoid_last_f64);
+    bool normal = all(ge(clamped, -EXP_NORMAL_LIMIT));
+    return rounded_scaled_f64(clamped, normal, sigmoid_estimate, sigmoid_last_f64);
 }
 
 #endif

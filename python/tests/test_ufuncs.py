@@ -83,7 +83,7 @@ def test_reduce_and_accumulate_feed_results_back():
 @pytest.mark.parametrize(
     ("ufunc", "dtype", "message"),
     [
-        (samebits.sin, "f8", "no sin for float64; it has float16, bfloat16, float32$"),
+        (samebits.fast.sin, "f8", "no sin_fast for float64; it has float32$"),
         (samebits.fast.exp, "f2", "no exp_fast for float16; it has float32, float64$"),
         (samebits.fast.gelu, BFLOAT16, "no gelu_fast for bfloat16; it has float32$"),
         (samebits.exp, "i8", "no exp for int64"),
@@ -101,8 +101,9 @@ def test_nothing_is_narrowed_unless_asked():
     for call in lambda: samebits.sqrt(x, out=narrow), lambda: samebits.sqrt(x, narrow):
         with pytest.raises(TypeError, match="float16"):
             call()
-    with pytest.raises(TypeError, match="no pow for float64"):
-        samebits.pow(x, np.ones(3))
+    assert samebits.pow(x, np.ones(3)).dtype == np.float64
+    with pytest.raises(TypeError, match="float32"):
+        samebits.pow(x, np.ones(3), out=x)
     assert not narrow.any()
     assert samebits.sqrt(x, out=narrow, casting="same_kind").tolist() == [2, 2, 2]
     assert_same_bits(samebits.cos(0.0, dtype=np.float32), np.float32(1))

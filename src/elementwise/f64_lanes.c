@@ -2,13 +2,7 @@
 #define LANES_DEPTH 2
 #include "src/frame/map.h"
 
-#include "kernels/f64/exp.h"
-#include "kernels/f64/expm1.h"
-#include "kernels/f64/log.h"
-#include "kernels/f64/log1p.h"
-#include "kernels/f64/roots.h"
-#include "kernels/f64/sigmoid.h"
-#include "kernels/f64/tanh.h"
+#include "kernels/f64/all.h"
 #include "kernels/functions.h"
 
 #define DEFINE_FUNCTION(f, arity, halves, f64, ...) SBI_IF_##f64(DEFINE_MAP(f##_f64, double, arity))

@@ -1,5 +1,10 @@
 f64_stages_dep = declare_dependency(
-  link_with: static_library('f64_stages', 'stages.c', dependencies: samebits_static_dep),
+  link_with: static_library(
+    'f64_stages',
+    'stages.c',
+    c_args: verifier_args,
+    dependencies: samebits_static_dep,
+  ),
   include_directories: include_directories('.'),
   dependencies: samebits_static_dep,
 )

@@ -2,47 +2,99 @@
 #include "stages.h"
 
 #define LANES_DEPTH 1
-#include "kernels/f64/exp.h"
-#include "kernels/f64/expm1.h"
-#include "kernels/f64/log.h"
-#include "kernels/f64/log1p.h"
-#include "kernels/f64/roots.h"
-#include "kernels/f64/sigmoid.h"
-#include "kernels/f64/tanh.h"
+#include "kernels/f64/all.h"
 #include "kernels/functions.h"
 
-static bool run_stage(double (*stage)(double, double *, double *), double x, estimate *e)
+static bool record(estimate *e, double high, double low, double error)
 {
-    double low;
-    double error;
-    double high = stage(x, &low, &error);
     *e = (estimate){high, low - error, low + error, 0, false};
     round_estimate(high, low, error, &e->open);
     return true;
 }
 
-static bool run_scaled_stage(double (*stage)(double, double *, double *, uint64_t *), double x,
-                             estimate *e)
+static bool record_scaled(estimate *e, double high, double low, double error, uint64_t power)
+{
+    record(e, high, low, error);
+    e->exponent = (int)((int64_t)(power - F64_ONE_BITS) >> 52);
+    round_scaled_estimate(high, low, error, power, &e->open);
+    return true;
+}
+
+/* For an estimate of the result's size. */
+static bool negated_if(bool negative, estimate *e)
+{
+    if (negative)
+        *e = (estimate){-e->high, -e->above, -e->below, e->exponent, e->open};
+    return true;
+}
+
+static bool run_stage(estimator *stage, double x, estimate *e)
+{
+    double low;
+    double error;
+    double high = stage(x, &low, &error);
+    return record(e, high, low, error);
+}
+
+static bool run_scaled_stage(scaled_estimator *stage, double x, estimate *e)
 {
     double low;
     double error;
     uint64_t power;
     double high = stage(x, &low, &error, &power);
-    int exponent = (int)((int64_t)(power - F64_ONE_BITS) >> 52);
-    *e = (estimate){high, low - error, low + error, exponent, false};
-    round_scaled_estimate(high, low, error, power, &e->open);
-    return true;
+    return record_scaled(e, high, low, error, power);
 }
 
-static bool rsqrt_stage(const double *x, estimate *e)
+static bool run_log_stage(log_estimator *stage, double x, estimate *e)
 {
-    return *x >= RSQRT_SMALLEST && *x <= DBL_MAX && run_stage(rsqrt_estimate, *x, e);
+    double low;
+    double error;
+    double high = stage(log_normalized_bits(x), &low, &error);
+    return record(e, high, low, error);
 }
 
-static bool exp_stage(const double *x, estimate *e)
+static bool run_gated_stage(scaled_estimator *stage, double x, estimate *e)
 {
-    return *x >= EXP_ZERO_LIMIT && *x <= EXP_FINITE_LIMIT && run_scaled_stage(exp_estimate, *x, e);
+    return x != 0 && run_scaled_stage(stage, x, e) && negated_if(x < 0, e);
 }
+
+/* How a function's estimate runs, and from where to where the kernel uses it. */
+#define STAGE(f, run, from, to)                                                                    \
+    static bool f##_stage(const double *x, estimate *e)                                            \
+    {                                                                                              \
+        return *x >= (from) && *x <= (to) && run(f##_estimate, *x, e);                             \
+    }
+
+static const double BELOW_ONE = 1 - DBL_EPSILON / 2;
+
+STAGE(rsqrt, run_stage, RSQRT_SMALLEST, DBL_MAX)
+STAGE(cbrt, run_stage, 0x1p-374, 0x1p424)
+STAGE(exp, run_scaled_stage, EXP_ZERO_LIMIT, EXP_FINITE_LIMIT)
+STAGE(exp2, run_scaled_stage, -1076, 1024)
+STAGE(exp10, run_scaled_stage, -324, 309)
+STAGE(log, run_log_stage, DBL_TRUE_MIN, DBL_MAX)
+STAGE(log2, run_log_stage, DBL_TRUE_MIN, DBL_MAX)
+STAGE(log10, run_log_stage, DBL_TRUE_MIN, DBL_MAX)
+STAGE(sin, run_stage, ROUNDS_TO_X, DBL_MAX)
+STAGE(cos, run_stage, ROUNDS_TO_X, DBL_MAX)
+STAGE(tan, run_stage, ROUNDS_TO_X, DBL_MAX)
+STAGE(asin, run_stage, ROUNDS_TO_X, BELOW_ONE)
+STAGE(acos, run_stage, -BELOW_ONE, BELOW_ONE)
+STAGE(atan, run_stage, ROUNDS_TO_X, ATAN_LIMIT)
+STAGE(sinh, run_scaled_stage, ROUNDS_TO_X, HYPERBOLIC_OVERFLOWS)
+STAGE(cosh, run_scaled_stage, ROUNDS_TO_X, HYPERBOLIC_OVERFLOWS)
+STAGE(tanh, run_stage, ROUNDS_TO_X, TANH_ONE_LIMIT)
+STAGE(asinh, run_stage, ROUNDS_TO_X, DBL_MAX)
+STAGE(acosh, run_stage, 1 + DBL_EPSILON, DBL_MAX)
+STAGE(atanh, run_stage, ROUNDS_TO_X, BELOW_ONE)
+STAGE(erf, run_scaled_stage, DBL_TRUE_MIN, ERF_ONE_LIMIT)
+STAGE(erfc, run_scaled_stage, -ERF_ONE_LIMIT, ERFC_ZERO_LIMIT)
+STAGE(sigmoid, run_scaled_stage, EXP_ZERO_LIMIT, 40)
+STAGE(softplus, run_scaled_stage, EXP_ZERO_LIMIT, SOFTPLUS_LIMIT)
+STAGE(silu, run_gated_stage, -753, 40)
+STAGE(gelu, run_gated_stage, -38.6, 8.5)
+STAGE(gelu_tanh, run_gated_stage, -21.6, 7.5)
+STAGE(mish, run_gated_stage, -753, 20)
 
 static bool expm1_stage(const double *x, estimate *e)
 {
@@ -51,29 +103,71 @@ static bool expm1_stage(const double *x, estimate *e)
     return inside;
 }
 
-static double log_estimate_of(double x, double *low, double *error)
-{
-    return log_estimate(log_normalized_bits(x), low, error);
-}
-
-static bool log_stage(const double *x, estimate *e)
-{
-    return *x > 0 && *x <= DBL_MAX && run_stage(log_estimate_of, *x, e);
-}
-
 static bool log1p_stage(const double *x, estimate *e)
 {
     return *x > -1 && *x <= DBL_MAX && fabs(*x) >= 0x1p-54 && run_stage(log1p_estimate, *x, e);
 }
 
-static bool sigmoid_stage(const double *x, estimate *e)
+static bool logit_stage(const double *x, estimate *e)
 {
-    return *x >= EXP_ZERO_LIMIT && *x <= 40 && run_scaled_stage(sigmoid_estimate, *x, e);
+    return *x > 0 && *x < 1 && fabs(2 * *x - 1) >= ROUNDS_TO_X && run_stage(logit_estimate, *x, e);
 }
 
-static bool tanh_stage(const double *x, estimate *e)
+static bool logsigmoid_stage(const double *x, estimate *e)
 {
-    return *x >= 0x1p-27 && *x <= TANH_ONE_LIMIT && run_stage(tanh_estimate, *x, e);
+    return softplus_stage(&(double){-*x}, e) && negated_if(true, e);
+}
+
+static double logsigmoid_last_f64(double x)
+{
+    return -softplus_last_f64(-x);
+}
+
+static bool pow_stage(const double *x, estimate *e)
+{
+    if (!(x[0] > 0 && x[0] <= DBL_MAX && fabs(x[1]) <= 0x1p100))
+        return false;
+    double low;
+    double error;
+    double exponent;
+    uint64_t power;
+    double high = pow_estimate(log_normalized_bits(x[0]), x[1], &low, &error, &power, &exponent);
+    return fabs(exponent) <= 750 && record_scaled(e, high, low, error, power);
+}
+
+static bool atan2_stage(const double *x, estimate *e)
+{
+    double rise = fabs(x[0]);
+    double run = fabs(x[1]);
+    if (!isfinite(rise) || !isfinite(run))
+        return false;
+    moderate_point(&rise, &run);
+    double low;
+    double error;
+    double high = angle_estimate(rise, 0, run, 0, has_minus(x[1]), &low, &error);
+    return rise > 0 && run > 0 && record(e, high, low, error) && negated_if(x[0] < 0, e);
+}
+
+static bool hypot_stage(const double *x, estimate *e)
+{
+    if (!isfinite(x[0]) || !isfinite(x[1]))
+        return false;
+    double most = fmax(fabs(x[0]), fabs(x[1]));
+    double scale = moderating_scale(most);
+    double low;
+    double error;
+    double high = hypot_estimate(most * scale, fmin(fabs(x[0]), fabs(x[1])) * scale, &low, &error);
+    return record_scaled(e, high, low, error, bits_of(1 / scale));
+}
+
+static bool logaddexp_stage(const double *x, estimate *e)
+{
+    if (!(fabs(x[0] - x[1]) <= LOGADDEXP_REACH))
+        return false;
+    double low;
+    double error;
+    double high = logaddexp_estimate(fmax(x[0], x[1]), fmin(x[0], x[1]), &low, &error);
+    return record(e, high, low, error);
 }
 
 #define sqrt_stage NULL

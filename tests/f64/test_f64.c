@@ -115,7 +115,7 @@ Test(f64, the_first_stage_decides_nearly_every_everyday_input)
 }
 
 /* Searches for inputs that the first stage leaves open. They take the even positions, so that each
- * has ordinary neighbours. An empty range stands for the seeded mix. */
+ * has ordinary neighbours. An empty range stands for the seeded and the constructed inputs. */
 static void assert_open_inputs_pass(const stages *s, double low, double high, size_t count)
 {
     plan p = plan_of(s);
@@ -124,7 +124,11 @@ static void assert_open_inputs_pass(const stages *s, double low, double high, si
     uint64_t expected[BLOCK];
     rng r = {3};
     for (size_t n = 0, tried = 0; n < 2 * count; tried++) {
-        arguments at = low < high ? uniform(&r, low, high) : seeded(&p, tried);
+        if (tried > 100000000)
+            cr_assert_fail("%s: too few are open in [%g, %g]", s->kernel, low, high);
+        arguments at = low < high       ? uniform(&r, low, high)
+                       : tried % 4 == 0 ? arguments_of(case_constructed(p.kernel, tried))
+                                        : seeded(&p, tried);
         if (n % 2 == 1 || is_left_open(s, at.x)) {
             a[n] = at.in.a;
             b[n] = at.in.b;
@@ -143,10 +147,35 @@ Test(f64, the_last_stage_decides_what_the_first_cannot)
     const stages *s;
     for (size_t k = 0; (s = stages_at(k)) != NULL; k++) {
         const double_function *f = plan_of(s).doubles;
-        assert_open_inputs_pass(s, 0, 0, 100);
-        assert_open_inputs_pass(s, f->low, f->high, 20);
-        if (strcmp(f->name, "exp") == 0 || strcmp(f->name, "sigmoid") == 0)
-            assert_open_inputs_pass(s, -711, -708.4, 20); /* subnormal results */
+        char word[32];
+        (void)snprintf(word, sizeof word, " %s ", f->name);
+        /* These leave fewer than one everyday input in a million open. */
+        bool rarely = strstr(" cbrt hypot asin acos atan atan2 ", word) != NULL;
+        assert_open_inputs_pass(s, 0, 0, rarely ? 10 : 100);
+        if (!rarely)
+            assert_open_inputs_pass(s, f->low, f->high, 20);
+    }
+}
+
+Test(f64, the_last_stage_decides_subnormal_results_and_huge_angles)
+{
+    static const struct {
+        const char *kernel;
+        double low, high;
+    } ranges[] = {
+        {"exp_f64", -711, -708.4},      {"sigmoid_f64", -711, -708.4},
+        {"softplus_f64", -711, -708.4}, {"exp2_f64", -1025, -1022},
+        {"exp10_f64", -308.5, -307.7},  {"erfc_f64", 26.55, 26.6},
+        {"silu_f64", -717, -715},       {"mish_f64", -717, -715},
+        {"gelu_f64", -37.7, -37.62},    {"gelu_tanh_f64", -21.2, -21.18},
+        {"erf_f64", 0, DBL_MIN},        {"sin_f64", 0x1p28, 0x1p40},
+        {"cos_f64", 1e100, 1e101},      {"tan_f64", 1e308, DBL_MAX},
+    };
+    for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++) {
+        size_t k = 0;
+        while (strcmp(stages_at(k)->kernel, ranges[i].kernel) != 0)
+            k++;
+        assert_open_inputs_pass(stages_at(k), ranges[i].low, ranges[i].high, 20);
     }
 }
 

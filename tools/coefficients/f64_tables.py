@@ -1,12 +1,13 @@
 """Print a table of the f64 kernels, and check what the kernels assume of it.
 
-python3 tools/coefficients/f64_tables.py exp > kernels/f64/exp_table.h
-python3 tools/coefficients/f64_tables.py log > kernels/f64/log_table.h
+python3 tools/coefficients/f64_tables.py NAME > kernels/f64/NAME.h
 """
 
 import struct
 import sys
+from collections.abc import Sequence
 
+from erf_rows import erf_row, erfcx_row
 from mpmath import mp, mpf
 
 mp.prec = 300
@@ -28,8 +29,20 @@ def print_constant(name: str, value: mpf) -> None:
     print(f"static const double {name} = {float(value).hex()};")
 
 
-def print_rows(name: str, rows: list[tuple[mpf, mpf]]) -> None:
-    print(f"\n/* clang-format off */\nstatic const double {name}[2 * {ROWS}] SBI_ALIGNED = {{")
+def words(value: mpf, count: int = 2) -> list[mpf]:
+    """Doubles that add up to the value, each rounding what the others leave."""
+    first = mpf(float(value))
+    return [first, *words(value - first, count - 1)] if count > 1 else [first]
+
+
+def print_words(name: str, value: mpf, count: int = 2) -> None:
+    cells = ", ".join(float(word).hex() for word in words(value, count))
+    print(f"static const double {name}[] = {{{cells}}};")
+
+
+def print_rows(name: str, rows: Sequence[Sequence[mpf]]) -> None:
+    size = f"{len(rows[0])} * {len(rows)}"
+    print(f"\n/* clang-format off */\nstatic const double {name}[{size}] SBI_ALIGNED = {{")
     cells = [f"{float(value).hex():>22}," for row in rows for value in row]
     for start in range(0, len(cells), 4):
         print("    " + " ".join(cells[start : start + 4]))
@@ -80,12 +93,64 @@ def print_log() -> None:
     print_rows("LOG_TABLE", [log_row(j) for j in range(ROWS)])
 
 
+def print_constants() -> None:
+    print_words("LN2_PAIR", +mp.ln2)
+    print_words("LN10_PAIR", +mp.ln10)
+    print_words("LOG2_E_PAIR", 1 / mp.ln2)
+    print_words("LOG10_E_PAIR", 1 / mp.ln10)
+    print_words("HALF_PI_PAIR", mp.pi / 2)
+    print_words("ROOT_HALF_PAIR", mp.sqrt(0.5))
+    print_words("GELU_LINEAR_PAIR", mp.sqrt(8 / mp.pi))
+    print_words("GELU_CUBIC_PAIR", mp.sqrt(8 / mp.pi) * mpf("0.044715"))
+    print_constant("TWO_OVER_ROOT_PI", 2 / mp.sqrt(mp.pi))
+
+
+def print_sin() -> None:
+    print_constant("SIN_STEPS_PER_RADIAN", ROWS / mp.pi)
+    print_words("SIN_STEP", mp.pi / ROWS, 3)
+    count = 21  # a word of zeros, 971 bits for the largest double, and the window
+    with mp.workprec(64 * count + 64):
+        bits = int(mp.ldexp(1 / (2 * mp.pi), 64 * (count - 1)))
+    cells = ", ".join(f"{bits >> 64 * i & 2**64 - 1:#018x}" for i in reversed(range(count)))
+    print("\n/* 1 / (2 pi), with the point after the first word. */")
+    print(f"static const uint64_t TURNS_PER_RADIAN[] = {{{cells}}};")
+    print("\n/* Row j holds sin(j pi / 256) in two words; the cosine is 128 rows on. */", end="")
+    print_rows("SIN_TABLE", [words(mp.sinpi(mpf(j) / ROWS)) for j in range(ROWS * 3 // 2)])
+
+
+def print_atan() -> None:
+    print("/* Row j holds atan(j / 64) in two words. */", end="")
+    print_rows("ATAN_TABLE", [words(mp.atan(mpf(j) / 64)) for j in range(65)])
+
+
+def in_words(c: list[mpf]) -> list[mpf]:
+    return [*words(c[0]), *words(c[1]), *words(c[2]), *c[3:]]
+
+
+def print_erf() -> None:
+    print("/* A row holds 11 coefficients from degree 0 up, the first three in two words. */\n")
+    print("/* Row j is erf about j / 16. */", end="")
+    print_rows("ERF_TABLE", [in_words(erf_row(j)) for j in range(96)])
+    print("\n/* Row 32 i + j is exp(x^2) erfc(x) about 2^i (2 + j / 16) - 2. */", end="")
+    print_rows("ERFCX_TABLE", [in_words(erfcx_row(j)) for j in range(124)])
+
+
+PRINTERS = {
+    "constants": print_constants,
+    "exp_table": print_exp,
+    "log_table": print_log,
+    "sin_table": print_sin,
+    "atan_table": print_atan,
+    "erf_table": print_erf,
+}
+
+
 def main() -> None:
     name = sys.argv[1]
-    guard = f"SBI_F64_{name.upper()}_TABLE_H"
+    guard = f"SBI_F64_{name.upper()}_H"
     print(f"/* The output of tools/coefficients/f64_tables.py {name}. */")
     print(f'#ifndef {guard}\n#define {guard}\n\n#include "src/base/lanes/lanes.h"\n')
-    {"exp": print_exp, "log": print_log}[name]()
+    PRINTERS[name]()
     print("\n#endif")
 
 

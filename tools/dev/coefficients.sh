@@ -18,11 +18,13 @@ sollya_prints_file() {
 }
 
 verify_coefficients() {
+    local name
     need sollya python3-mpmath
     check "coefficients: f32" run_coefficient_script f32.py
     check "coefficients: f32 error bounds" run_coefficient_script f32_bounds.py
     check "coefficients: f64" sollya_prints_file kernels/f64/polynomials.h f64.sollya
     check "coefficients: wide" prints_file src/base/wide/constants.c wide.py
-    check "coefficients: f64 exp table" prints_file kernels/f64/exp_table.h f64_tables.py exp
-    check "coefficients: f64 log table" prints_file kernels/f64/log_table.h f64_tables.py log
+    for name in constants {exp,log,sin,atan,erf}_table; do
+        check "coefficients: f64 $name" prints_file "kernels/f64/$name.h" f64_tables.py "$name"
+    done
 }

@@ -144,6 +144,16 @@ static operands cancelling_sum(rng *r, sb_type type)
     return any_order(r, (operands){nearby(r, type, a, 1), b});
 }
 
+/* (1 + m u)^3 = 1 + 3 m u + 3 m^2 u^2 + ..., with u = 2^-53. For an odd m that is the cube of a
+ * midpoint, and nearly a double if 3 m^2 u is nearly odd too. */
+static operands near_cube(rng *r)
+{
+    double odd = 2 * between(r, 0, 500) + 1;
+    double m = (double)((uint64_t)sqrt(odd * 0x1p53 / 3) | 1);
+    double x = ldexp(1 + (3 * m + odd) * 0x1p-53, 3 * between(r, -340, 340));
+    return pair(SB_F64, any_sign(r, x), 0);
+}
+
 /* The midpoint after some output value, or a value that differs from it in one lower bit. */
 static operands narrowing_tie(rng *r, sb_type from, sb_type to)
 {
@@ -187,6 +197,8 @@ operands case_constructed(const sb_kernel *kernel, uint64_t index)
         return narrowing_tie(&r, type, kernel->output_type);
     if (index < BESIDE_EDGES && unary_double(kernel))
         return (operands){double_beside_edge(unary_double(kernel), index), 0};
+    if (is(kernel, "cbrt") && type == SB_F64)
+        return near_cube(&r);
     return case_seeded(kernel, ~index);
 }
 

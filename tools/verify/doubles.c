@@ -1,5 +1,6 @@
 #include "doubles.h"
 
+#include "oracle.h"
 #include "tools/common/inputs.h"
 
 #include <math.h>
@@ -14,6 +15,101 @@ static long double long_sigmoid(long double x)
     return 1 / (1 + expl(-x));
 }
 
+static long double long_logit(long double x)
+{
+    return x < 0.25 ? logl(x / (1 - x)) : log1pl((2 * x - 1) / (1 - x));
+}
+
+static long double long_softplus(long double x)
+{
+    return fmaxl(x, 0) + log1pl(expl(-fabsl(x)));
+}
+
+static long double long_logsigmoid(long double x)
+{
+    return -long_softplus(-x);
+}
+
+/* x times a gate, which wins at -inf. */
+static long double gated(long double x, long double gate)
+{
+    return gate == 0 ? -0.0 : x * gate;
+}
+
+static long double long_silu(long double x)
+{
+    return gated(x, long_sigmoid(x));
+}
+
+static long double long_mish(long double x)
+{
+    return gated(x, tanhl(long_softplus(x)));
+}
+
+/* A gate magnifies the error of its argument, so that is made in MPFR: `rest` is what it lacks. */
+static long double split(mpfr_ptr t, long double *rest)
+{
+    double head = mpfr_get_d(t, MPFR_RNDN);
+    mpfr_sub_d(t, t, head, MPFR_RNDN);
+    *rest = mpfr_get_d(t, MPFR_RNDN);
+    return head;
+}
+
+static long double long_gelu(long double x)
+{
+    if (!(fabsl(x) > 0.5 && fabsl(x) < 40))
+        return gated(x, erfcl(-x / sqrtl(2)) / 2);
+    MPFR_DECL_INIT(t, 100);
+    long double rest;
+    mpfr_sqrt_ui(t, 2, MPFR_RNDN);
+    mpfr_mul_d(t, t, (double)-x / 2, MPFR_RNDN);
+    long double head = split(t, &rest);
+    return x * (erfcl(head) - rest * M_2_SQRTPI * expl(-head * head)) / 2;
+}
+
+static long double long_gelu_tanh(long double x)
+{
+    if (!(fabsl(x) > 0.5 && fabsl(x) < 40))
+        return gated(x, long_sigmoid(sqrtl(2 / atanl(1)) * x * (1 + 0.044715L * x * x)));
+    MPFR_DECL_INIT(t, 100);
+    MPFR_DECL_INIT(scale, 100);
+    long double rest;
+    mpfr_const_pi(scale, MPFR_RNDN);
+    mpfr_ui_div(scale, 8, scale, MPFR_RNDN);
+    mpfr_sqrt(scale, scale, MPFR_RNDN);
+    mpfr_set_d(t, (double)x, MPFR_RNDN);
+    mpfr_mul(scale, scale, t, MPFR_RNDN);
+    mpfr_sqr(t, t, MPFR_RNDN);
+    mpfr_mul_ui(t, t, 44715, MPFR_RNDN);
+    mpfr_div_ui(t, t, 1000000, MPFR_RNDN);
+    mpfr_fma(t, t, scale, scale, MPFR_RNDN);
+    long double e = expl(-split(t, &rest));
+    return isinf(e) ? -0.0 : x / (1 + (e - e * rest));
+}
+
+static long double long_logaddexp(long double a, long double b)
+{
+    long double most = a > b ? a : b;
+    long double least = a > b ? b : a;
+    long double d = least - most;
+    if (!isfinite(d))
+        return a == b ? a : isnan(d) ? d : most + 0;
+    long double from_most = least - d;
+    long double rest = (least - (d + from_most)) + (from_most - most);
+    long double e = expl(d);
+    long double term = log1pl(e + e * rest);
+    if (term <= fabsl(most + term))
+        return most + term;
+    /* They cancel. */
+    MPFR_DECL_INIT(x, DBL_MANT_DIG);
+    MPFR_DECL_INIT(y, DBL_MANT_DIG);
+    MPFR_DECL_INIT(sum, LDBL_MANT_DIG + 2);
+    mpfr_set_d(x, (double)a, MPFR_RNDN);
+    mpfr_set_d(y, (double)b, MPFR_RNDN);
+    oracle_value(oracle_find("logaddexp"), sum, x, y);
+    return mpfr_get_ld(sum, MPFR_RNDN);
+}
+
 /* clang-format off */
 static const double_function FUNCTIONS[] = {
     {"sqrt", sqrtl, NULL, 0, 16, {DBL_MIN, DBL_MAX, 2, 4}},
@@ -25,14 +121,45 @@ static const double_function FUNCTIONS[] = {
     {"sigmoid", long_sigmoid, NULL, -747, 45,
      {-745.1332191019412, -708.3964185322641, -88.72283911167299, 37.42994775023705}},
     {"tanh", tanhl, NULL, -21, 21, {0x1p-27, 0.0006769, 18.714973875118524, 19.061547465398494}},
+    {"exp2", exp2l, NULL, -1080, 1030, {-1075, -1022, 1021, 1024}},
+    {"exp10", exp10l, NULL, -326, 310, {-323.60724533877976, -307.6526555685888, 23, 308.25471555991675}},
+    {"log2", log2l, NULL, 0, 4, {DBL_MIN, DBL_MAX, 0x1.6a8p-1, 1 - 3.0 / 1024}},
+    {"log10", log10l, NULL, 0, 4, {DBL_MIN, DBL_MAX, 1e22, 1 - 3.0 / 1024}},
+    {"cbrt", cbrtl, NULL, -8, 8, {DBL_MIN, DBL_MAX, 0x1p-300, 0x1p300}},
+    {"sin", sinl, NULL, -100, 100, {0x1p-27, M_PI, 0x1p28, 0x1.6ac5b262ca1ffp850}},
+    {"cos", cosl, NULL, -100, 100, {M_PI_2 - M_PI / 512, M_PI_2, 0x1p28, 0x1.6ac5b262ca1ffp849}},
+    {"tan", tanl, NULL, -100, 100, {M_PI / 512, M_PI_2, 0x1p28, 0x1.6ac5b262ca1ffp849}},
+    {"asin", asinl, NULL, -1, 1, {0x1p-27, 1.0 / 128, M_SQRT1_2, -1}},
+    {"acos", acosl, NULL, -1, 1, {1, -1.0 / 128, M_SQRT1_2, -1}},
+    {"atan", atanl, NULL, -4, 4, {0x1p-27, 1.0 / 128, 0x1.d02967c31cdb5p53, 0x1p60}},
+    {"sinh", sinhl, NULL, -712, 712, {0x1p-27, 0.0013538, 44.36, 710.4758600739439}},
+    {"cosh", coshl, NULL, -712, 712, {0x1p-26, 709, 44.36, 710.4758600739439}},
+    {"asinh", asinhl, NULL, -4, 4, {0x1p-27, 3.0 / 1024, 0x1p100, DBL_MAX}},
+    {"acosh", acoshl, NULL, 1, 4, {1, M_SQRT2, 0x1p100, DBL_MAX}},
+    {"atanh", atanhl, NULL, -1, 1, {0x1p-27, 3.0 / 2048, 0.5, -1}},
+    {"erf", erfl, NULL, -6.5, 6.5, {DBL_MIN, 0x1p-300, 1.0 / 32, 5.921587195794507}},
+    {"erfc", erfcl, NULL, -6.5, 28, {-5.863584748755168, 1.0 / 32, 26.54325845425098, 27.226017111108362}},
+    {"logit", long_logit, NULL, 0, 1, {DBL_MIN, 0.5, 0.5 + 0x1p-28, 1}},
+    {"softplus", long_softplus, NULL, -747, 45, {-745.1332191019412, -708.3964185322641, -88.72283911167299, 33.27}},
+    {"logsigmoid", long_logsigmoid, NULL, -45, 747, {745.1332191019412, 708.3964185322641, 88.72283911167299, -40}},
+    {"silu", long_silu, NULL, -755, 45, {-751.7556, -714.9686, 2 * DBL_MIN, 0x1p-100}},
+    {"gelu", long_gelu, NULL, -39, 9, {-38.58, -37.615, 2 * DBL_MIN, 8.2924}},
+    {"gelu_tanh", long_gelu_tanh, NULL, -22, 8, {-21.547, -21.176, 2 * DBL_MIN, 0x1p-100}},
+    {"mish", long_mish, NULL, -755, 25, {-751.7556, -88.72283911167299, 2 * DBL_MIN, 19.06}},
+    {"pow", NULL, powl, 0, 10, {0}},
+    {"atan2", NULL, atan2l, -10, 10, {0}},
+    {"hypot", NULL, hypotl, -10, 10, {0}},
+    {"logaddexp", NULL, long_logaddexp, -10, 10, {0}},
 };
 /* clang-format on */
 
 const double_function *double_function_find(const char *name)
 {
-    for (size_t i = 0; i < sizeof FUNCTIONS / sizeof *FUNCTIONS; i++)
-        if (strcmp(FUNCTIONS[i].name, name) == 0)
-            return &FUNCTIONS[i];
+    static _Thread_local size_t last; /* each input asks anew */
+    const size_t count = sizeof FUNCTIONS / sizeof *FUNCTIONS;
+    for (size_t i = 0; i < count; i++, last = (last + 1) % count)
+        if (strcmp(FUNCTIONS[last].name, name) == 0)
+            return &FUNCTIONS[last];
     return NULL;
 }
 
@@ -92,8 +219,11 @@ static double any_input(const double_function *f, rng *r)
 double double_seeded(const double_function *f, rng *r)
 {
     double x = any_input(f, r);
-    bool outside_domain = f->low >= -1 && x < f->low;
-    return outside_domain && rng_below(r, 16) != 0 ? -x : x;
+    bool outside_domain = (f->low >= -1 && x < f->low) || (f->high == 1 && x > 1);
+    if (!outside_domain || rng_below(r, 16) == 0)
+        return x;
+    x = fabs(x);
+    return x < f->low || (f->high == 1 && x > 1) ? 1 / x : x;
 }
 
 uint64_t double_beside_edge(const double_function *f, uint64_t index)

@@ -17,7 +17,8 @@ typedef struct double_function {
     long double (*of_one)(long double x);
     long double (*of_two)(long double a, long double b);
     /* With one argument: the inputs over which results vary most; and where results overflow,
-     * underflow or saturate, or the kernel changes its method. Pairs come from cases.c. */
+     * underflow or saturate, or the kernel changes its method. A low of -1 or more, and a high of
+     * 1, are ends of the domain. Pairs come from cases.c. */
     double low;
     double high;
     double edges[DOUBLE_EDGES];
