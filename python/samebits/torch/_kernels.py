@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 
 from .. import _core
-from ._registry import Unsupported
 from ._tensors import view
 
 _SUFFIXES = {
@@ -16,21 +15,12 @@ _SUFFIXES = {
     torch.float32: "f32",
     torch.float64: "f64",
 }
-_FLOAT64_FUNCTIONS = {
-    name for name, ufunc in vars(_core).items() if "d->d" in getattr(ufunc, "types", ())
-}
-
-
-def has_float64(function: str) -> bool:
-    return function in _FLOAT64_FUNCTIONS
 
 
 def apply(function: str, x: Tensor, other: Tensor | None = None) -> Tensor:
     """A correctly rounded function, such as "exp", of each element, laid out like x.
 
     A second operand has x's type, and either its shape or one element."""
-    if x.dtype is torch.float64 and function not in _FLOAT64_FUNCTIONS:
-        raise Unsupported("float64")
     y = torch.empty_like(x)
 
     def in_memory_order(operand: Tensor) -> Tensor:

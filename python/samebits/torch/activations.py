@@ -8,14 +8,14 @@ from torch import Tensor
 
 from ._elementwise import elementwise
 from ._kernels import apply
-from ._registry import UP_TO_FLOAT32, override, require
+from ._registry import override, require
 from ._tensors import axis, through_float32
 
 _GELU_KERNELS = {"none": "gelu", "tanh": "gelu_tanh"}
 _GELU_CUBIC = 0.044715
 
 for _name in "silu", "mish":
-    elementwise(_name, dtypes=UP_TO_FLOAT32, widen=False)(functools.partial(apply, _name))
+    elementwise(_name, widen=False)(functools.partial(apply, _name))
 
 
 @elementwise("sigmoid_backward", operands=2)
@@ -34,18 +34,18 @@ def silu_backward(grad: Tensor, x: Tensor) -> Tensor:
     return (1 - sigmoid).mul_(x).add_(1).mul_(sigmoid).mul_(grad)
 
 
-@elementwise("mish_backward", operands=2, dtypes=UP_TO_FLOAT32)
+@elementwise("mish_backward", operands=2)
 def mish_backward(grad: Tensor, x: Tensor) -> Tensor:
     tanh = apply("tanh", apply("softplus", x))
     return tanh_backward(apply("sigmoid", x).mul_(x), tanh).add_(tanh).mul_(grad)
 
 
-@elementwise("gelu", dtypes=UP_TO_FLOAT32, widen=False)
+@elementwise("gelu", widen=False)
 def gelu(x: Tensor, *, approximate: str = "none") -> Tensor:
     return apply(_GELU_KERNELS[approximate], x)
 
 
-@elementwise("gelu_backward", operands=2, dtypes=UP_TO_FLOAT32)
+@elementwise("gelu_backward", operands=2)
 def gelu_backward(grad: Tensor, x: Tensor, *, approximate: str = "none") -> Tensor:
     require(approximate in _GELU_KERNELS)
     square = x * x
@@ -60,7 +60,7 @@ def gelu_backward(grad: Tensor, x: Tensor, *, approximate: str = "none") -> Tens
     return sigmoid_backward(slope, sigmoid).add_(sigmoid).mul_(grad)
 
 
-@elementwise("softplus", dtypes=UP_TO_FLOAT32)
+@elementwise("softplus")
 def softplus(x: Tensor, beta: float = 1, threshold: float = 20) -> Tensor:
     scaled = x * beta
     return torch.where(scaled > threshold, x, apply("softplus", scaled).div_(beta))
@@ -87,7 +87,7 @@ def elu_backward(
     return grad * torch.where(x <= 0, slope.mul_(input_scale), scale)
 
 
-@override("log_sigmoid_forward", dtypes=UP_TO_FLOAT32)
+@override("log_sigmoid_forward")
 def log_sigmoid(x: Tensor) -> tuple[Tensor, Tensor]:
     """Stock's backward needs the second result, should it run after we are disabled."""
     x = x.contiguous()

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from ._elementwise import elementwise
-from ._kernels import apply, has_float64
-from ._registry import ALL_FLOATS, EXACT, UP_TO_FLOAT32, override
+from ._kernels import apply
+from ._registry import EXACT, override
 from ._tensors import HALVES
 
 _UNARY = """
@@ -17,12 +17,11 @@ _UNARY = """
 """
 
 for _name in _UNARY.split():
-    _dtypes = ALL_FLOATS if has_float64(_name) else UP_TO_FLOAT32
-    _declare = elementwise(_name, dtypes=_dtypes, integers="float", widen=False)
+    _declare = elementwise(_name, integers="float", widen=False)
     _declare(functools.partial(apply, _name))
 
 for _name, _integers in ("atan2", "float"), ("hypot", "stock"), ("logaddexp", "stock"):
-    _declare = elementwise(_name, operands=2, dtypes=UP_TO_FLOAT32, integers=_integers, widen=False)
+    _declare = elementwise(_name, operands=2, integers=_integers, widen=False)
     _declare(functools.partial(apply, _name))
 
 
@@ -30,12 +29,12 @@ def _as_tensor(value: Tensor | float, like: Tensor) -> Tensor:
     return value if isinstance(value, Tensor) else like.new_full((), value)
 
 
-@elementwise("pow.Tensor_Tensor", operands=2, dtypes=UP_TO_FLOAT32)
+@elementwise("pow.Tensor_Tensor", operands=2)
 def power(base: Tensor | float, exponent: Tensor) -> Tensor:
     return apply("pow", _as_tensor(base, exponent).expand_as(exponent), exponent)
 
 
-@override("pow.Scalar", dtypes=UP_TO_FLOAT32, every_call=True, casts_out=True)
+@override("pow.Scalar", every_call=True, casts_out=True)
 def number_to_power(base: float, exponent: Tensor) -> Tensor:
     return power(base, exponent.contiguous())
 
@@ -60,7 +59,7 @@ def power_of_number(self: Tensor, exponent: float) -> Tensor:
     return _power_of_number(self, exponent)
 
 
-@elementwise("logit", dtypes=UP_TO_FLOAT32, integers="float")
+@elementwise("logit", integers="float")
 def logit(self: Tensor, eps: float | None = None) -> Tensor:
     if eps is not None and eps >= 0:
         self = torch.where(self < eps, eps, self.clamp(max=1 - eps))

@@ -55,7 +55,7 @@ def test_sessions_nest_and_the_latest_decides_strictness() -> None:
         (lambda x: x.lgamma(), "aten::lgamma for float32"),
         (lambda x: x.long().lgamma(), "aten::lgamma for float32"),
         (lambda x: x.clone().digamma_(), "aten::digamma_"),
-        (lambda x: x.double().sin(), "aten::sin for float64"),
+        (lambda x: torch.logspace(0, 1, 3, dtype=torch.float64), "aten::logspace.* for float64"),
         (lambda x: x.cfloat().exp(), "aten::exp for complex64"),
         (lambda x: torch.view_as_complex(x), "aten::view_as_complex"),
         (lambda x: torch.linalg.inv(x), "aten::linalg_inv_ex"),
@@ -80,15 +80,16 @@ def test_other_threads_are_covered(enabled: None) -> None:
 
 def test_without_strict_mode_stock_runs_after_one_warning_and_is_reported() -> None:
     x = torch.tensor([0.5, 3.0], dtype=torch.float64)
+    z = x.cdouble()
     with enable(strict=False), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        results = [x.sin(), x.sin(), x.exp(), x + x]
+        results = [z.sin(), z.sin(), x.exp(), x + x]
     assert [warning.category for warning in caught] == [NotReproducibleWarning]
     assert report() == samebits.torch.Report(
         Counter({"aten::exp": 1}), Counter({"aten::add.Tensor": 1}), Counter({"aten::sin": 2})
     )
     assert "NOT REPRODUCIBLE" in next(line for line in str(report()).splitlines() if "sin" in line)
-    assert torch.equal(results[1], x.sin())
+    assert torch.equal(results[1], z.sin())
 
 
 def test_inductor_is_refused(enabled: None) -> None:
