@@ -56,11 +56,11 @@ in_guest() {
         END { exit !passed }'
 }
 
-# The release build, but for two faults of Bochs 2.7. It takes a gather whose index is in register
-# 16 to 31 for an illegal instruction, so gcc stays out of those. The header describes the other.
+# The release build, but for three faults of Bochs 2.7. It takes a gather whose index is in register
+# 16 to 31 for an illegal instruction, so gcc stays out of those. The header describes the rest.
 configure_for_bochs() {
     CC=gcc CXX=g++ configure avx512 -Dtargets=avx512 \
-        "-Dcpp_args=$(echo -ffixed-xmm{16..31}) -include '$ROOT/tools/cross/bochs_halves.h'"
+        "-Dcpp_args=$(echo -ffixed-xmm{16..31}) -include '$ROOT/tools/cross/bochs_faults.h'"
 }
 
 verify_avx512() {
