@@ -9,7 +9,6 @@
 #ifndef SBI_KERNELS_F64_TANH_H
 #define SBI_KERNELS_F64_TANH_H
 
-#include "kernels/f64/double_word.h"
 #include "kernels/f64/exp_core.h"
 
 static const double TANH_ONE_LIMIT = 20; /* tanh rounds to 1 from here up */
@@ -29,7 +28,10 @@ SBI_INLINE vf64 tanh_estimate(vf64 x, vf64 *low, vf64 *error)
 
     vf64 d_low;
     vf64 d = sorted_two_sum(e, 2.0, &d_low);
-    vf64 y = pair_quotient(e, e_low, d, add(d_low, e_low), low);
+    vf64 inverse = divide(splat(1.0), d);
+    vf64 y = mul(e, inverse);
+    vf64 remainder = add(neg_mul_add(y, d, e), neg_mul_add(y, add(d_low, e_low), e_low));
+    *low = mul(remainder, inverse);
     *error = mul_add(mul(r_high, 0.51 * EXP_ERROR_PER_SQUARE), r_high, mul(y, 0x1p-83));
     return y;
 }
@@ -41,7 +43,16 @@ static double tanh_last_f64(double x)
 
 SBI_INLINE vf64 tanh_f64(vf64 x)
 {
-    return rounded_odd_f64(x, TANH_ONE_LIMIT, splat(1.0), tanh_estimate, tanh_last_f64);
+    /* tanh rounds to x near 0. */
+    m64 tiny = lt(absolute(x), 0x1p-27);
+    vf64 size = drop(tiny, lesser(splat(TANH_ONE_LIMIT), absolute(x)));
+    vf64 low;
+    vf64 error;
+    m64 open;
+    vf64 high = tanh_estimate(size, &low, &error);
+    vf64 y = round_estimate(high, low, error, &open);
+    y = refined_f64(y, open, size, tanh_last_f64);
+    return one_nan(choose(tiny, x, copy_sign(y, x)));
 }
 
 #endif
