@@ -93,11 +93,12 @@ static SBI_NOINLINE void store_terms(size_t n, const float *x, float m, float *e
             least = lesser(difference, least);
             store(d + s.at, difference);
         });
-        uintptr_t next_row = (uintptr_t)(x + first) + n * sizeof *x; /* most likely */
+        /* The next batch, or most likely the next row. */
+        uintptr_t ahead = (uintptr_t)(x + first) + sbi_least(n, 1024) * sizeof *x;
         if (all(ge(least, -EXP_IS_NORMAL)))
-            store_batch(count, d, true, e + first, next_row);
+            store_batch(count, d, true, e + first, ahead);
         else
-            store_batch(count, d, false, e + first, next_row);
+            store_batch(count, d, false, e + first, ahead);
     }
 }
 

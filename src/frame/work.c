@@ -26,7 +26,9 @@ char *sbi_reserve(sbi_call *call, sbi_small_scratch *small, size_t tasks, size_t
 {
     for (size_t threads = sbi_least(call->threads, tasks); threads > 0; threads /= 2) {
         size_t bytes = shared;
-        (void)sbi_add_part(&bytes, threads, own);
+        /* A page between two threads keeps each one's prefetching out of the other's lines. */
+        size_t stride = own + (threads > 1 && own > 0 ? 4096 : 0);
+        (void)sbi_add_part(&bytes, threads, stride);
         char *memory = small->bytes;
         if (bytes > sizeof small->bytes) {
             /* Aligned by hand: glibc's aligned_alloc is slower, and reuses freed blocks badly. */
@@ -38,7 +40,7 @@ char *sbi_reserve(sbi_call *call, sbi_small_scratch *small, size_t tasks, size_t
         }
         call->threads = threads;
         call->scratch = memory + shared;
-        call->scratch_bytes = own;
+        call->scratch_bytes = stride;
         return memory;
     }
     (void)sbi_fail(SB_ERROR_MEMORY, "%s: no memory for %zu bytes of scratch", call->function,

@@ -25,8 +25,8 @@ typedef struct {
     size_t variant;
     size_t threads; /* that it may use; 1 in a worker */
     size_t grain;
-    char *scratch; /* this thread's */
-    size_t scratch_bytes;
+    char *scratch;        /* this thread's */
+    size_t scratch_bytes; /* from one thread's to the next */
     void *allocated;
 } sbi_call;
 
