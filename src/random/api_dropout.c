@@ -109,9 +109,11 @@ static void scale_kept(const sbi_call *worker, sb_type type, size_t count, const
     size_t size = (size_t)sbi_element_size(type);
     size_t groups = count / GROUP;
     size_t done = groups * GROUP * size;
-    loops->scale_kept(type, groups, kept, scale, x, y);
+    if (groups > 0)
+        loops->scale_kept(type, groups, kept, scale, x, y);
     if (done < count * size) {
-        double tail[GROUP] = {0};
+        double tail[GROUP];
+        memset(tail, 0, GROUP * size);
         memcpy(tail, x + done, count * size - done);
         loops->scale_kept(type, 1, kept + groups, scale, tail, tail);
         memcpy(y + done, tail, count * size - done);
