@@ -43,11 +43,16 @@ static operands any_order(rng *r, operands in)
     return rng_next(r) & 1 ? in : (operands){in.b, in.a};
 }
 
+static uint64_t any_reach(rng *r, int least_bits, int most_bits)
+{
+    return UINT64_C(1) << between(r, least_bits, most_bits);
+}
+
 /* A pattern at most `reach` away. */
-static uint64_t nearby(rng *r, sb_type type, uint64_t bits, int reach)
+static uint64_t nearby(rng *r, sb_type type, uint64_t bits, uint64_t reach)
 {
     uint64_t sign = element_format_of(type).sign;
-    return (bits + (uint64_t)between(r, -reach, reach)) & (sign | (sign - 1));
+    return (bits - reach + rng_below(r, 2 * reach + 1)) & (sign | (sign - 1));
 }
 
 /* A power of two that puts an integer of `bits` bits anywhere in range; often among subnormals. */
@@ -207,8 +212,7 @@ static operands power_in_range(rng *r, sb_type type)
 {
     uint64_t base = input_pattern(r, type) & ~element_format_of(type).sign;
     if (rng_next(r) & 1)
-        base =
-            nearby(r, type, element_from_double(type, 1), 1 << between(r, 1, precision_of(type)));
+        base = nearby(r, type, element_from_double(type, 1), any_reach(r, 1, precision_of(type)));
     double result = any_sign(r, fraction(r) * (2 - least_exponent(type)));
     double power = result / log2(element_to_double(type, base));
     return (operands){base, element_from_double(type, power)};
@@ -243,7 +247,7 @@ operands case_seeded(const sb_kernel *kernel, uint64_t index)
         if (power)
             return power_in_range(&r, type);
         in.a = input_pattern(&r, type);
-        in.b = nearby(&r, type, in.a, 1 << between(&r, 0, precision_of(type) + 3));
+        in.b = nearby(&r, type, in.a, any_reach(&r, 0, precision_of(type) + 3));
         return in;
     }
 }
