@@ -1,4 +1,4 @@
-/* Included before every C++ file of the build for Bochs 2.7, to undo two of its faults. On hardware
+/* Included before every file of the build for Bochs 2.7, to undo two of its faults. On hardware
  * this changes no number. */
 #ifndef BOCHS_FAULTS_H
 #define BOCHS_FAULTS_H
@@ -43,6 +43,24 @@ __attribute__((always_inline)) static inline __m512d fused(__m512d a, __m512d b,
 #define _mm512_fmadd_pd(a, b, c) fused(a, b, c)
 #define _mm512_fmsub_pd(a, b, c) fused(a, b, -(c))
 #define _mm512_fnmadd_pd(a, b, c) fused(-(a), b, c)
+
+#elif defined(LANE_SUITE) && !defined(__cplusplus)
+
+/* The same fault in the C lanes, where the lane test takes its expected values. */
+#include <math.h>
+
+static inline double fused(double a, double b, double c)
+{
+    union {
+        double value;
+        unsigned long long bits;
+    } high = {b};
+    high.bits &= ~0ULL << 27;
+    double sum = fma(a, b, c), again = fma(a, b - high.value, fma(a, high.value, c));
+    return sum == 0 && fabs(again) > 0x1p-1000 ? again : sum;
+}
+
+#define fma(a, b, c) fused(a, b, c)
 
 #endif
 #endif

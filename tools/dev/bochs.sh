@@ -59,8 +59,9 @@ in_guest() {
 # The release build, but for three faults of Bochs 2.7. It takes a gather whose index is in register
 # 16 to 31 for an illegal instruction, so gcc stays out of those. The header describes the rest.
 configure_for_bochs() {
-    CC=gcc CXX=g++ configure avx512 -Dtargets=avx512 \
-        "-Dcpp_args=$(echo -ffixed-xmm{16..31}) -include '$ROOT/tools/cross/bochs_faults.h'"
+    local corrections="-include '$ROOT/tools/cross/bochs_faults.h'"
+    CC=gcc CXX=g++ configure avx512 -Dtargets=avx512 "-Dc_args=$corrections" \
+        "-Dcpp_args=$(echo -ffixed-xmm{16..31}) $corrections"
 }
 
 verify_avx512() {

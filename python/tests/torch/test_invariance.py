@@ -134,9 +134,14 @@ def test_stock_fails_the_same_checks(subject: Subject, check: Callable[[Subject]
 
 
 @each(transformer_models.SUBJECTS)
-def test_stock_training_depends_on_threads(subject: Subject) -> None:
-    found = set()
-    for count in 1, 3:
+def test_only_stock_training_depends_on_threads(subject: Subject) -> None:
+    # Stock shares out only large tensors. At this size, 3 threads cut llama's activation mid-row.
+    larger = Subject(subject.name, subject.build, lambda: subject.batch().repeat(4, 1))
+
+    def weights_on(count: int) -> str:
         with invariance.threads(count):
-            found.add(digests(subject, steps=2)["weights"])
-    assert len(found) == 2
+            return digests(larger, steps=2)["weights"]
+
+    assert weights_on(1) != weights_on(3)
+    with samebits.torch.enable():
+        assert weights_on(1) == weights_on(3)
