@@ -43,6 +43,7 @@
 #include "samebits/reduce.h"
 #include "samebits/rnn.h"
 #include "samebits/rows.h"
+#include "samebits/scalar.h"
 #include "samebits/threads.h"
 
 #endif

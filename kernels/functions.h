@@ -5,7 +5,8 @@
  *            DIRECT: from NAME_for_half, whose floats can be rounded again without a test.
  * f64        Whether there is NAME_f64, correctly rounded, in kernels/f64.
  * fast       Whether there are NAME_fast_f32 and NAME_fast_f64, and their error bounds.
- * domain     The ends of the first arguments that give no NaN, whatever number the second is.
+ * domain     The ends of the first arguments that give no NaN, whatever number the second is,
+ *            poles apart.
  * laws       See tools/common/functions.h. A test holds them and the domain against MPFR. */
 #ifndef SBI_KERNELS_FUNCTIONS_H
 #define SBI_KERNELS_FUNCTIONS_H
@@ -38,6 +39,10 @@
     X(atanh,      1, TESTED, YES, NO,       NO,       -1,   1,   ODD | RISING)                     \
     X(erf,        1, TESTED, YES, ULP(2.4), NO,       -INF, INF, ODD | RISING | WITHIN_ONE)        \
     X(erfc,       1, TESTED, YES, NO,       NO,       -INF, INF, FALLING)                          \
+    X(erfinv,     1, TESTED, YES, NO,       NO,       -1,   1,   ODD | RISING | SLOW)              \
+    X(lgamma,     1, TESTED, YES, NO,       NO,       -INF, INF, POLES | SLOW)                     \
+    X(tgamma,     1, TESTED, YES, NO,       NO,       -INF, INF, POLES | SLOW)                     \
+    X(digamma,    1, TESTED, YES, NO,       NO,       -INF, INF, POLES | SLOW)                     \
     X(sigmoid,    1, TESTED, YES, ULP(2.5), ULP(3.5), -INF, INF, RISING | WITHIN_ONE)              \
     X(logit,      1, TESTED, YES, NO,       NO,       0,    1,   RISING)                           \
     X(logsigmoid, 1, TESTED, YES, NO,       NO,       -INF, INF, RISING)                           \
@@ -49,7 +54,9 @@
     X(pow,        2, TESTED, YES, NO,       NO,       0,    INF, 0)                                \
     X(atan2,      2, TESTED, YES, NO,       NO,       -INF, INF, ODD)                              \
     X(hypot,      2, DIRECT, YES, NO,       NO,       -INF, INF, EVEN | SYMMETRIC)                 \
-    X(logaddexp,  2, TESTED, YES, NO,       NO,       -INF, INF, RISING | SYMMETRIC)
+    X(logaddexp,  2, TESTED, YES, NO,       NO,       -INF, INF, RISING | SYMMETRIC)               \
+    X(minimum,    2, DIRECT, YES, NO,       NO,       -INF, INF, RISING | SYMMETRIC | EXACT)       \
+    X(maximum,    2, DIRECT, YES, NO,       NO,       -INF, INF, RISING | SYMMETRIC | EXACT)
 /* clang-format on */
 
 /* SBI_IF_##column(code) keeps the code unless the column says NO. */

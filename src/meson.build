@@ -4,7 +4,7 @@ sources = {
   'base/os': 'cpu pool process',
   'base/wide': 'arithmetic constants erf exp_log formulas roots series trigonometric',
   'frame': 'check convert_lanes view work',
-  'elementwise': 'api f32_fast_lanes f32_lanes f64_fast_lanes f64_lanes plan',
+  'elementwise': 'api api_scalar f32_fast_lanes f32_lanes f64_fast_lanes f64_lanes plan',
   'reduce': '''api api_accumulator api_saved decision_lanes exact exact_lanes exact_line
     exact_result extreme_lanes extremes lines narrow_lanes plan row scan scan_lanes sums
     wide_lanes''',
@@ -101,3 +101,5 @@ samebits_static_dep = declare_dependency(
   include_directories: private_include,
   dependencies: library_deps,
 )
+
+subdir('dropin')

@@ -92,6 +92,12 @@ SB_API void sb_cos_f16(size_t n, const uint16_t *x, uint16_t *y);
 SB_API void sb_cos_bf16(size_t n, const uint16_t *x, uint16_t *y);
 SB_API void sb_cos_f64(size_t n, const double *x, double *y);
 
+/* Both, with the same bits. Either output may be the same array as x. */
+SB_API void sb_sincos_f32(size_t n, const float *x, float *sine, float *cosine);
+SB_API void sb_sincos_f16(size_t n, const uint16_t *x, uint16_t *sine, uint16_t *cosine);
+SB_API void sb_sincos_bf16(size_t n, const uint16_t *x, uint16_t *sine, uint16_t *cosine);
+SB_API void sb_sincos_f64(size_t n, const double *x, double *sine, double *cosine);
+
 /* The tangent, for x of any size. */
 SB_API void sb_tan_f32(size_t n, const float *x, float *y);
 SB_API void sb_tan_f16(size_t n, const uint16_t *x, uint16_t *y);
@@ -164,6 +170,30 @@ SB_API void sb_erfc_f16(size_t n, const uint16_t *x, uint16_t *y);
 SB_API void sb_erfc_bf16(size_t n, const uint16_t *x, uint16_t *y);
 SB_API void sb_erfc_f64(size_t n, const double *x, double *y);
 
+/* The inverse of erf. */
+SB_API void sb_erfinv_f32(size_t n, const float *x, float *y);
+SB_API void sb_erfinv_f16(size_t n, const uint16_t *x, uint16_t *y);
+SB_API void sb_erfinv_bf16(size_t n, const uint16_t *x, uint16_t *y);
+SB_API void sb_erfinv_f64(size_t n, const double *x, double *y);
+
+/* log|Gamma(x)|; +infinity at 0 and the negative integers. */
+SB_API void sb_lgamma_f32(size_t n, const float *x, float *y);
+SB_API void sb_lgamma_f16(size_t n, const uint16_t *x, uint16_t *y);
+SB_API void sb_lgamma_bf16(size_t n, const uint16_t *x, uint16_t *y);
+SB_API void sb_lgamma_f64(size_t n, const double *x, double *y);
+
+/* Gamma(x); infinite with the sign of a zero x, and NaN at the negative integers. */
+SB_API void sb_tgamma_f32(size_t n, const float *x, float *y);
+SB_API void sb_tgamma_f16(size_t n, const uint16_t *x, uint16_t *y);
+SB_API void sb_tgamma_bf16(size_t n, const uint16_t *x, uint16_t *y);
+SB_API void sb_tgamma_f64(size_t n, const double *x, double *y);
+
+/* The slope of lgamma; -1 / x at a zero x, and NaN at the negative integers. */
+SB_API void sb_digamma_f32(size_t n, const float *x, float *y);
+SB_API void sb_digamma_f16(size_t n, const uint16_t *x, uint16_t *y);
+SB_API void sb_digamma_bf16(size_t n, const uint16_t *x, uint16_t *y);
+SB_API void sb_digamma_f64(size_t n, const double *x, double *y);
+
 /* 1 / (1 + e^-x). */
 SB_API void sb_sigmoid_f32(size_t n, const float *x, float *y);
 SB_API void sb_sigmoid_f16(size_t n, const uint16_t *x, uint16_t *y);
@@ -235,6 +265,16 @@ SB_API void sb_logaddexp_f32(size_t n, const float *a, const float *b, float *y)
 SB_API void sb_logaddexp_f16(size_t n, const uint16_t *a, const uint16_t *b, uint16_t *y);
 SB_API void sb_logaddexp_bf16(size_t n, const uint16_t *a, const uint16_t *b, uint16_t *y);
 SB_API void sb_logaddexp_f64(size_t n, const double *a, const double *b, double *y);
+
+/* IEEE 754's minimum and maximum: NaN if either input is, and -0 is less than +0. */
+SB_API void sb_minimum_f32(size_t n, const float *a, const float *b, float *y);
+SB_API void sb_minimum_f16(size_t n, const uint16_t *a, const uint16_t *b, uint16_t *y);
+SB_API void sb_minimum_bf16(size_t n, const uint16_t *a, const uint16_t *b, uint16_t *y);
+SB_API void sb_minimum_f64(size_t n, const double *a, const double *b, double *y);
+SB_API void sb_maximum_f32(size_t n, const float *a, const float *b, float *y);
+SB_API void sb_maximum_f16(size_t n, const uint16_t *a, const uint16_t *b, uint16_t *y);
+SB_API void sb_maximum_bf16(size_t n, const uint16_t *a, const uint16_t *b, uint16_t *y);
+SB_API void sb_maximum_f64(size_t n, const double *a, const double *b, double *y);
 
 /* Conversions, rounded once. Too large a value gives infinity, and any NaN gives the one NaN. */
 SB_API void sb_f64_to_f32(size_t n, const double *x, float *y);

@@ -55,4 +55,14 @@ static inline size_t sbi_variant(void)
     return (size_t)(SBI_LIKELY(variant >= 0) ? variant : sbi_choose_first_variant());
 }
 
+/* The best variant of "scalar". On x86-64 every SIMD target has FMA. */
+static inline size_t sbi_one_lane_variant(void)
+{
+#ifdef __x86_64__
+    return sbi_variant() == SBI_BASELINE_VARIANT ? SBI_INDEX_OF_scalar : SBI_INDEX_OF_scalar_fma;
+#else
+    return SBI_BASELINE_VARIANT;
+#endif
+}
+
 #endif

@@ -42,6 +42,22 @@
 ALL_KERNELS
 #undef KERNEL
 
+/* sincos is sin and cos, in the order that reads x before an output replaces it. */
+#define SINCOS(type)                                                                               \
+    void sb_sincos_##type(size_t n, const element_##type *x, element_##type *sine,                 \
+                          element_##type *cosine)                                                  \
+    {                                                                                              \
+        if (sine != x)                                                                             \
+            sbi_map(&sin_##type, n, x, NULL, sine);                                                \
+        sbi_map(&cos_##type, n, x, NULL, cosine);                                                  \
+        if (sine == x)                                                                             \
+            sbi_map(&sin_##type, n, x, NULL, sine);                                                \
+    }
+SINCOS(f16)
+SINCOS(bf16)
+SINCOS(f32)
+SINCOS(f64)
+
 #define KERNEL(name, ...) &(name).about,
 static const sb_kernel *const KERNELS[] = {ALL_KERNELS};
 

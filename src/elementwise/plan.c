@@ -78,11 +78,17 @@ static SBI_NOINLINE void map_long(const sb_kernel *kernel, size_t n, const void 
         (void)sbi_run(kernel->name, map_all, &r);
 }
 
+/* Up to here, elements one by one are quicker than a partly filled vector. */
+SBI_INLINE size_t variant_for(const sb_kernel *kernel, size_t n)
+{
+    return n <= (kernel->input_type == SB_F64 ? 4 : 2) ? sbi_one_lane_variant() : sbi_variant();
+}
+
 /* A short call is over in a few nanoseconds, so it goes straight to its loop. */
 void sbi_map(const sbi_kernel *kernel, size_t n, const void *a, const void *b, void *y)
 {
     if (SBI_LIKELY(n > 0 && n < LEAST_SHARED)) {
-        size_t variant = sbi_variant();
+        size_t variant = variant_for(&kernel->about, n);
         sbi_guard guard;
         sbi_guard_enter(&guard, variant);
         kernel->loops[variant](n, a, b, y);
@@ -122,7 +128,7 @@ SBI_INLINE sb_status apply(const char *function, int arity, const sb_kernel *ker
         return SB_ERROR_ARGUMENT;
     if (n > CHUNK)
         return sbi_run(function, map_all, &(request){r.kernel, n, r.a, r.b, r.y});
-    size_t variant = sbi_variant();
+    size_t variant = variant_for(kernel, n);
     sbi_guard guard;
     sbi_guard_enter(&guard, variant);
     map_chunks(variant, &r, 0, n, CHUNK);

@@ -60,7 +60,10 @@ static SBI_NOINLINE void drive(size_t n, const void *a, const void *b, void *y, 
 #define DEFINE_LOOP(name, In, Out)                                                                 \
     SBI_DEFINE void SBI_PER_VARIANT(sbi_##name)(size_t n, const void *a, const void *b, void *y)   \
     {                                                                                              \
-        drive(n, a, b, y, name##_vectors, sizeof(In), sizeof(Out));                                \
+        if (LANES == 1)                                                                            \
+            name##_vectors(n, a, b, y);                                                            \
+        else                                                                                       \
+            drive(n, a, b, y, name##_vectors, sizeof(In), sizeof(Out));                            \
     }
 
 /* Defines both loops, from a kernel of one or two vectors whose lanes have type T. */

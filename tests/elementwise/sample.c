@@ -15,7 +15,7 @@ uint64_t expected_result(const sb_kernel *kernel, operands in)
     if (kernel->result_class != SB_FAST)
         return oracle_result(oracle_of(kernel), kernel->input_type, kernel->output_type, in.a,
                              in.b);
-    uint64_t alone = call_alone(kernel, in);
+    uint64_t alone = call_alone(kernel, in.a, in.b);
     verdict found = judge(kernel, oracle_of(kernel), in, alone);
     if (found.fault) {
         char message[JUDGE_MESSAGE_BYTES];
@@ -100,48 +100,9 @@ void assert_results(const sample *s, size_t first, size_t n, const void *y, cons
     }
 }
 
-/* A function must be called through a pointer of its own type. */
-#define CALL_IF_SIZES(In, Out)                                                                     \
-    if (input_size == sizeof(In) && output_size == sizeof(Out)) {                                  \
-        typedef In input;                                                                          \
-        typedef Out output;                                                                        \
-        typedef void unary(size_t, const input *, output *);                                       \
-        typedef void binary(size_t, const input *, const input *, output *);                       \
-        if (kernel->arity == 1)                                                                    \
-            ((unary *)kernel->contiguous)(n, a, y);                                                \
-        else                                                                                       \
-            ((binary *)kernel->contiguous)(n, a, b, y);                                            \
-    }
-
-void call_contiguous(const sb_kernel *kernel, size_t n, const void *a, const void *b, void *y)
-{
-    size_t input_size = sb_type_size(kernel->input_type);
-    size_t output_size = sb_type_size(kernel->output_type);
-    CALL_IF_SIZES(uint16_t, uint16_t)
-    CALL_IF_SIZES(uint16_t, float)
-    CALL_IF_SIZES(uint16_t, double)
-    CALL_IF_SIZES(float, uint16_t)
-    CALL_IF_SIZES(float, float)
-    CALL_IF_SIZES(float, double)
-    CALL_IF_SIZES(double, uint16_t)
-    CALL_IF_SIZES(double, float)
-    CALL_IF_SIZES(double, double)
-}
-
 sb_status call_strided(const sb_kernel *kernel, size_t n, const void *a, ptrdiff_t a_stride,
                        const void *b, ptrdiff_t b_stride, void *y, ptrdiff_t y_stride)
 {
     return kernel->arity == 1 ? sb_apply(kernel, n, a, a_stride, y, y_stride)
                               : sb_apply2(kernel, n, a, a_stride, b, b_stride, y, y_stride);
-}
-
-uint64_t call_alone(const sb_kernel *kernel, operands in)
-{
-    uint64_t a = 0;
-    uint64_t b = 0;
-    uint64_t y = 0;
-    element_store(sb_type_size(kernel->input_type), &a, 0, in.a);
-    element_store(sb_type_size(kernel->input_type), &b, 0, in.b);
-    call_contiguous(kernel, 1, &a, &b, &y);
-    return element_load(sb_type_size(kernel->output_type), &y, 0);
 }

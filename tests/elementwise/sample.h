@@ -5,6 +5,7 @@
 #include "judge.h"
 #include "records.h"
 #include "support.h"
+#include "tools/common/call.h"
 
 enum { SAMPLE_SIZE = 331, MARKER = 0xa5 };
 
@@ -35,11 +36,9 @@ const oracle_function *oracle_of(const sb_kernel *kernel);
 /* The recorded hardest inputs. Returns their count. */
 size_t hardest_inputs(const sb_kernel *kernel, operands hardest[RECORDS_MAX_HARDEST]);
 
-/* The kernel's own C function, and sb_apply() or sb_apply2(). One-input kernels ignore b. */
-void call_contiguous(const sb_kernel *kernel, size_t n, const void *a, const void *b, void *y);
+/* sb_apply() or sb_apply2(). One-input kernels ignore b. */
 sb_status call_strided(const sb_kernel *kernel, size_t n, const void *a, ptrdiff_t a_stride,
                        const void *b, ptrdiff_t b_stride, void *y, ptrdiff_t y_stride);
-uint64_t call_alone(const sb_kernel *kernel, operands in);
 
 /* Ends the test, naming the input, unless y holds the results of elements first, first + 1 ... of
  * the sample, which wraps around. */

@@ -60,7 +60,10 @@ static unsigned laws_broken(const sb_kernel *kernel, int i, double b)
            (kernel->arity == 1 || !is_same(value(kernel, b, x), y) ? SYMMETRIC : 0) |
            (!(fabs(value_less(kernel, x, 1, b, y)) <= 0x1p-40 * (1 + fabs(y))) ? PERIODIC : 0) |
            (fabs(y) > 1 ? WITHIN_ONE : 0) | (x != 0 && !is_gate ? GATED : 0) |
-           (is_tiny && !(excess > 0 && excess < x * x) ? HALF_GATE : 0);
+           (is_tiny && !(excess > 0 && excess < x * x) ? HALF_GATE : 0) |
+           (x < 0 && x == rint(x) && (isfinite(y) || !isfinite(value(kernel, x + 0.5, b))) ? POLES
+                                                                                           : 0) |
+           (kernel->arity == 1 || (y != x && y != b) ? EXACT : 0);
 }
 
 /* Each function once: its correctly rounded f32 kernel, or one conversion. */
@@ -76,11 +79,11 @@ Test(list, each_function_has_exactly_the_laws_that_are_listed)
         const sb_kernel *kernel = sb_kernel_at(k);
         if (!stands_for_function(kernel))
             continue;
-        unsigned laws = 2 * HALF_GATE - 1;
+        unsigned laws = TWO_TRIES - 1;
         for (size_t j = 0; j < (kernel->arity == 1 ? 1 : SECOND_COUNT); j++)
             for (int i = 0; i < POINTS; i++)
                 laws &= ~laws_broken(kernel, i, SECOND_ARGUMENTS[j]);
-        unsigned listed = facts_of(kernel->function)->laws & ~(unsigned)TWO_TRIES;
+        unsigned listed = facts_of(kernel->function)->laws & (TWO_TRIES - 1);
         cr_expect_eq(listed, laws, "%s is listed with the laws 0x%x, but has 0x%x",
                      kernel->function, listed, laws);
     }
@@ -104,8 +107,10 @@ Test(list, each_function_is_a_number_inside_its_domain_and_nan_just_outside)
         x[3] = nextafter(x[1], INFINITY);
         for (int i = 0; i < POINTS; i++)
             x[4 + i] = point(i);
-        for (int i = 0; stands_for_function(kernel) && i < POINTS + 4; i++)
-            if (gives_nan(kernel, x[i]) != (x[i] < f->low || x[i] > f->high))
+        for (int i = 0; stands_for_function(kernel) && i < POINTS + 4; i++) {
+            bool is_pole = (f->laws & POLES) && x[i] < 0 && x[i] == rint(x[i]);
+            if (!is_pole && gives_nan(kernel, x[i]) != (x[i] < f->low || x[i] > f->high))
                 cr_expect_fail("the domain of %s is wrong about %a", f->name, x[i]);
+        }
     }
 }

@@ -136,7 +136,7 @@ typedef struct row_call {
 static void call_row(void *context)
 {
     row_call *call = context;
-    call->got = call_alone(call->row->kernel, call->row->in);
+    call->got = call_alone(call->row->kernel, call->row->in.a, call->row->in.b);
 }
 
 static void check_modes(const row *r)

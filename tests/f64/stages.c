@@ -89,6 +89,7 @@ STAGE(acosh, run_stage, 1 + DBL_EPSILON, DBL_MAX)
 STAGE(atanh, run_stage, ROUNDS_TO_X, BELOW_ONE)
 STAGE(erf, run_scaled_stage, DBL_TRUE_MIN, ERF_ONE_LIMIT)
 STAGE(erfc, run_scaled_stage, -ERF_ONE_LIMIT, ERFC_ZERO_LIMIT)
+STAGE(erfinv, run_scaled_stage, DBL_TRUE_MIN, BELOW_ONE)
 STAGE(sigmoid, run_scaled_stage, EXP_ZERO_LIMIT, 40)
 STAGE(softplus, run_scaled_stage, EXP_ZERO_LIMIT, SOFTPLUS_LIMIT)
 STAGE(silu, run_gated_stage, -753, 40)
@@ -106,6 +107,29 @@ static bool expm1_stage(const double *x, estimate *e)
 static bool log1p_stage(const double *x, estimate *e)
 {
     return *x > -1 && *x <= DBL_MAX && fabs(*x) >= 0x1p-54 && run_stage(log1p_estimate, *x, e);
+}
+
+static bool lgamma_stage(const double *x, estimate *e)
+{
+    return *x <= LGAMMA_FINITE_LIMIT && !is_gamma_pole(*x) && *x != 1 && *x != 2 &&
+           run_stage(lgamma_estimate, *x, e);
+}
+
+static bool tgamma_stage(const double *x, estimate *e)
+{
+    return *x > TGAMMA_ZERO_LIMIT && *x < TGAMMA_OVERFLOWS && !is_gamma_pole(*x) &&
+           run_scaled_stage(tgamma_estimate, *x, e) && negated_if(gamma_is_negative(*x), e);
+}
+
+static double tgamma_last_f64(double x)
+{
+    return gamma_is_negative(x) ? -tgamma_size_last(x) : tgamma_size_last(x);
+}
+
+static bool digamma_stage(const double *x, estimate *e)
+{
+    return *x <= DBL_MAX && fabs(*x) >= DIGAMMA_TINY && !is_gamma_pole(*x) &&
+           run_stage(digamma_estimate, *x, e);
 }
 
 static bool logit_stage(const double *x, estimate *e)
@@ -172,6 +196,10 @@ static bool logaddexp_stage(const double *x, estimate *e)
 
 #define sqrt_stage NULL
 #define sqrt_last_f64 NULL
+#define minimum_stage NULL
+#define minimum_last_f64 NULL
+#define maximum_stage NULL
+#define maximum_last_f64 NULL
 #define LAST_1(stage) stage, NULL
 #define LAST_2(stage) NULL, stage
 #define ROW(f, arity, halves, has_f64, ...)                                                        \

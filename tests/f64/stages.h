@@ -20,7 +20,7 @@ typedef struct stages {
     sbi_refiner last;
 } stages;
 
-/* Null past the end. sqrt, which is one instruction, is left out. */
+/* Null past the end. sqrt, minimum and maximum, which have no stages, are left out. */
 const stages *stages_at(size_t index);
 
 /* Whether these arguments go to the last stage. */

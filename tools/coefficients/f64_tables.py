@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from erf_rows import erf_row, erfcx_row
+from minimax import minimax
 from mpmath import mp, mpf
 
 mp.prec = 300
@@ -35,9 +36,13 @@ def words(value: mpf, count: int = 2) -> list[mpf]:
     return [first, *words(value - first, count - 1)] if count > 1 else [first]
 
 
-def print_words(name: str, value: mpf, count: int = 2) -> None:
-    cells = ", ".join(float(word).hex() for word in words(value, count))
+def print_array(name: str, values: Sequence[mpf]) -> None:
+    cells = ", ".join(float(value).hex() for value in values)
     print(f"static const double {name}[] = {{{cells}}};")
+
+
+def print_words(name: str, value: mpf, count: int = 2) -> None:
+    print_array(name, words(value, count))
 
 
 def print_rows(name: str, rows: Sequence[Sequence[mpf]]) -> None:
@@ -135,6 +140,35 @@ def print_erf() -> None:
     print_rows("ERFCX_TABLE", [in_words(erfcx_row(j)) for j in range(124)])
 
 
+def print_series(name: str, c: list[mpf]) -> None:
+    """For |t| <= 1/2: 25 terms, 9 of them in two words, and the others' error over |t|."""
+    sizes = [abs(value) * mpf(2) ** (1 - k) for k, value in enumerate(c)]
+    error = 4 * mpf(2) ** -53 * sum(sizes[9:25]) + sum(sizes[25:])
+    print_array(name, c[:25])
+    print_array(f"{name}_LOW", [words(value)[1] for value in c[:9]])
+    print_constant(f"{name}_ERROR", mp.ldexp(mp.ceil(mp.ldexp(error, 75)), -75))
+
+
+def print_gamma() -> None:
+    c = mp.taylor(mp.rgamma, 1, 40)
+    print("/* Taylor's series of 1 / Gamma(1 + t), and of its slope. */")
+    print_series("RGAMMA", c)
+    print_series("RGAMMA_SLOPE", [k * value for k, value in enumerate(c)][1:])
+    print_words("HALF_LOG_TWO_PI", mp.log(2 * mp.pi) / 2)
+
+
+def print_erfinv() -> None:
+    def ratio(s: mpf) -> mpf:
+        y = mp.sqrt(-mp.expm1(-s * s))
+        return mp.erfinv(y) / y
+
+    fit = minimax(ratio, 0, 6.01, 7, 7)
+    assert fit.error < 2**-24
+    print("/* erfinv(y) / y, as a ratio in sqrt(-log(1 - y^2)). */")
+    print_array("ERFINV_TOP", fit.numerator)
+    print_array("ERFINV_BOTTOM", fit.denominator)
+
+
 PRINTERS = {
     "constants": print_constants,
     "exp_table": print_exp,
@@ -142,6 +176,8 @@ PRINTERS = {
     "sin_table": print_sin,
     "atan_table": print_atan,
     "erf_table": print_erf,
+    "erfinv_table": print_erfinv,
+    "gamma_table": print_gamma,
 }
 
 

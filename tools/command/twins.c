@@ -15,7 +15,7 @@
 #endif
 
 /* Each function by its usual formula, in x and, with two inputs, b[i]. <tgmath.h> picks the float
- * or double function, so one formula makes both loops. Each listed function needs one. */
+ * or double function, so one formula makes both loops. */
 #define TWINS(X)                                                                                   \
     X(exp, exp(x))                                                                                 \
     X(exp2, exp2(x))                                                                               \
@@ -40,6 +40,10 @@
     X(atanh, atanh(x))                                                                             \
     X(erf, erf(x))                                                                                 \
     X(erfc, erfc(x))                                                                               \
+    X(lgamma, lgamma(x))                                                                           \
+    X(tgamma, tgamma(x))                                                                           \
+    X(minimum, x < b[i] || isnan(x) ? x : b[i])                                                    \
+    X(maximum, x > b[i] || isnan(x) ? x : b[i])                                                    \
     X(exp10, EXP10(x))                                                                             \
     X(rsqrt, 1 / sqrt(x))                                                                          \
     X(sigmoid, 1 / (1 + exp(-x)))                                                                  \
@@ -71,6 +75,12 @@
 #define ROW(name, ...) {#name, name##_floats, name##_doubles},
 
 TWINS(LOOPS)
+
+/* libm has nothing like these. */
+#define erfinv_floats NULL
+#define erfinv_doubles NULL
+#define digamma_floats NULL
+#define digamma_doubles NULL
 
 twin_loop *find_twin(const char *function, sb_type type)
 {

@@ -21,14 +21,18 @@ call_contiguous(const sb_kernel *kernel, size_t n, const void *a, const void *b,
     }
 }
 
-/* One result, from bit patterns. */
+/* One result, from bit patterns, with only copies of itself for neighbours. There are enough of
+ * them to reach the target's vectors, which a shorter call passes by. */
 static inline uint64_t call_alone(const sb_kernel *kernel, uint64_t a, uint64_t b)
 {
-    uint64_t slots[3] = {0};
-    element_store(sb_type_size(kernel->input_type), &slots[0], 0, a);
-    element_store(sb_type_size(kernel->input_type), &slots[1], 0, b);
-    call_contiguous(kernel, 1, &slots[0], &slots[1], &slots[2]);
-    return element_load(sb_type_size(kernel->output_type), &slots[2], 0);
+    enum { COPIES = 5 };
+    uint64_t slots[3][COPIES] = {0};
+    for (size_t i = 0; i < COPIES; i++) {
+        element_store(sb_type_size(kernel->input_type), slots[0], i, a);
+        element_store(sb_type_size(kernel->input_type), slots[1], i, b);
+    }
+    call_contiguous(kernel, COPIES, slots[0], slots[1], slots[2]);
+    return element_load(sb_type_size(kernel->output_type), slots[2], 0);
 }
 
 typedef struct domain {

@@ -18,8 +18,11 @@ enum {
     WITHIN_ONE = 1 << 6, /* |f(x)| <= 1 */
     GATED = 1 << 7,      /* f(x) = x g(x), where g goes from 0 to 1 and stays between them */
     HALF_GATE = 1 << 8,  /* for a tiny x, x/2 < f(x) < x/2 + x^2 */
-    /* Of NAME_f32 rather than f: it has a quicker vector stage before the usual one. */
-    TWO_TRIES = 1 << 9
+    POLES = 1 << 9,      /* there is one at each negative integer */
+    EXACT = 1 << 10,     /* f(x, y) is x or y */
+    /* Of the kernels and their proofs rather than f. */
+    TWO_TRIES = 1 << 11, /* NAME_f32 has a quicker vector stage before the usual one */
+    SLOW = 1 << 12       /* MPFR judges every f64 result, so there are fewer */
 };
 
 typedef struct function_facts {

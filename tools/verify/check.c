@@ -109,15 +109,25 @@ static double estimate_logaddexp(double a, double b, double *margin)
     return fmax(a, b) + excess;
 }
 
+static double estimate_minimum(double a, double b, double *margin)
+{
+    *margin = 0;
+    return isnan(a) || a < b || (a == b && signbit(a)) ? a : b;
+}
+
+static double estimate_maximum(double a, double b, double *margin)
+{
+    return -estimate_minimum(-a, -b, margin);
+}
+
 static estimator *estimator_for(const char *function)
 {
     static const struct {
         const char *function;
         estimator *estimate;
-    } estimators[] = {{"pow", estimate_pow},
-                      {"atan2", estimate_atan2},
-                      {"hypot", estimate_hypot},
-                      {"logaddexp", estimate_logaddexp}};
+    } estimators[] = {{"pow", estimate_pow},         {"atan2", estimate_atan2},
+                      {"hypot", estimate_hypot},     {"logaddexp", estimate_logaddexp},
+                      {"minimum", estimate_minimum}, {"maximum", estimate_maximum}};
     for (size_t i = 0; i < sizeof estimators / sizeof *estimators; i++)
         if (strcmp(estimators[i].function, function) == 0)
             return estimators[i].estimate;

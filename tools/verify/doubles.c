@@ -110,6 +110,16 @@ static long double long_logaddexp(long double a, long double b)
     return mpfr_get_ld(sum, MPFR_RNDN);
 }
 
+static long double long_minimum(long double a, long double b)
+{
+    return isnan(a) || a < b || (a == b && signbit(a)) ? a : b;
+}
+
+static long double long_maximum(long double a, long double b)
+{
+    return -long_minimum(-a, -b);
+}
+
 /* clang-format off */
 static const double_function FUNCTIONS[] = {
     {"sqrt", sqrtl, NULL, 0, 16, {DBL_MIN, DBL_MAX, 2, 4}},
@@ -139,6 +149,10 @@ static const double_function FUNCTIONS[] = {
     {"atanh", atanhl, NULL, -1, 1, {0x1p-27, 3.0 / 2048, 0.5, -1}},
     {"erf", erfl, NULL, -6.5, 6.5, {DBL_MIN, 0x1p-300, 1.0 / 32, 5.95}},
     {"erfc", erfcl, NULL, -6.5, 28, {-5.95, 1.0 / 32, 26.54325845425098, 27.226017111108362}},
+    {"erfinv", NULL, NULL, -1, 1, {DBL_MIN, 0x1p-300, 0.9, -1}},
+    {"lgamma", NULL, NULL, -24, 24, {2, -2.4570247382208006, -16, 0x1.754d9278b51a7p+1014}},
+    {"tgamma", NULL, NULL, -190, 175, {0x1p-1024, -171, -178, 171.62437695630271}},
+    {"digamma", NULL, NULL, -24, 24, {0x1p-110, 1.4616321449683622, -0.50408300826445541, -16}},
     {"logit", long_logit, NULL, 0, 1, {DBL_MIN, 0.5, 0.5 + 0x1p-28, 1}},
     {"softplus", long_softplus, NULL, -747, 45, {-745.1332191019412, -708.3964185322641, -88.72283911167299, 33.27}},
     {"logsigmoid", long_logsigmoid, NULL, -45, 747, {745.1332191019412, 708.3964185322641, 88.72283911167299, -40}},
@@ -150,6 +164,8 @@ static const double_function FUNCTIONS[] = {
     {"atan2", NULL, atan2l, -10, 10, {0}},
     {"hypot", NULL, hypotl, -10, 10, {0}},
     {"logaddexp", NULL, long_logaddexp, -10, 10, {0}},
+    {"minimum", NULL, long_minimum, -10, 10, {0}},
+    {"maximum", NULL, long_maximum, -10, 10, {0}},
 };
 /* clang-format on */
 

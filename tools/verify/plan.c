@@ -9,6 +9,7 @@ enum {
     CONSTRUCTED = 250000,
     SEEDED = 100000000,
     SEEDED_CONVERSIONS = 10000000,
+    SEEDED_SLOW = 1000000,
     WIDEST_VECTOR = 64
 };
 
@@ -40,9 +41,11 @@ plan plan_for(const sb_kernel *kernel, uint32_t step)
         p.step = 1;
         p.count = 1 << 16;
     } else {
-        uint64_t seeded = kernel->output_type == kernel->input_type ? SEEDED : SEEDED_CONVERSIONS;
+        uint64_t seeded = kernel->output_type != kernel->input_type ? SEEDED_CONVERSIONS
+                          : (p.laws & SLOW)                         ? SEEDED_SLOW
+                                                                    : SEEDED;
         p.kind = PLAN_LISTED;
-        p.constructed = divide_up(CONSTRUCTED, step < 16 ? step : 16);
+        p.constructed = divide_up(CONSTRUCTED, (p.laws & SLOW) || step >= 16 ? 16 : step);
         p.count = case_special_count(kernel) + p.constructed + divide_up(seeded, step);
     }
     p.chunks = divide_up(p.count, CHUNK);

@@ -5,7 +5,8 @@
  * rule. Tiny, saturated and NaN ranges need no special case; runs around a root or a pole shrink
  * until the oracle takes their few inputs.
  *
- * sin, cos and tan of |x| >= 1 swing too fast for that, and use the angle sum formulas instead.
+ * sin, cos and tan of |x| >= 1 swing too fast for that, and use the angle sum formulas instead. So
+ * do the gamma functions below -1, which take each value from libm.
  */
 #include "screen.h"
 
@@ -122,7 +123,7 @@ static void interpolate(const screen *s, run *r)
         r->coefficients[k] = (double)c[k];
 }
 
-/* Each domain is an interval, and none fits strictly inside a chunk. */
+/* Above -1 each domain is an interval, and none fits strictly inside a chunk. */
 static bool is_outside_domain(const screen *s, const run *r)
 {
     return isnan(sample(s, r->first)) && isnan(sample(s, r->first + r->size - 1));
@@ -244,10 +245,45 @@ static void enclose_by_angle_sums(screen *s, const block *b, enclosures *out)
     }
 }
 
+/* psi(x) = psi(1 - x) - pi / tan(pi x), and Stirling's series from 32 up. Within 2^-48 of `terms`.
+ */
+static double reflected_digamma(double x, double *terms)
+{
+    double z = 1 - x;
+    long double steps = 0;
+    while (z < 32)
+        steps += 1 / (long double)z++;
+    double w = 1 / (z * z);
+    double series = w * (1.0 / 12 - w * (1.0 / 120 - w * (1.0 / 252 - w / 240)));
+    double pole = M_PI / tan(M_PI * (x - rint(x)));
+    *terms = log(z) + fabs(pole);
+    return log(z) - 0.5 / z - series - (double)steps - pole;
+}
+
+/* For x <= -1, where the integers are poles. libm is allowed 64 ULP. */
+static void enclose_between_poles(const screen *s, const block *b, enclosures *out)
+{
+    bool is_log = is(s->plan, "lgamma");
+    bool is_slope = is(s->plan, "digamma");
+    for (size_t i = 0; i < b->n; i++) {
+        double x = b->a.f32[i];
+        int sign;
+        double terms = 0;
+        double y = x == rint(x) ? (is_log ? (double)CLAMP : NAN)
+                   : is_slope   ? reflected_digamma(x, &terms)
+                   : is_log     ? lgamma_r(x, &sign)
+                                : tgamma(x);
+        out->value[i] = isnan(y) ? y : copysign(fmax(fabs(y), (double)(1 / CLAMP)), y);
+        out->margin[i] = isnan(y) ? 0 : (fabs(y) + terms) * 0x1p-46;
+    }
+}
+
 void screen_block(screen *s, const block *b, enclosures *out)
 {
     float x = b->a.f32[0];
-    if (s->circular != NOT_CIRCULAR && fabsf(x) >= 1 && isfinite(x))
+    if ((s->plan->laws & POLES) && x <= -1 && isfinite(x))
+        enclose_between_poles(s, b, out);
+    else if (s->circular != NOT_CIRCULAR && fabsf(x) >= 1 && isfinite(x))
         enclose_by_angle_sums(s, b, out);
     else
         enclose_by_polynomials(s, b, out);

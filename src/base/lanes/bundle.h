@@ -32,7 +32,7 @@ constexpr size_t DEPTH = 1;
 constexpr size_t DEPTH = LANES_DEPTH;
 #endif
 template <class T>
-constexpr size_t PARTS = DEPTH * sizeof(T) / 4;
+constexpr size_t PARTS = DEPTH == 0 ? 1 : DEPTH * sizeof(T) / 4;
 
 #if HWY_TARGET == HWY_SVE
 
@@ -182,7 +182,7 @@ SBI_INLINE size_t part_lanes()
 
 } // namespace
 
-#define LANES (PARTS<float> * part_lanes<float>())
+#define LANES (PARTS<double> * part_lanes<double>())
 #define MAX_LANES (PARTS<float> * hn::MaxLanes(Tag<float>()))
 
 #endif

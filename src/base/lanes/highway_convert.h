@@ -25,7 +25,8 @@ SBI_INLINE auto from_pairs(V wide, F merge)
 {
     return build<To>([&](auto i) SBI_LAMBDA {
         constexpr size_t I = decltype(i)::value;
-        return merge(part<Lane<V>>(wide, Index<2 * I>()), part<Lane<V>>(wide, Index<2 * I + 1>()));
+        constexpr size_t NEXT = DEPTH == 0 ? 0 : 2 * I + 1;
+        return merge(part<Lane<V>>(wide, Index<2 * I>()), part<Lane<V>>(wide, Index<NEXT>()));
     });
 }
 

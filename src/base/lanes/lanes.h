@@ -7,7 +7,7 @@
  * 64-bit lanes. A lane unit defines LANES_DEPTH before it includes this file. Depth interleaves
  * independent chains, which hides latency, until registers run out. SVE always has depth 1. There
  * LANES is not a constant, and a vector fits in no struct or array: size buffers by MAX_LANES, and
- * return a second result through a pointer. LANES is at most 64.
+ * return a second result through a pointer. LANES is at most 64. single.h explains depth 0.
  *
  * Any operand may be a scalar, which fills every lane. The first operand (after the mask, if there
  * is one) sets the lane type, and a floating-point scalar must have exactly that type: 1.0F, 1.0.
@@ -48,7 +48,7 @@
 #include "src/base/target.h"
 
 #ifndef LANES_DEPTH
-#error "define LANES_DEPTH (1, 2 or 4) before including lanes.h"
+#error "define LANES_DEPTH (0, 1, 2 or 4) before including lanes.h"
 #endif
 
 #ifdef __cplusplus

@@ -5,6 +5,7 @@
  */
 #include "functions.h"
 
+#include <math.h>
 #include <string.h>
 
 static mpfr_rnd_t opposite(mpfr_rnd_t side)
@@ -27,6 +28,23 @@ static int convert(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t direction)
 static int rsqrt(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t direction)
 {
     return mpfr_zero_p(x) ? mpfr_ui_div(y, 1, x, direction) : mpfr_rec_sqrt(y, x, direction);
+}
+
+static int log_gamma(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t direction)
+{
+    int sign;
+    return mpfr_lgamma(y, &sign, x, direction);
+}
+
+/* MPFR's own pass a NaN over. */
+static int minimum(mpfr_ptr y, mpfr_srcptr a, mpfr_srcptr b, mpfr_rnd_t direction)
+{
+    return (mpfr_unordered_p(a, b) ? mpfr_add : mpfr_min)(y, a, b, direction);
+}
+
+static int maximum(mpfr_ptr y, mpfr_srcptr a, mpfr_srcptr b, mpfr_rnd_t direction)
+{
+    return (mpfr_unordered_p(a, b) ? mpfr_add : mpfr_max)(y, a, b, direction);
 }
 
 /* t = 1 / (1 + exp(-t)). */
@@ -200,6 +218,53 @@ static void logit(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side
     mpfr_log(y, y, side);
 }
 
+/* Newton's method in long double. erf is concave, so from below it rises to the root. */
+static long double erfinv_start(long double size)
+{
+    long double half_root_pi = sqrtl(atanl(1));
+    long double x = half_root_pi * sqrtl(-log1pl(-size * size));
+    long double step;
+    do {
+        step = (size < 0.5L ? size - erfl(x) : erfcl(x) - (1 - size)) * half_root_pi * expl(x * x);
+        x += step;
+    } while (fabsl(step) > x * 0x1p-40L);
+    return x;
+}
+
+/* Newton's method again, until erf itself shows that y is a bound. Each step ends a little to that
+ * side. erf flattens by up to 2^53 on the way to 1, so it takes 64 bits more. */
+static void erfinv(mpfr_ptr y, mpfr_srcptr x, mpfr_srcptr unused, mpfr_rnd_t side)
+{
+    (void)unused;
+    if (!mpfr_regular_p(x) || mpfr_cmpabs_ui(x, 1) >= 0) {
+        mpfr_atanh(y, x, side); /* the same zeros, infinities and NaNs */
+        return;
+    }
+    mpfr_t excess;
+    mpfr_t slope;
+    mpfr_inits2(mpfr_get_prec(y) + 64, excess, slope, (mpfr_ptr)0);
+    long double value = mpfr_get_ld(x, MPFR_RNDN);
+    mpfr_set_ld(y, copysignl(erfinv_start(fabsl(value)), value), MPFR_RNDN);
+    for (bool settled = false;;) {
+        mpfr_erf(excess, y, opposite(side));
+        mpfr_sub(excess, excess, x, opposite(side));
+        if (settled && mpfr_sgn(excess) == (side == MPFR_RNDU ? 1 : -1))
+            break;
+        mpfr_sqr(slope, y, MPFR_RNDN);
+        mpfr_exp(slope, slope, MPFR_RNDN);
+        mpfr_mul(excess, excess, slope, MPFR_RNDN);
+        mpfr_const_pi(slope, MPFR_RNDN);
+        mpfr_sqrt(slope, slope, MPFR_RNDN);
+        mpfr_mul(excess, excess, slope, MPFR_RNDN);
+        mpfr_div_2ui(excess, excess, 1, MPFR_RNDN);
+        settled = mpfr_zero_p(excess) ||
+                  2 * (mpfr_get_exp(y) - mpfr_get_exp(excess)) > mpfr_get_prec(y) + 8;
+        mpfr_sub(y, y, excess, side);
+        (side == MPFR_RNDU ? mpfr_nextabove : mpfr_nextbelow)(y);
+    }
+    mpfr_clears(excess, slope, (mpfr_ptr)0);
+}
+
 static const oracle_function FUNCTIONS[] = {
     {"convert", .unary = convert},
     {"sqrt", .unary = mpfr_sqrt},
@@ -226,11 +291,17 @@ static const oracle_function FUNCTIONS[] = {
     {"acosh", .unary = mpfr_acosh},
     {"atanh", .unary = mpfr_atanh},
     {"erf", .unary = mpfr_erf},
+    {"lgamma", .unary = log_gamma},
+    {"tgamma", .unary = mpfr_gamma},
+    {"digamma", .unary = mpfr_digamma},
+    {"minimum", .binary = minimum},
+    {"maximum", .binary = maximum},
     {"pow", .binary = mpfr_pow},
     {"atan2", .binary = mpfr_atan2},
     {"hypot", .binary = mpfr_hypot},
     {"sigmoid", .bound = sigmoid},
     {"erfc", .bound = complementary_erf},
+    {"erfinv", .bound = erfinv},
     {"silu", .bound = silu},
     {"gelu", .bound = gelu},
     {"gelu_tanh", .bound = gelu_tanh},
