@@ -46,6 +46,9 @@ public_include = include_directories('include')
 for_python = get_option('python')
 
 subdir('src')
+subdir('tools/common')
+subdir('tools/sweep')
+subdir('tools/command')
 if for_python
   subdir('python')
   subdir_done()
@@ -54,10 +57,9 @@ endif
 install_subdir('include', install_dir: get_option('includedir'), strip_directory: true)
 meson.override_dependency('samebits', samebits_dep)
 
-folders = ['packaging', 'tools/common', 'tools/sweep', 'tools/command']
+subdir('packaging')
 if not meson.is_subproject()
-  folders += ['examples', 'tools/verify', 'tests', 'bench']
+  foreach folder : ['examples', 'tools/verify', 'tests', 'bench']
+    subdir(folder)
+  endforeach
 endif
-foreach folder : folders
-  subdir(folder)
-endforeach

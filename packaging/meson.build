@@ -7,11 +7,24 @@ import('pkgconfig').generate(
   requires_private: sleef_dep,
 )
 
+import('pkgconfig').generate(
+  name: 'samebits-sweep',
+  description: 'Checks that a kernel gives the same bits at every length and in every layout',
+  libraries: ['-L${libdir}', '-lsamebits-sweep'],
+  requires: 'samebits',
+)
+import('pkgconfig').generate(
+  name: 'samebits-libm',
+  description: 'Correctly rounded functions in place of those of libm and libmvec',
+  libraries: ['-L${libdir}', '-lsamebits-libm', '-lm'],
+)
+
 cmake_values = {
   'VERSION': meson.project_version(),
   'LIBDIR': get_option('prefix') / get_option('libdir'),
   'INCLUDEDIR': get_option('prefix') / get_option('includedir'),
   'SHARED': fs.name(samebits_shared.full_path()),
+  'LIBM': fs.name(libm_dropin.full_path()),
   'STATIC': fs.name(samebits_static.full_path()),
   'SLEEF_LIBDIR': sleef_dep.get_variable(pkgconfig: 'libdir', default_value: ''),
   'POINTER_BYTES': cc.sizeof('void *'),

@@ -16,6 +16,7 @@ if not get_option('tests').disabled()
     'lanes',
     'frame',
     'command',
+    'dropin',
     'sweep',
     'wide',
     'f64',

@@ -22,7 +22,8 @@ typedef struct goal {
 
 static const char TUNED[] = "exp2 expm1 log log2 log1p rsqrt sin cos tanh erf gelu gelu_tanh silu "
                             "softplus";
-/* Every function that no earlier goal of its family names, so that a new one has a goal. */
+/* Every function that no earlier goal of its family names, so that a new one has a goal. The slow
+ * ones, and minimum and maximum, have none. */
 static const char REST[] = "";
 static const char HEADLINE[] = "exp sigmoid log tanh erf sin cos gelu silu";
 
@@ -56,7 +57,7 @@ static family family_of(const sb_kernel *kernel)
 
 static bool is_member(const goal *aim, const sb_kernel *kernel)
 {
-    if (family_of(kernel) != aim->members)
+    if (family_of(kernel) != aim->members || (facts_of(kernel->function)->laws & (SLOW | EXACT)))
         return false;
     if (aim->functions != REST)
         return !aim->functions || in_list(aim->functions, kernel->function);

@@ -19,7 +19,7 @@ static inline point complex_exp(point z)
     if (z.y == 0)
         return (point){exp(z.x), z.y};
     if (isinf(z.x) && !isfinite(z.y))
-        return z.x < 0 ? (point){0, copysign(0, z.y)} : (point){z.x, NAN};
+        return z.x < 0 ? (point){0, z.y < 0 ? -0.0 : 0} : (point){z.x, NAN};
     point turn = {cos(z.y), sin(z.y)};
     if (z.x > COMPLEX_EXP_LIMIT)
         return times_huge_exp(1, z.x, turn);

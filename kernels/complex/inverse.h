@@ -20,6 +20,8 @@ static inline double asin_height(point z, point *below, point *above)
 {
     *below = complex_sqrt((point){1 - z.x, -z.y});
     *above = complex_sqrt((point){1 + z.x, z.y});
+    if (fabs(z.x) < 0x1p-30 && fabs(z.y) < 0x1p-30) /* where halving y may lose it */
+        return z.y;
     double size =
         is_far(z) ? log_of_size(z) + COMPLEX_LN2 : asinh(below->x * above->y - below->y * above->x);
     return copysign(size, z.y);

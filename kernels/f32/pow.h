@@ -13,6 +13,7 @@
 
 #include "kernels/f32/exponential.h"
 #include "kernels/f32/logarithm.h"
+#include "kernels/f64/rounding.h"
 #include "kernels/power.h"
 
 /* 2 atanh(s) / (s ln 2) in s^2, within 2^-52. */
@@ -41,7 +42,16 @@ SBI_INLINE vf64 long_log2_lanes(vf64 x)
     vf64 minus_k;
     vf64 p = nearest_power_of_two(x, &minus_k);
     vf64 s = divide(sub(x, p), add(x, p));
-    return mul_sub(s, POLYNOMIAL_F64(mul(s, s), POW_LOG2), minus_k);
+    return mul_sub(s, polynomial_by_pairs(mul(s, s), POW_LOG2, SBI_COUNT(POW_LOG2)), minus_k);
+}
+
+/* exp2_lanes with a shorter chain, since a call on one register waits for every step of this
+ * kernel. */
+SBI_INLINE vf64 short_exp2_lanes(vf64 t)
+{
+    vf64 power;
+    vf64 r = split_exponent(t, 1, &power);
+    return mul(polynomial_by_pairs(r, EXP2, SBI_COUNT(EXP2)), power);
 }
 
 /* The sign, and the cases that are NaN or 1, where x is not positive or something is not finite. */
@@ -68,8 +78,10 @@ SBI_INLINE vf32 pow_f32(vf32 x, vf32 y)
                         choose(widen_mask(eq(a, INFINITY)), 0x1p200, log2_a));
         finite_y = clamp_f32(y, -FLT_MAX, FLT_MAX);
     }
-    vf64 t = greater(lesser(mul(log2_a, widen(finite_y)), 160.0), -160.0);
-    vf32 magnitude = round_any2(exp2_lanes(t, 1), POW_ERROR, a, y, pow_precise);
+    vf64 t = mul(log2_a, widen(finite_y));
+    if (SBI_UNLIKELY(!all(le(absolute(t), 160.0))))
+        t = greater(lesser(t, 160.0), -160.0);
+    vf32 magnitude = round_any2(short_exp2_lanes(t), POW_ERROR, a, y, pow_precise);
     return SBI_LIKELY(ordinary) ? magnitude : pow_with_specials(magnitude, x, y);
 }
 

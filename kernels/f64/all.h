@@ -2,6 +2,7 @@
 #ifndef SBI_KERNELS_F64_ALL_H
 #define SBI_KERNELS_F64_ALL_H
 
+#include "kernels/f64/asin.h"
 #include "kernels/f64/atan.h"
 #include "kernels/f64/cbrt.h"
 #include "kernels/f64/digamma.h"

@@ -1,5 +1,4 @@
-/* atan, atan2, asin and acos, correctly rounded. Each is the angle of a point, and for the last two
- * one of its coordinates is sqrt(1 - x^2), a double-word number.
+/* atan and atan2, correctly rounded. Each is the angle of a point.
  *
  * Symmetry leaves 0 <= y <= x. With c the multiple of 1/64 nearest to y / x,
  *
@@ -20,17 +19,23 @@
 
 static const double ATAN_TAIL[] = {-1.0 / 3, 1.0 / 5, -1.0 / 7, 1.0 / 9};
 
+/* From an angle up to pi / 4 to that of the point, which is `steep` if y > x. The angle is added to
+ * or taken from 0, 1 or 2 right angles. */
+SBI_INLINE vf64 unfolded(vf64 angle, vf64 angle_low, m64 steep, m64 left, vf64 *low)
+{
+    vf64 right_angles = choose(steep, splat(1.0), keep(left, splat(2.0)));
+    vf64 sign = bit_xor(keep(steep, splat(-0.0)), keep(left, splat(-0.0)));
+    vf64 high = fast_two_sum(mul(right_angles, HALF_PI_PAIR[0]), bit_xor(angle, sign), low);
+    *low = add(mul_add(right_angles, HALF_PI_PAIR[1], *low), bit_xor(angle_low, sign));
+    return high;
+}
+
 /* Of the angle of (x, y), for x, y >= 0; in the `left` lanes, of (-x, y). The greater must be
  * moderate, and the lesser 0 or at least 2^-200 of it. */
-SBI_INLINE vf64 angle_estimate(vf64 y, vf64 y_low, vf64 x, vf64 x_low, m64 left, vf64 *low,
-                               vf64 *error)
+SBI_INLINE vf64 angle_estimate(vf64 y, vf64 x, m64 left, vf64 *low, vf64 *error)
 {
-    m64 steep = gt(y, x);
     vf64 rise = lesser(x, y);
     vf64 run = greater(y, x);
-    vf64 rise_low = choose(steep, x_low, y_low);
-    vf64 run_low = choose(steep, y_low, x_low);
-
     const double shift = INTEGER_SHIFT_F64 / 64;
     vf64 shifted_c = add(divide(rise, run), shift);
     vf64 c = sub(shifted_c, shift);
@@ -39,8 +44,7 @@ SBI_INLINE vf64 angle_estimate(vf64 y, vf64 y_low, vf64 x, vf64 x_low, m64 left,
     vf64 d_low;
     vf64 t_low;
     vf64 d = product_sum(c, rise, run, &d_low);
-    vf64 t = pair_quotient(neg_mul_add(c, run, rise), neg_mul_add(c, run_low, rise_low), d,
-                           add(d_low, mul_add(c, rise_low, run_low)), &t_low);
+    vf64 t = pair_quotient(neg_mul_add(c, run, rise), splat(0.0), d, d_low, &t_low);
 
     vf64 t2 = mul(t, t);
     vf64 t3 = mul(t2, t);
@@ -48,12 +52,7 @@ SBI_INLINE vf64 angle_estimate(vf64 y, vf64 y_low, vf64 x, vf64 x_low, m64 left,
     vf64 angle = fast_two_sum(base, t, &angle_low);
     angle_low = add(add(angle_low, base_low), neg_mul_add(t2, t_low, t_low));
     angle_low = mul_add(t3, POLYNOMIAL_F64(t2, ATAN_TAIL), angle_low);
-
-    /* It is added to or taken from 0, 1 or 2 right angles. */
-    vf64 right_angles = choose(steep, splat(1.0), keep(left, splat(2.0)));
-    vf64 sign = bit_xor(keep(steep, splat(-0.0)), keep(left, splat(-0.0)));
-    vf64 high = fast_two_sum(mul(right_angles, HALF_PI_PAIR[0]), bit_xor(angle, sign), low);
-    *low = add(mul_add(right_angles, HALF_PI_PAIR[1], *low), bit_xor(angle_low, sign));
+    vf64 high = unfolded(angle, angle_low, gt(y, x), left, low);
     *error = mul_add(absolute(t3), 2.25 * 0x1p-53, mul(high, 0x1p-98));
     return high;
 }
@@ -68,8 +67,7 @@ static const double ATAN_LIMIT = 0x1p60;
 
 SBI_INLINE vf64 atan_estimate(vf64 x, vf64 *low, vf64 *error)
 {
-    vf64 none = splat(0.0);
-    return angle_estimate(x, none, splat(1.0), none, has_minus(none), low, error);
+    return angle_estimate(x, splat(1.0), has_minus(splat(0.0)), low, error);
 }
 
 static double atan_last_f64(double x)
@@ -80,44 +78,6 @@ static double atan_last_f64(double x)
 SBI_INLINE vf64 atan_f64(vf64 x)
 {
     return rounded_odd_f64(x, ATAN_LIMIT, splat(HALF_PI_PAIR[0]), atan_estimate, atan_last_f64);
-}
-
-SBI_INLINE vf64 asin_estimate(vf64 x, vf64 *low, vf64 *error)
-{
-    vf64 none = splat(0.0);
-    vf64 root_low;
-    vf64 root = root_of_square_plus(-1, x, 1, &root_low);
-    return angle_estimate(x, none, root, root_low, has_minus(none), low, error);
-}
-
-/* pi / 2 and pi are never open, so this and acos never see 1 or -1. */
-static double asin_last_f64(double x)
-{
-    return sbi_wide_to_double(sbi_wide_asin(sbi_wide_of(x)));
-}
-
-SBI_INLINE vf64 asin_f64(vf64 x)
-{
-    return rounded_odd_f64(x, 1, nan_f64(), asin_estimate, asin_last_f64);
-}
-
-SBI_INLINE vf64 acos_estimate(vf64 x, vf64 *low, vf64 *error)
-{
-    vf64 size = drop(lt(absolute(x), 0x1p-200), absolute(x));
-    vf64 root_low;
-    vf64 root = root_of_square_plus(-1, size, 1, &root_low);
-    return angle_estimate(root, root_low, size, splat(0.0), has_minus(x), low, error);
-}
-
-static double acos_last_f64(double x)
-{
-    return sbi_wide_to_double(sbi_wide_acos(sbi_wide_of(x)));
-}
-
-SBI_INLINE vf64 acos_f64(vf64 x)
-{
-    m64 inside = le(absolute(x), 1.0);
-    return choose(inside, rounded_f64(keep(inside, x), acos_estimate, acos_last_f64), nan_f64());
 }
 
 static double atan2_last_f64(double y, double x)
@@ -149,7 +109,7 @@ SBI_INLINE vf64 atan2_f64(vf64 y, vf64 x)
     vf64 low;
     vf64 error;
     m64 open;
-    vf64 high = angle_estimate(rise, splat(0.0), run, splat(0.0), has_minus(x), &low, &error);
+    vf64 high = angle_estimate(rise, run, has_minus(x), &low, &error);
     vf64 angle = round_estimate(high, low, error, &open);
     if (SBI_LIKELY(ordinary))
         return copy_sign(refined2_f64(angle, open, absolute(y), x, refiner), y);

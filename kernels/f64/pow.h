@@ -67,7 +67,9 @@ SBI_INLINE vf64 pow_f64(vf64 x, vf64 y)
     if (SBI_UNLIKELY(!ordinary)) {
         base = choose(both(gt(absolute(x), 0.0), le(absolute(x), DBL_MAX)), absolute(x), 1.0);
         held = greater(lesser(y, 0x1p100), -0x1p100);
-        bits = log_normalized_bits(base);
+        /* Only where needed: it may raise a flag, and the drop-in comes here with negative bases.
+         */
+        bits = any(lt(base, DBL_MIN)) ? log_normalized_bits(base) : bits_of(base);
     }
     vf64 low;
     vf64 error;

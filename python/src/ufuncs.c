@@ -16,10 +16,17 @@ typedef struct {
 static const char *const NUMPY_NAMES[] = {
     [SB_F16] = "float16", [SB_BF16] = "bfloat16", [SB_F32] = "float32", [SB_F64] = "float64"};
 
+/* sincos has sin's kernels, and a loop of its own that adds cos. */
+static bool is_sincos(const char *ufunc_name)
+{
+    return strcmp(ufunc_name, "sincos") == 0;
+}
+
 static const sb_kernel *kernel_of(const char *ufunc_name, sb_type type)
 {
     char name[48];
-    (void)snprintf(name, sizeof name, "%s_%s", ufunc_name, sb_type_name(type));
+    (void)snprintf(name, sizeof name, "%s_%s", is_sincos(ufunc_name) ? "sin" : ufunc_name,
+                   sb_type_name(type));
     return sb_find_kernel(name);
 }
 
@@ -65,6 +72,19 @@ static void loop(char **operands, const npy_intp *dimensions, const npy_intp *st
         else
             (void)sb_apply2(kernel, (size_t)run, a, steps[0] / size, b, steps[1] / size, y,
                             steps[out] / size);
+    }
+}
+
+/* An output that is also the input comes last. */
+static void sincos_loop(char **operands, const npy_intp *dimensions, const npy_intp *steps,
+                        void *data)
+{
+    const sb_kernel *sine = data;
+    const sb_kernel *kernels[] = {NULL, sine, kernel_of("cos", sine->input_type)};
+    for (int turn = 0; turn < 2; turn++) {
+        int i = operands[1] == operands[0] ? 2 - turn : 1 + turn;
+        loop((char *[]){operands[0], operands[i]}, dimensions, (npy_intp[]){steps[0], steps[i]},
+             (void *)kernels[i]);
     }
 }
 
@@ -146,41 +166,41 @@ static PyObject *call(PyObject *ufunc, PyObject *const *arguments, size_t flagge
     return result;
 }
 
-static void fill_tables(ufunc_tables *tables, const sb_kernel *f32)
+static void fill_tables(ufunc_tables *tables, const char *function, const sb_kernel *f32)
 {
+    size_t operands = (size_t)f32->arity + 1 + is_sincos(function);
     bool fast = f32->result_class == SB_FAST;
-    (void)snprintf(tables->name, sizeof tables->name, "%s%s", f32->function, fast ? "_fast" : "");
+    (void)snprintf(tables->name, sizeof tables->name, "%s%s", function, fast ? "_fast" : "");
     char types[64];
     list_types(tables->name, types);
     (void)snprintf(tables->doc, sizeof tables->doc,
                    "%s of each element, %s.\n\nTypes: %s. The bits do not depend on shape, layout, "
                    "threads or CPU.",
-                   f32->function, fast ? "within 3.5 ULP" : "correctly rounded", types);
+                   function, fast ? "within 3.5 ULP" : "correctly rounded", types);
 
     for (sb_type type = SB_F16; type <= SB_F64; type++) {
         const sb_kernel *kernel = kernel_of(tables->name, type);
         if (kernel == NULL || type == SB_BF16)
             continue;
         int i = tables->loop_count++;
-        tables->loops[i] = loop;
+        tables->loops[i] = is_sincos(function) ? sincos_loop : loop;
         tables->kernels[i] = (void *)kernel;
-        memset(&tables->types[(size_t)i * (size_t)(f32->arity + 1)], sbi_numpy_type(type),
-               (size_t)f32->arity + 1);
+        memset(&tables->types[(size_t)i * operands], sbi_numpy_type(type), operands);
     }
 }
 
 /* Adds the ufunc for this f32 kernel and its twins in the other types. */
-static int add_ufunc(PyObject *module, const sb_kernel *f32)
+static int add_ufunc(PyObject *module, const char *function, const sb_kernel *f32)
 {
     ufunc_tables *tables = PyMem_RawCalloc(1, sizeof *tables);
     if (tables == NULL) {
         PyErr_NoMemory();
         return -1;
     }
-    fill_tables(tables, f32);
+    fill_tables(tables, function, f32);
     PyUFuncObject *ufunc = (PyUFuncObject *)PyUFunc_FromFuncAndData(
-        tables->loops, tables->kernels, tables->types, tables->loop_count, f32->arity, 1,
-        PyUFunc_None, tables->name, tables->doc, 0);
+        tables->loops, tables->kernels, tables->types, tables->loop_count, f32->arity,
+        1 + is_sincos(function), PyUFunc_None, tables->name, tables->doc, 0);
     if (ufunc == NULL)
         return -1;
     ufunc->type_resolver = resolve_types;
@@ -190,8 +210,8 @@ static int add_ufunc(PyObject *module, const sb_kernel *f32)
     int status = 0;
     const sb_kernel *bf16 = kernel_of(tables->name, SB_BF16);
     if (bf16 != NULL && sbi_numpy_type(SB_BF16) >= 0)
-        status =
-            PyUFunc_RegisterLoopForType(ufunc, sbi_numpy_type(SB_BF16), loop, NULL, (void *)bf16);
+        status = PyUFunc_RegisterLoopForType(ufunc, sbi_numpy_type(SB_BF16), tables->loops[0], NULL,
+                                             (void *)bf16);
     if (status == 0)
         status = PyModule_AddObjectRef(module, tables->name, (PyObject *)ufunc);
     Py_DECREF(ufunc);
@@ -203,8 +223,8 @@ int sbi_add_ufuncs(PyObject *module)
     for (size_t i = 0; i < sb_kernel_count(); i++) {
         const sb_kernel *kernel = sb_kernel_at(i);
         if (kernel->input_type == SB_F32 && kernel->output_type == SB_F32 &&
-            add_ufunc(module, kernel) < 0)
+            add_ufunc(module, kernel->function, kernel) < 0)
             return -1;
     }
-    return 0;
+    return add_ufunc(module, "sincos", sb_find_kernel("sin_f32"));
 }

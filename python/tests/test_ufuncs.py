@@ -12,7 +12,7 @@ UFUNCS = [
     value
     for module in (samebits, samebits.fast)
     for value in vars(module).values()
-    if isinstance(value, np.ufunc)
+    if isinstance(value, np.ufunc) and value.nout == 1
 ]
 CASES = Path(__file__).parents[2] / "tests/data/elementwise.tsv"
 
@@ -35,7 +35,7 @@ def test_reported_inputs_give_the_true_result_at_every_position_on_every_target(
 
 
 def test_every_function_is_there():
-    assert len(UFUNCS) == 47
+    assert len(UFUNCS) == 53
     assert samebits.fast.sigmoid is not samebits.sigmoid
     assert "correctly rounded" in samebits.gelu.__doc__
 
@@ -47,6 +47,19 @@ def test_an_element_has_the_bits_it_has_alone_in_every_layout(ufunc):
         alone = [ufunc(*values) for values in zip(*(x.flat for x in arguments), strict=True)]
         for layout in LAYOUTS.values():
             assert_same_bits(ufunc(*map(layout, arguments)), np.reshape(alone, (5, 7)))
+
+
+@pytest.mark.parametrize("dtype", TYPES.values(), ids=str)
+def test_sincos_is_sin_and_cos_even_in_place(dtype):
+    x = sample((5, 7), dtype)
+    expected = samebits.sin(x), samebits.cos(x)
+    for layout in LAYOUTS.values():
+        for got, wanted in zip(samebits.sincos(layout(x)), expected, strict=True):
+            assert_same_bits(got, wanted)
+    for place in 0, 1:
+        out = x.copy(), x.copy()
+        samebits.sincos(out[place], out=out)
+        assert_same_bits(np.array(out), np.array(expected))
 
 
 def test_arguments_broadcast_and_python_numbers_take_the_array_s_type():

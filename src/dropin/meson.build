@@ -1,48 +1,48 @@
 # Other libraries' ABIs. A wheel keeps them in a folder of its own under the environment's lib.
 dropin_dir = for_python ? get_option('datadir') / 'lib/samebits' : get_option('libdir')
-if host_machine.system() != 'linux'
-  libm_dropin = disabler()
-  subdir_done()
-endif
 
 sleef_headers = sleef_dep.partial_dependency(compile_args: true, includes: true)
 without_sleef_dep = declare_dependency(
-  sources: files('without_sleef.c'),
+  link_with: static_library(
+    'without_sleef',
+    'without_sleef.c',
+    objects: library_objects,
+    include_directories: private_include,
+    pic: true,
+  ),
   include_directories: private_include,
   dependencies: [sleef_headers, m_dep, threads_dep],
 )
 
 # Optimised even in a debug build, where a square root would be a call to our own sqrt.
 dropin_args = ['-O2', '-fno-math-errno']
+# The lane units include every kernel, and use only those that C has.
+unit_args = dropin_args + '-Wno-unused-function'
+# Outside a loop, gcc 12 would build each integer constant from a general register, in three steps.
+register_args = cxx.get_supported_arguments('-mtune-ctrl=^inter_unit_moves_to_vec')
 libm_args = dropin_args
-libm_sources = files('libm/api.c', 'libm/api_complex.c', 'libm/exact.c', 'libm/faults.c')
-libm_units = {
-  'scalar_fma' in lane_targets ? 'scalar_fma' : 'scalar': files('libm/scalar_lanes.c'),
-}
-foreach name : ['avx2', 'neon']
-  if name in lane_targets
+register_unit = configure_file(
+  input: lane_unit_template,
+  output: 'register_lanes.cc',
+  configuration: {'UNIT': 'src/dropin/libm/register_lanes.c'},
+)
+# The variant and the lanes of each build of a lane unit.
+libm_units = [['scalar_fma' in lane_targets ? 'scalar_fma' : 'scalar', 1]]
+foreach unit : [['avx2', 2], ['avx2', 4], ['avx2', 8], ['neon', 2]]
+  if unit[0] in lane_targets
     libm_args += '-DSBI_HAS_REGISTER_UNIT'
-    libm_units += {
-      name: configure_file(
-        input: lane_unit_template,
-        output: 'register_lanes.cc',
-        configuration: {'UNIT': 'src/dropin/libm/register_lanes.c'},
-      ),
-    }
+    libm_units += [unit]
   endif
 endforeach
-if host_machine.cpu_family() in ['x86_64', 'aarch64']
-  libm_sources += files('libm/api_vector.c')
-endif
 
 libm_objects = []
-foreach name, unit : libm_units
-  target = lane_targets[name]
+foreach unit : libm_units
+  target = lane_targets[unit[0]]
   libm_objects += static_library(
-    'libm_' + name,
-    unit,
-    c_args: target['args'] + dropin_args,
-    cpp_args: target['args'],
+    'libm_@0@'.format(unit[1]),
+    unit[1] == 1 ? 'libm/scalar_lanes.c' : register_unit,
+    c_args: target['args'] + unit_args,
+    cpp_args: target['args'] + unit_args + register_args + '-DREGISTER_LANES=@0@'.format(unit[1]),
     include_directories: private_include,
     dependencies: [sleef_headers, target['dependencies']],
     gnu_symbol_visibility: 'hidden',
@@ -52,10 +52,9 @@ endforeach
 
 libm_dropin = shared_library(
   'samebits-libm',
-  libm_sources,
+  files('libm/api.c', 'libm/api_complex.c', 'libm/api_vector.c', 'libm/exact.c', 'libm/faults.c'),
   objects: libm_objects,
   c_args: libm_args,
-  link_with: samebits_static,
   # Its copy of the kernels stays private, and its own calls of exp and kin stay within it.
   link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-Bsymbolic-functions'],
   link_language: 'c',

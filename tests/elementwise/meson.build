@@ -23,8 +23,10 @@ foreach name, suites : elementwise_tests
       'test_' + name,
       'test_' + name + '.c',
       link_with: elementwise_sample,
-      dependencies: elementwise_deps,
+      dependencies: [elementwise_deps, dependency('dl')],
     ),
+    env: {'SAMEBITS_DROPIN': libm_dropin.full_path()},
+    depends: libm_dropin,
     suite: ['elementwise'] + suites,
     timeout: 1800,
   )

@@ -1,5 +1,6 @@
 /* Counts allocations by standing in front of glibc's allocator, so not for sanitizer builds. */
 #include "sample.h"
+#include "tools/common/libm.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -69,4 +70,31 @@ Test(allocation, no_kernel_allocates)
                 cr_assert_fail("%s on %s allocates", s.kernel->name, sb_target());
         }
     }
+}
+
+Test(allocation, no_scalar_call_and_no_name_of_the_drop_in_allocates)
+{
+    enum { LENGTH = SAMPLE_SIZE / 16 * 16 };
+    void *dropin = dlopen(getenv("SAMEBITS_DROPIN"), RTLD_NOW);
+    cr_assert_not_null(dropin);
+    size_t tried = 0;
+    sample s;
+    for (size_t k = 0; sample_at(k, &s); k++) {
+        for (size_t i = 0; i < (size_t)LIBM_FUNCTION_COUNT * LIBM_ABI_COUNT; i++) {
+            const libm_function *f = &LIBM_FUNCTIONS[i / LIBM_ABI_COUNT];
+            const libm_abi *abi = &LIBM_ABIS[i % LIBM_ABI_COUNT];
+            if (strcmp(f->ours, s.kernel->function) != 0 || libm_kernel(f, abi->type) != s.kernel ||
+                !libm_abi_runs(abi) || (abi->lanes > 1 && !f->in_libmvec))
+                continue;
+            void *function = dlsym(dropin, libm_symbol(f, abi));
+            sample_array y;
+            allocations = 0;
+            abi->loop(function, f->arity, LENGTH, &s.a, &s.b,
+                      &y); /* the rare inputs take sb_NAME */
+            if (allocations != 0)
+                cr_assert_fail("%s allocates", libm_symbol(f, abi));
+            tried++;
+        }
+    }
+    cr_assert_geq(tried, 2 * (size_t)LIBM_FUNCTION_COUNT);
 }

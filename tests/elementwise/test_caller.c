@@ -1,4 +1,5 @@
 /* What a caller may do, and what happens when it errs. */
+#include "kernels/functions.h"
 #include "sample.h"
 
 typedef struct sample_call {
@@ -29,6 +30,73 @@ Test(caller, any_floating_point_mode_changes_nothing_and_is_kept_with_flags_and_
     for (size_t k = 0; sample_at(k, &s); k++)
         assert_same_in_every_mode(s.kernel->name, call_three_ways, &call, s.kernel->output_type,
                                   SAMPLE_SIZE, &call.y, &s.expected);
+}
+
+typedef struct scalar_call {
+    const sample *sample;
+    void (*run)(const sample *s, void *y);
+    sample_array y;
+} scalar_call;
+
+#define PASSED_1(T) ((const T *)s->a.bytes)[i]
+#define PASSED_2(T) PASSED_1(T), ((const T *)s->b.bytes)[i]
+#define ONE_BY_ONE(name, T, arity)                                                                 \
+    static void name##_one_by_one(const sample *s, void *y)                                        \
+    {                                                                                              \
+        for (size_t i = 0; i < SAMPLE_SIZE; i++)                                                   \
+            ((T *)y)[i] = sb_##name(PASSED_##arity(T));                                            \
+    }
+#define BOTH_TYPES(name, arity, ...)                                                               \
+    ONE_BY_ONE(name, double, arity) ONE_BY_ONE(name##f, float, arity)
+SBI_FUNCTIONS(BOTH_TYPES)
+
+/* Keeps the sine or the cosine, by the sample's function. */
+static void sincos_one_by_one(const sample *s, void *y)
+{
+    bool cosine = strcmp(s->kernel->function, "cos") == 0;
+    for (size_t i = 0; i < SAMPLE_SIZE; i++) {
+        double wide[2];
+        float narrow[2];
+        if (s->kernel->input_type == SB_F64) {
+            sb_sincos(PASSED_1(double), &wide[0], &wide[1]);
+            ((double *)y)[i] = wide[cosine];
+        } else {
+            sb_sincosf(PASSED_1(float), &narrow[0], &narrow[1]);
+            ((float *)y)[i] = narrow[cosine];
+        }
+    }
+}
+
+static void call_one_by_one(void *context)
+{
+    scalar_call *call = context;
+    call->run(call->sample, &call->y);
+}
+
+Test(caller, scalar_calls_have_the_array_functions_bits_and_keep_the_callers_state)
+{
+#define ROWS(name, ...) {#name "_f64", name##_one_by_one}, {#name "_f32", name##f_one_by_one},
+    static const struct {
+        const char *kernel;
+        void (*run)(const sample *s, void *y);
+    } rows[] = {{"sin_f64", sincos_one_by_one},
+                {"cos_f64", sincos_one_by_one},
+                {"sin_f32", sincos_one_by_one},
+                {"cos_f32", sincos_one_by_one},
+                SBI_FUNCTIONS(ROWS)};
+    size_t done = 0;
+    sample s;
+    for (size_t k = 0; sample_at(k, &s); k++) {
+        for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+            if (strcmp(rows[i].kernel, s.kernel->name) != 0)
+                continue;
+            scalar_call call = {.sample = &s, .run = rows[i].run};
+            assert_same_in_every_mode(s.kernel->name, call_one_by_one, &call, s.kernel->output_type,
+                                      SAMPLE_SIZE, &call.y, &s.expected);
+            done++;
+        }
+    }
+    cr_assert_eq(done, sizeof rows / sizeof *rows);
 }
 
 Test(caller, a_length_of_zero_needs_no_arrays)

@@ -168,7 +168,7 @@ static bool atan2_stage(const double *x, estimate *e)
     moderate_point(&rise, &run);
     double low;
     double error;
-    double high = angle_estimate(rise, 0, run, 0, has_minus(x[1]), &low, &error);
+    double high = angle_estimate(rise, run, has_minus(x[1]), &low, &error);
     return rise > 0 && run > 0 && record(e, high, low, error) && negated_if(x[0] < 0, e);
 }
 

@@ -11,7 +11,11 @@ SOURCES = {
     for folder in ("src", "kernels")
     for path in (ROOT / folder).rglob("*.[ch]")
 }
-FAMILIES = {name.split("/")[1] for name in SOURCES if name.startswith("src/")} - {"base", "frame"}
+FAMILIES = {name.split("/")[1] for name in SOURCES if name.startswith("src/")} - {
+    "base",
+    "frame",
+    "dropin",
+}
 
 
 def may_include(name, header):
@@ -60,13 +64,18 @@ class Layers(unittest.TestCase):
 
     def test_only_the_start_of_a_call_reads_the_variant_or_guards(self):
         found = files_with(r"\b(sbi_variant|sbi_guard_enter)\(")
-        starts = ["src/elementwise/plan.c", "src/random/api_discrete.c", "src/reduce/api.c"]
-        self.assertEqual(outside(found, "src/base/", "src/frame/work.c"), starts)
+        starts = [
+            "src/elementwise/api_scalar.c",
+            "src/elementwise/plan.c",
+            "src/random/api_discrete.c",
+            "src/reduce/api.c",
+        ]
+        self.assertEqual(outside(found, "src/base/", "src/frame/work.c", "src/dropin/"), starts)
 
     def test_no_family_enters_the_public_functions_again(self):
         harmless = "type_size|type_name|stream_child|stream_child_at|accumulator_reset"
         found = files_with(rf"(?m)^ +[^\n]*\bsb_(?!({harmless})\()[a-z0-9_]+\(")
-        self.assertEqual(outside(found, "src/base/", "src/frame/work.h"), [])
+        self.assertEqual(outside(found, "src/base/", "src/frame/work.h", "src/dropin/"), [])
 
 
 class Names(unittest.TestCase):
@@ -79,7 +88,7 @@ class Names(unittest.TestCase):
 
     def test_just_the_lane_units_are_called_lanes(self):
         units = {name for name in SOURCES if name.endswith("_lanes.c")}
-        defining = files_with(r"SBI_PER_VARIANT\(|DEFINE_(MAP|LOOP)\(")
+        defining = files_with(r"SBI_PER_VARIANT\(|DEFINE_(MAP|LOOP)\(|IS_ORDINARY\(")
         self.assertEqual({name for name in defining if name.endswith(".c")}, units)
 
     def test_every_file_of_tests_is_called_test_topic(self):

@@ -38,6 +38,19 @@ def it_loads_its_own_sleef_and_no_other() -> None:
     assert loaded == {str(PACKAGE / "libsleef-samebits.so")}, loaded
 
 
+def its_command_runs_programs_on_its_drop_in() -> None:
+    command = Path(sys.prefix) / "bin/samebits"
+    script = "import math; print(math.gamma(0.5).hex(), open('/proc/self/maps').read())"
+    output = subprocess.check_output(
+        [command, "run", "--", sys.executable, "-c", script], text=True
+    )
+    assert output.startswith("0x1.c5bf891b4ef6bp+0 "), output  # the root of pi
+    assert str(Path(sys.prefix).resolve() / "lib/samebits/libsamebits-libm.so.0") in output
+    for file in command, *Path(sys.prefix).glob("lib/samebits/*"):
+        dynamic = subprocess.check_output(["readelf", "-d", file], text=True)
+        assert "sleef" not in dynamic and "PATH)" not in dynamic, dynamic
+
+
 def no_path_of_the_build_stays_in_it(checkout: str) -> None:
     for library in PACKAGE.glob("*.so"):
         dynamic = subprocess.check_output(["readelf", "-d", library], text=True)
@@ -53,5 +66,6 @@ it_came_with_numpy_alone()
 it_computes()
 it_has_simd_if_the_cpu_does()
 it_loads_its_own_sleef_and_no_other()
+its_command_runs_programs_on_its_drop_in()
 no_path_of_the_build_stays_in_it(sys.argv[1])
 print("samebits", samebits.__version__, "runs on", *samebits.targets())

@@ -69,7 +69,7 @@ every_header_compiles_as_c_and_cxx() {
 
 only_sb_symbols_are_exported() {
     local library
-    for library in "$LIB"/libsamebits*.so; do
+    for library in "$LIB"/libsamebits{,-sweep}.so; do
         nm -D --defined-only --format=just-symbols "$library" | only '^sb_'
     done
 }
@@ -88,17 +88,33 @@ the_exported_symbols_are_the_recorded_ones() {
         LC_ALL=C sort | diff "$ROOT/tests/install/symbols.txt" -
 }
 
+# The vector names follow from these, and tests/dropin holds them to glibc's.
+the_drop_in_exports_the_recorded_names_and_needs_only_glibc() {
+    nm -D --defined-only --format=just-symbols "$LIB/libsamebits-libm.so" | grep -v '^_ZGV' |
+        LC_ALL=C sort | diff "$ROOT/tests/install/libm_symbols.txt" -
+    readelf -d "$LIB/libsamebits-libm.so" | grep NEEDED | only '[[](lib[cm][.]so|libpthread|ld-linux)'
+    nm -D --undefined-only --format=just-symbols "$LIB/libsamebits-libm.so" | sed 's/@.*//' >needed
+    lacks . awk 'NR == FNR { ours[$0]; next } $0 in ours' "$ROOT/tests/install/libm_symbols.txt" needed
+}
+
+the_command_finds_the_drop_in_after_a_move() {
+    cp -r "$PREFIX" moved
+    env -u LD_LIBRARY_PATH moved/bin/samebits run -- cat /proc/self/maps >maps
+    grep -F "$(realpath moved)/lib/libsamebits-libm.so" maps >/dev/null
+}
+
 # Weak symbols too: one that two targets share could run AVX-512 code on any CPU.
 the_archive_defines_only_our_names() {
     nm -g --defined-only "$LIB/libsamebits.a" | awk 'NF == 3 { print $3 }' | only '^sbi?_'
 }
 
-cmake_finds_both_libraries() {
+cmake_finds_the_libraries() {
     quietly cmake -G Ninja -S . -B cmake-build
     quietly cmake --build cmake-build
     cmake-build/with_shared
     cmake-build/with_static
     lacks libsamebits ldd cmake-build/with_static
+    cmake-build/with_libm
 }
 
 # Unoptimised and without SIMD, because this builds the whole library once more.
@@ -146,8 +162,9 @@ unsafe_math_flags_are_refused() {
 for name in command_runs pkg_config_links_the_shared_library_without_libstdcxx \
     pkg_config_links_the_archive_without_libstdcxx every_header_compiles_as_c_and_cxx \
     only_sb_symbols_are_exported every_declared_function_is_exported \
-    the_exported_symbols_are_the_recorded_ones \
-    the_archive_defines_only_our_names cmake_finds_both_libraries meson_builds_it_as_a_subproject \
+    the_exported_symbols_are_the_recorded_ones the_command_finds_the_drop_in_after_a_move \
+    the_drop_in_exports_the_recorded_names_and_needs_only_glibc \
+    the_archive_defines_only_our_names cmake_finds_the_libraries meson_builds_it_as_a_subproject \
     released_programs_run_after_the_structs_have_grown unsafe_math_flags_are_refused; do
     check "install: ${name//_/ }" "$name"
 done

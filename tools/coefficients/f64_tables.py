@@ -128,6 +128,12 @@ def print_atan() -> None:
     print_rows("ATAN_TABLE", [words(mp.atan(mpf(j) / 64)) for j in range(65)])
 
 
+def print_asin() -> None:
+    print("/* Row j holds asin(j / 128) and its cosine, in two words each. */", end="")
+    angles = [mp.asin(mpf(j) / 128) for j in range(92)]
+    print_rows("ASIN_TABLE", [words(angle) + words(mp.cos(angle)) for angle in angles])
+
+
 def in_words(c: list[mpf]) -> list[mpf]:
     return [*words(c[0]), *words(c[1]), *words(c[2]), *c[3:]]
 
@@ -174,6 +180,7 @@ PRINTERS = {
     "exp_table": print_exp,
     "log_table": print_log,
     "sin_table": print_sin,
+    "asin_table": print_asin,
     "atan_table": print_atan,
     "erf_table": print_erf,
     "erfinv_table": print_erfinv,

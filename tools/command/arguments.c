@@ -14,7 +14,7 @@ typedef struct option {
 } option;
 
 static const option OPTIONS[] = {
-    {"--json", false, "sweep bench eval info fingerprint"},
+    {"--json", false, "sweep bench eval info fingerprint check"},
     {"--max-length", true, "sweep bench"},
     {"--value", true, "sweep eval"},
     {"--values", true, "sweep eval"},
@@ -33,6 +33,12 @@ static const option OPTIONS[] = {
     {"--threads", true, "bench"},
     {"--target", true, "eval fingerprint"},
     {"--compare", true, "fingerprint"},
+    {"--only", true, "run check"},
+    {"--keep-openmp", false, "run check"},
+    {"--report", false, "run"},
+    {"--file", true, "check"},
+    {"--ignore", true, "check"},
+    {"--timeout", true, "check"},
 };
 
 /* An option with its text, or, with an empty name, a plain argument. */
@@ -128,6 +134,67 @@ static void set_once(const char **slot, argument a)
         die("%s is given twice", a.name);
     }
     *slot = a.text;
+}
+
+static void append(text_list *list, argument a)
+{
+    if (list->count == CHECK_MAX_LISTED) {
+        die("%s may be given at most %d times", a.name, CHECK_MAX_LISTED);
+    }
+    list->texts[list->count++] = a.text;
+}
+
+static double read_seconds(argument a)
+{
+    const int most = 1000000;
+    char *end;
+    double seconds = strtod(a.text, &end);
+    if (*end != '\0' || !(seconds > 0 && seconds <= most)) {
+        die("%s takes seconds, above 0 and up to %d, not '%.100s'", a.name, most, a.text);
+    }
+    return seconds;
+}
+
+static bool takes_program(const char *command)
+{
+    return is(command, "run") || is(command, "check");
+}
+
+int own_arguments(const char *command, int count, char **arguments)
+{
+    int at = takes_program(command) ? 0 : count;
+    for (; at < count && arguments[at][0] == '-' && !is(arguments[at], "--"); at++) {
+        for (size_t i = 0; i < sizeof OPTIONS / sizeof *OPTIONS; i++) {
+            if (OPTIONS[i].takes_text && is(arguments[at], OPTIONS[i].name) && at + 1 < count &&
+                !is(arguments[at + 1], "--")) {
+                at++;
+                break;
+            }
+        }
+    }
+    return at;
+}
+
+static void read_program(request *r, const char *command, int count, char **arguments)
+{
+    int own = own_arguments(command, count, arguments);
+    r->seconds = CHECK_SECONDS;
+    for (int at = 0; at < own;) {
+        argument a = next_argument(command, own, arguments, &at);
+        r->keep_openmp = r->keep_openmp || is(a.name, "--keep-openmp");
+        r->report = r->report || is(a.name, "--report");
+        if (is(a.name, "--only")) {
+            set_once(&r->only, a);
+        } else if (is(a.name, "--file") || is(a.name, "--ignore")) {
+            append(is(a.name, "--file") ? &r->files : &r->ignored, a);
+        } else if (is(a.name, "--timeout")) {
+            r->seconds = read_seconds(a);
+        }
+    }
+    r->program = arguments + own + (own < count && is(arguments[own], "--"));
+    if (r->program[0] == NULL) {
+        die("%s needs a program, as in `samebits %s -- ./a.out`", command, command);
+    }
 }
 
 static void apply_option(request *r, const char *command, argument a)
@@ -265,6 +332,10 @@ static void check_combination(const request *r, const char *command, size_t name
 
 void request_read(request *r, const char *command, int count, char **arguments)
 {
+    if (takes_program(command)) {
+        read_program(r, command, count, arguments);
+        return;
+    }
     values_format format = {0};
     for (int at = 0; at < count;) {
         argument a = next_argument(command, count, arguments, &at);

@@ -7,6 +7,13 @@
 #include "values.h"
 
 enum { BENCH_MAX_LENGTH = 1 << 28, BENCH_MAX_LENGTHS = 32 };
+enum { CHECK_MAX_LISTED = 64, CHECK_SECONDS = 600 };
+
+/* Of an option that may be repeated. */
+typedef struct text_list {
+    const char *texts[CHECK_MAX_LISTED];
+    size_t count;
+} text_list;
 
 typedef struct request {
     selection kernels;
@@ -31,6 +38,15 @@ typedef struct request {
 
     /* fingerprint */
     const char *compare;
+
+    /* run and check */
+    char **program; /* with its arguments, up to a null */
+    const char *only;
+    bool keep_openmp;
+    bool report;
+    text_list files;
+    text_list ignored;
+    double seconds;
 } request;
 
 /* Each returns the exit status. */
@@ -39,6 +55,8 @@ int run_bench(const request *r);
 int run_eval(const request *r);
 int run_info(const request *r);
 int run_fingerprint(const request *r);
+int run_program(const request *r);
+int run_check(const request *r);
 
 typedef struct subcommand {
     const char *name;
@@ -46,7 +64,10 @@ typedef struct subcommand {
     const char *help;
 } subcommand;
 
-/* arguments.c. Reads the arguments after the subcommand's name, and the files that they name. */
+/* arguments.c. How many of the arguments after the subcommand's name are ours, not a program's. */
+int own_arguments(const char *command, int count, char **arguments);
+
+/* Reads the arguments after the subcommand's name, and the files that they name. */
 void request_read(request *r, const char *command, int count, char **arguments);
 void request_free(request *r);
 
@@ -55,6 +76,6 @@ void *read_file(const char *path, size_t limit, size_t *size);
 
 /* help.c */
 extern const char MAIN_HELP[], SWEEP_HELP[], BENCH_HELP[], EVAL_HELP[], INFO_HELP[],
-    FINGERPRINT_HELP[];
+    FINGERPRINT_HELP[], RUN_HELP[], CHECK_HELP[];
 
 #endif

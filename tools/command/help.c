@@ -2,10 +2,14 @@
 
 const char MAIN_HELP[] =
     "usage: samebits COMMAND [FUNCTION...] [OPTION...]\n"
+    "       samebits run|check [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "\n"
-    "Checks and times math kernels whose bits do not depend on length, layout or CPU.\n"
+    "Runs programs on math kernels whose bits do not depend on length, layout or CPU, and checks\n"
+    "and times those.\n"
     "\n"
     "Commands:\n"
+    "  run          run a program, and its children, with our libm in place of the system's\n"
+    "  check        rerun a program as if on other machines, and show what changes its output\n"
     "  sweep        check that every element has the same bits at every length and on every "
     "target\n"
     "  bench        time each target against scalar and against a libm loop\n"
@@ -22,6 +26,8 @@ const char MAIN_HELP[] =
     "  -h, --help   print this, or after a command, that command's options\n"
     "\n"
     "Examples:\n"
+    "  samebits run -- ./a.out\n"
+    "  samebits check -- python3 script.py\n"
     "  samebits sweep\n"
     "  samebits sweep sigmoid --value 0.06770703196525574 --max-length 64\n"
     "  samebits sweep --lib ./libmine.so --symbol my_sigmoid\n"
@@ -30,6 +36,46 @@ const char MAIN_HELP[] =
     "  samebits fingerprint > laptop.txt\n"
     "\n"
     "Exit status: 0 if all bits agree, 1 if not, 2 on misuse.\n";
+
+#define PROGRAM_OPTIONS                                                                            \
+    "  --only PARTS        preload only these parts, between commas: libm (with libmvec)\n"        \
+    "  --keep-openmp       leave other code's OpenMP its threads, which are else held to one\n"
+
+const char RUN_HELP[] =
+    "usage: samebits run [OPTION...] -- PROGRAM [ARGUMENT...]\n"
+    "\n"
+    "Runs an unmodified program, and its children, with correctly rounded functions in place of\n"
+    "those of libm and libmvec.\n"
+    "\n"
+    "Options:\n" PROGRAM_OPTIONS
+    "  --report            afterwards, list its math symbols: ours, and those left to others\n"
+    "\n"
+    "Examples:\n"
+    "  samebits run -- ./a.out input.dat\n"
+    "  samebits run --report -- make test\n"
+    "\n"
+    "Exit status: the program's; 2 on misuse, or if it is static or setuid; 126 or 127 if it\n"
+    "cannot be run or found.\n";
+
+const char CHECK_HELP[] =
+    "usage: samebits check [OPTION...] -- PROGRAM [ARGUMENT...]\n"
+    "\n"
+    "Runs a program some 20 times, without samebits and with it: on other numbers of threads, and\n"
+    "with glibc, OpenBLAS, MKL, NumPy, PyTorch and samebits each told that the CPU is older.\n"
+    "Compares standard output, and shows which setting changes it and where.\n"
+    "\n"
+    "Options:\n"
+    "  --file PATH         also compare this file, which the program writes; may be repeated\n"
+    "  --ignore PATTERN    pass over lines that match, as for grep -E; may be repeated\n"
+    "  --timeout SECONDS   the limit on each run; default 600\n" PROGRAM_OPTIONS
+    "  --json              print one JSON object\n"
+    "\n"
+    "Examples:\n"
+    "  samebits check -- ./a.out\n"
+    "  samebits check --file result.csv --ignore '^Elapsed' -- python3 script.py\n"
+    "\n"
+    "Exit status: 0 if every run with samebits agrees, 1 if not, 2 on misuse or if the program\n"
+    "fails.\n";
 
 #define VALUE_OPTIONS                                                                              \
     "  --value X           a decimal (0.1), hex float (0x1.8p-3) or bit pattern (0x3d8aa9fc)\n"    \

@@ -2,6 +2,8 @@
 #include "command.h"
 
 static const subcommand SUBCOMMANDS[] = {
+    {"run", run_program, RUN_HELP},
+    {"check", run_check, CHECK_HELP},
     {"sweep", run_sweep, SWEEP_HELP},
     {"bench", run_bench, BENCH_HELP},
     {"eval", run_eval, EVAL_HELP},
@@ -38,24 +40,27 @@ static const subcommand *find_subcommand(const char *name)
 
 int main(int argc, char **argv)
 {
-    bool help = has_flag(argc, argv, "--help") || has_flag(argc, argv, "-h");
+    bool help = false;
     int at = 1;
     for (; at < argc && (strcmp(argv[at], "--json") == 0 || strcmp(argv[at], "help") == 0); at++) {
         help = help || argv[at][0] == 'h';
     }
-    output_begin(!help && has_flag(argc, argv, "--json"));
+    int own = at < argc ? at + 1 + own_arguments(argv[at], argc - at - 1, argv + at + 1) : argc;
+    help = help || has_flag(own, argv, "--help") || has_flag(own, argv, "-h");
+    output_begin(!help && has_flag(own, argv, "--json"));
 
     if (help) {
         say("%s", at < argc && argv[at][0] != '-' ? find_subcommand(argv[at])->help : MAIN_HELP);
         return output_end(0);
     }
-    if (has_flag(argc, argv, "--version")) {
+    if (has_flag(own, argv, "--version")) {
         say("samebits %s\n", sb_version());
         json_string("version", sb_version());
         return output_end(0);
     }
     if (at >= argc) {
-        die("give a command: sweep, bench, eval, info or fingerprint; see `samebits --help`");
+        die("give a command: run, check, sweep, bench, eval, info or fingerprint; see `samebits "
+            "--help`");
     }
     const subcommand *command = find_subcommand(argv[at]);
     static request r; /* stays reachable when die() exits */

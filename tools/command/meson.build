@@ -2,7 +2,7 @@
 family_sources = []
 declarations = []
 rows = []
-foreach family : ['reduce', 'rows', 'linalg', 'random', 'rnn']
+foreach family : ['reduce', 'rows', 'linalg', 'random', 'rnn', 'sincos']
   family_sources += files('families' / family + '.c')
   declarations += 'extern const array_kernel @0@_family[];'.format(family)
   rows += '{"@0@", @0@_family},'.format(family)
@@ -19,7 +19,21 @@ values_parser_dep = declare_dependency(
   dependencies: [tools_common_dep, m_dep],
 )
 
-command_deps = [samebits_static_dep, tools_common_dep, dependency('dl')]
+# A wheel's command is far from the package's copy of SLEEF, and so does without.
+command_deps = [for_python ? without_sleef_dep : samebits_static_dep, tools_common_dep, dependency('dl')]
+
+# The way from the installed command to the drop-ins, so that the two can move together.
+from_bindir = '../lib/samebits'
+if not for_python
+  from_bindir = run_command(
+    find_program('python3'),
+    '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
+    get_option('prefix') / dropin_dir,
+    get_option('prefix') / get_option('bindir'),
+    check: true,
+  ).stdout().strip()
+endif
+
 command_library = static_library(
   'command',
   'arguments.c',
@@ -33,9 +47,19 @@ command_library = static_library(
   'info.c',
   'output.c',
   'probe.c',
+  'programs/bindings.c',
+  'programs/check.c',
+  'programs/child.c',
+  'programs/difference.c',
+  'programs/dropins.c',
+  'programs/executable.c',
+  'programs/rerun.c',
+  'programs/run.c',
+  'programs/settings.c',
   'sweep.c',
   'twins.c',
   family_sources,
+  c_args: '-DDROPINS_FROM_BINDIR="@0@"'.format(from_bindir),
   link_with: samebits_sweep_static,
   dependencies: [command_deps, values_parser_dep],
 )

@@ -44,9 +44,9 @@ __attribute__((always_inline)) static inline __m512d fused(__m512d a, __m512d b,
 #define _mm512_fmsub_pd(a, b, c) fused(a, b, -(c))
 #define _mm512_fnmadd_pd(a, b, c) fused(-(a), b, c)
 
-#elif defined(LANE_SUITE) && !defined(__cplusplus)
+#elif defined(SBI_VARIANT) && !defined(__cplusplus)
 
-/* The same fault in the C lanes, where the lane test takes its expected values. */
+/* The same fault in the C lanes, which short calls and the lane test use. */
 #include <math.h>
 
 static inline double fused(double a, double b, double c)

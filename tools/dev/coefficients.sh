@@ -24,7 +24,7 @@ verify_coefficients() {
     check "coefficients: f32 error bounds" run_coefficient_script f32_bounds.py
     check "coefficients: f64" sollya_prints_file kernels/f64/polynomials.h f64.sollya
     check "coefficients: wide" prints_file src/base/wide/constants.c wide.py
-    for name in constants {exp,log,sin,atan,erf,erfinv,gamma}_table; do
+    for name in constants {exp,log,sin,asin,atan,erf,erfinv,gamma}_table; do
         check "coefficients: f64 $name" prints_file "kernels/f64/$name.h" f64_tables.py "$name"
     done
 }

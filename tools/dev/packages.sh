@@ -25,6 +25,7 @@ is_present() {
     libc6-dev) has_header stdio.h ;;
     binutils) has_command readelf ;;
     ninja-build) has_command ninja ;;
+    libeigen3-dev) has_module eigen3 ;;
     libhwy-dev) has_module libhwy ;;
     libsleef-dev) has_module sleef ;;
     libcriterion-dev) has_module criterion ;;
@@ -79,7 +80,7 @@ need_library() {
 }
 
 need_tests() {
-    need_library libcriterion-dev libmpfr-dev librandom123-dev "$@"
+    need_library libcriterion-dev libmpfr-dev librandom123-dev gfortran libeigen3-dev binutils "$@"
 }
 
 conda_client() {

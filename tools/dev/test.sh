@@ -63,7 +63,7 @@ test_one() {
 
 dev_test() {
     local name
-    need_tests cmake binutils
+    need_tests cmake
     configure_release
     (($# > 0)) || set -- dev library python install docs
     for name in "$@"; do

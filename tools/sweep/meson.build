@@ -9,8 +9,12 @@ samebits_sweep_static = static_library(
   dependencies: tools_common_dep,
   gnu_symbol_visibility: 'hidden',
   pic: true,
-  install: true,
+  install: not for_python,
 )
+if for_python
+  subdir_done()
+endif
+
 samebits_sweep_shared = shared_library(
   'samebits-sweep',
   link_whole: samebits_sweep_static,
@@ -23,11 +27,3 @@ samebits_sweep_shared = shared_library(
 )
 samebits_sweep_dep = declare_dependency(link_with: samebits_sweep_shared, dependencies: samebits_dep)
 meson.override_dependency('samebits-sweep', samebits_sweep_dep)
-
-import('pkgconfig').generate(
-  name: 'samebits-sweep',
-  description: 'Checks that a kernel gives the same bits at every length and in every layout',
-  libraries: ['-L${libdir}', '-lsamebits-sweep'],
-  requires: 'samebits',
-  version: meson.project_version(),
-)

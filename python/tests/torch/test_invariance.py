@@ -135,13 +135,13 @@ def test_stock_fails_the_same_checks(subject: Subject, check: Callable[[Subject]
 
 @each(transformer_models.SUBJECTS)
 def test_only_stock_training_depends_on_threads(subject: Subject) -> None:
-    # Stock shares out only large tensors. At this size, 3 threads cut llama's activation mid-row.
+    # Stock shares out only large tensors. At this size, it cuts rows of llama's activation.
     larger = Subject(subject.name, subject.build, lambda: subject.batch().repeat(4, 1))
 
     def weights_on(count: int) -> str:
         with invariance.threads(count):
             return digests(larger, steps=2)["weights"]
 
-    assert weights_on(1) != weights_on(3)
+    assert weights_on(1) != weights_on(7)
     with samebits.torch.enable():
-        assert weights_on(1) == weights_on(3)
+        assert weights_on(1) == weights_on(7)

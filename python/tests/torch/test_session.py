@@ -1,5 +1,6 @@
 """Enabling and disabling, strict mode, the report, and `python -m samebits run`."""
 
+import os
 import subprocess
 import sys
 import warnings
@@ -69,6 +70,24 @@ def test_strict_mode_names_what_it_refuses(
 ) -> None:
     with pytest.raises(NotReproducibleError, match=message):
         call(torch.eye(2))
+
+
+def test_under_samebits_run_the_backend_keeps_the_threads_asked_for() -> None:
+    script = """
+import os, samebits, samebits.torch, torch
+samebits.torch.enable()
+x = torch.randn(1 << 20)
+for asked in None, 5, 1:
+    if asked:
+        torch.set_num_threads(asked)
+    before = len(os.listdir("/proc/self/task"))
+    x.exp()
+    print(samebits.threads(), len(os.listdir("/proc/self/task")) > before)
+"""
+    command = [Path(sys.prefix) / "bin/samebits", "run", "--", sys.executable, "-c", script]
+    output = subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "3"}, text=True)
+    assert output.split()[::2] == ["3", "5", "1"]
+    assert output.split()[3] == "True"
 
 
 def test_other_threads_are_covered(enabled: None) -> None:

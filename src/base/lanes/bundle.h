@@ -17,8 +17,13 @@ namespace
 {
 namespace hn = hwy::HWY_NAMESPACE;
 
+#if LANES_DEPTH == 0
+template <class T>
+using Tag = hn::CappedTag<T, sizeof(double) * REGISTER_LANES / sizeof(T)>;
+#else
 template <class T>
 using Tag = hn::ScalableTag<T>;
+#endif
 template <class T>
 using Register = hn::Vec<Tag<T>>;
 template <class T>

@@ -85,7 +85,7 @@ SBI_INLINE vu32 high_words(vu64 v)
 
 SBI_INLINE vu32 low_words_unordered(vu64 v)
 {
-#if HWY_TARGET == HWY_AVX2
+#if HWY_TARGET == HWY_AVX2 && LANES_DEPTH > 0
     /* Saves the permute across the two halves of the register. */
     return from_pairs<uint32_t>(v, [](auto low, auto high) SBI_LAMBDA {
         __m256 words = _mm256_shuffle_ps(_mm256_castsi256_ps(low.raw),

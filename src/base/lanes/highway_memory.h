@@ -108,7 +108,7 @@ SBI_INLINE vu32 load_u16(const uint16_t *p)
 
 SBI_INLINE void store_u16(uint16_t *p, vu32 v)
 {
-#if HWY_TARGET == HWY_AVX2 && LANES_DEPTH % 2 == 0
+#if HWY_TARGET == HWY_AVX2 && LANES_DEPTH >= 2
     /* One pack and one permute serve two registers. */
     HWY_UNROLL(2)
     for (size_t i = 0; i < LANES_DEPTH; i += 2) {

@@ -7,7 +7,7 @@
 
 #include "src/base/lanes/lanes.h"
 
-#if defined(__cplusplus) && (defined(__x86_64__) || HWY_TARGET == HWY_NEON)
+#if defined(__cplusplus) && ((defined(__x86_64__) && REGISTER_LANES != 2) || HWY_TARGET == HWY_NEON)
 
 namespace
 {

@@ -10,63 +10,66 @@
 
 #include "src/dropin/libm/loops.h"
 
-#define VECTOR(T, lanes) __typeof__(T __attribute__((vector_size((lanes) * sizeof(T)))))
-
+/* X(letter, lanes, lanes in a step, ...) */
+/* clang-format off */
 #ifdef __x86_64__
-enum { REGISTER_LANES = 4 };
 #define ABI_b
 #define ABI_c __attribute__((target("avx")))
 #define ABI_d __attribute__((target("avx2")))
 #define ABI_e __attribute__((target("avx512f")))
-#define EACH_ABI(X, c_name, name, arity)                                                           \
-    X(b, 2, c_name, name##_f64, double, arity)                                                     \
-    X(b, 4, c_name##f, name##_f32, float, arity) X(c, 4, c_name, name##_f64, double, arity)        \
-        X(c, 8, c_name##f, name##_f32, float, arity) X(d, 4, c_name, name##_f64, double, arity)    \
-            X(d, 8, c_name##f, name##_f32, float, arity)                                           \
-                X(e, 8, c_name, name##_f64, double, arity)                                         \
-                    X(e, 16, c_name##f, name##_f32, float, arity)
+#define FOR_DOUBLES(X, ...) X(b, 2, 2, __VA_ARGS__) X(c, 4, 4, __VA_ARGS__)                        \
+                            X(d, 4, 4, __VA_ARGS__) X(e, 8, 4, __VA_ARGS__)
+#define FOR_FLOATS(X, ...)  X(b, 4, 4, __VA_ARGS__) X(c, 8, 8, __VA_ARGS__)                        \
+                            X(d, 8, 8, __VA_ARGS__) X(e, 16, 8, __VA_ARGS__)
 #else
-enum { REGISTER_LANES = 2 };
 #define ABI_n __attribute__((aarch64_vector_pcs))
-#define EACH_ABI(X, c_name, name, arity)                                                           \
-    X(n, 2, c_name, name##_f64, double, arity)                                                     \
-    X(n, 4, c_name##f, name##_f32, float, arity) X(n, 2, c_name##f, name##_f32, float, arity)
+#define FOR_DOUBLES(X, ...) X(n, 2, 2, __VA_ARGS__)
+#define FOR_FLOATS(X, ...)  X(n, 2, 2, __VA_ARGS__) X(n, 4, 2, __VA_ARGS__)
 #endif
+/* clang-format on */
 
 #ifdef SBI_HAS_REGISTER_UNIT
-#define BY_REGISTER(name, ...) (sbi_registers_run && sbi_register_##name(__VA_ARGS__))
+#define IF_REGISTERS SBI_IF_YES
 #else
-#define BY_REGISTER(name, ...) false
+#define IF_REGISTERS SBI_IF_NO
 #endif
-
-/* Lane by lane, out of line so that the usual path keeps nothing in registers. */
-#define AT_1(i) a[i]
-#define AT_2(i) a[i], b[i]
-#define LANE_BY_LANE(c_name, name, T, arity)                                                       \
-    SBI_NOINLINE static void each_##name(size_t n, const T *a, const T *b, T *y)                   \
-    {                                                                                              \
-        (void)b;                                                                                   \
-        for (size_t i = 0; i < n; i++)                                                             \
-            y[i] = c_name(AT_##arity(i));                                                          \
-    }
 
 #define SYMBOL_1(abi, lanes, c_name) _ZGV##abi##N##lanes##v_##c_name
 #define SYMBOL_2(abi, lanes, c_name) _ZGV##abi##N##lanes##vv_##c_name
-#define EXPORT(abi, lanes, c_name, name, T, arity)                                                 \
+#define EXPORT(abi, lanes, step, c_name, name, T, arity)                                           \
+    SBI_NOINLINE ABI_##abi static VECTOR(T, lanes)                                                 \
+        name##_by_lanes_##abi##lanes(VECTOR(T, lanes) a, VECTOR(T, lanes) b)                       \
+    {                                                                                              \
+        sbi_each_##name(lanes, &a, &b, &a);                                                        \
+        return a;                                                                                  \
+    }                                                                                              \
     SBI_EXPORT ABI_##abi VECTOR(T, lanes)                                                          \
         SYMBOL_##arity(abi, lanes, c_name)(PARAMETERS_##arity(VECTOR(T, lanes)))                   \
     {                                                                                              \
-        enum { STEP = lanes < REGISTER_LANES ? lanes : REGISTER_LANES };                           \
-        VECTOR(T, lanes) result;                                                                   \
-        T *first = (T *)&a, *last = (T *)&LAST_##arity, *y = (T *)&result;                         \
-        for (size_t i = 0; i < lanes; i += STEP)                                                   \
-            if (!BY_REGISTER(name, first + i, last + i, y + i, lanes < REGISTER_LANES))            \
-                each_##name(STEP, first + i, last + i, y + i);                                     \
-        return result;                                                                             \
+        IF_REGISTERS(if (SBI_LIKELY(sbi_registers_run)) {                                          \
+            union {                                                                                \
+                VECTOR(T, lanes) whole;                                                            \
+                VECTOR(T, step) part[lanes / step];                                                \
+            } x[] = {{a}, {LAST_##arity}}, y;                                                      \
+            UNROLL(4)                                                                              \
+            for (size_t i = 0; i < lanes / step; i++)                                              \
+                y.part[i] =                                                                        \
+                    REGISTER_CALL(name, step)(ARGUMENTS_##arity(x[0].part[i], x[1].part[i]));      \
+            return y.whole;                                                                        \
+        })                                                                                         \
+        return name##_by_lanes_##abi##lanes(a, LAST_##arity);                                      \
     }
+#define EXPORT_TYPE(FOR_ABIS, c_name, name, T, arity)                                              \
+    void sbi_each_##name(size_t n, const void *a, const void *b, void *y)                          \
+    {                                                                                              \
+        (void)b;                                                                                   \
+        for (size_t i = 0; i < n; i++)                                                             \
+            ((T *)y)[i] = c_name(ARGUMENTS_##arity(((const T *)a)[i], ((const T *)b)[i]));         \
+    }                                                                                              \
+    FOR_ABIS(EXPORT, c_name, name, T, arity)
 #define EXPORT_ALL(c_name, name, arity, kind, vector, ...)                                         \
-    SBI_IF_##vector(LANE_BY_LANE(c_name, name##_f64, double, arity) LANE_BY_LANE(                  \
-        c_name##f, name##_f32, float, arity) EACH_ABI(EXPORT, c_name, name, arity))
+    SBI_IF_##vector(EXPORT_TYPE(FOR_DOUBLES, c_name, name##_f64, double, arity)                    \
+                        EXPORT_TYPE(FOR_FLOATS, c_name##f, name##_f32, float, arity))
 SBI_LIBM_FUNCTIONS(EXPORT_ALL)
 
 #ifdef __x86_64__
@@ -76,12 +79,15 @@ SBI_LIBM_FUNCTIONS(EXPORT_ALL)
 #define REGISTERS_1(P, name) P name##0
 #define REGISTERS_2(P, name) REGISTERS_1(P, name), P name##1
 #define REGISTERS_4(P, name) REGISTERS_2(P, name), P name##2, P name##3
-#define SINCOS(abi, lanes, f, T, count)                                                            \
+DEFINE_VECTOR(uint64_t, 2)
+DEFINE_VECTOR(uint64_t, 4)
+DEFINE_VECTOR(uint64_t, 8)
+#define SINCOS(abi, lanes, f, T, count, each)                                                      \
     SBI_EXPORT ABI_##abi void _ZGV##abi##N##lanes##vvv_sincos##f(                                  \
-        VECTOR(T, lanes) x, REGISTERS_##count(VECTOR(uint64_t, lanes / count), sine),              \
-        REGISTERS_##count(VECTOR(uint64_t, lanes / count), cosine))                                \
+        VECTOR(T, lanes) x, REGISTERS_##count(VECTOR(uint64_t, each), sine),                       \
+        REGISTERS_##count(VECTOR(uint64_t, each), cosine))                                         \
     {                                                                                              \
-        VECTOR(uint64_t, lanes / count)                                                            \
+        VECTOR(uint64_t, each)                                                                     \
         registers[] = {REGISTERS_##count(, sine), REGISTERS_##count(, cosine)};                    \
         T *to[2][lanes];                                                                           \
         memcpy(to, registers, sizeof to);                                                          \
@@ -92,13 +98,13 @@ SBI_LIBM_FUNCTIONS(EXPORT_ALL)
             *to[1][i] = cosines[i];                                                                \
         }                                                                                          \
     }
-SINCOS(b, 2, , double, 1)
-SINCOS(c, 4, , double, 2)
-SINCOS(d, 4, , double, 1)
-SINCOS(e, 8, , double, 1)
-SINCOS(b, 4, f, float, 2)
-SINCOS(c, 8, f, float, 4)
-SINCOS(d, 8, f, float, 2)
-SINCOS(e, 16, f, float, 2)
+SINCOS(b, 2, , double, 1, 2)
+SINCOS(c, 4, , double, 2, 2)
+SINCOS(d, 4, , double, 1, 4)
+SINCOS(e, 8, , double, 1, 8)
+SINCOS(b, 4, f, float, 2, 2)
+SINCOS(c, 8, f, float, 4, 2)
+SINCOS(d, 8, f, float, 2, 4)
+SINCOS(e, 16, f, float, 2, 8)
 
 #endif

@@ -42,6 +42,10 @@ SBI_INLINE bool power_is_normal_f64(vf64 x, vf64 y)
 
 SBI_INLINE bool power_is_normal_f32(vf32 x, vf32 y)
 {
+    /* Most calls pass this test, which leaves the floating-point units to the kernel. */
+    if (SBI_LIKELY(within_f32(x, 0x1p-12F, 0x1p12F, 0) &&
+                   all(lt_signed(bits_of(absolute(y)), sbi_bits_of_f32(10.25F)))))
+        return true;
     /* A float's bits are within 0.09 of its logarithm. */
     vf32 rough = absolute(signed_to_f32(sub(bits_of(absolute(x)), UINT32_C(127) << 23)));
     return all(lt(mul(mul_add(rough, 0x1p-23F, 0.1F), absolute(y)), 120.0F)) &&

@@ -11,3 +11,6 @@ add_executable(with_shared main.c)
 target_link_libraries(with_shared PRIVATE samebits::samebits)
 add_executable(with_static main.c)
 target_link_libraries(with_static PRIVATE samebits::static)
+
+add_executable(with_libm libm.c)
+target_link_libraries(with_libm PRIVATE samebits::libm)
