@@ -49,7 +49,9 @@ class Programs(InFolder):
         self.assertTrue(self.one_output(programs).startswith("0 sines differ"))
         if X86:
             self.assertFalse(self.call(programs[1])[0].startswith("0 sines"))
-            self.assertIn("_ZGVbN2v_sin", self.samebits("run", "--report", programs[1])[1])
+            report = self.samebits("run", "--report", programs[1])[1]
+            self.assertIn("_ZGVbN2v_sin", report)
+            self.assertIn("None that may vary", report)
 
     def test_linking_gives_the_same_as_preloading_and_no_false_trap(self):
         link = f"-L{DROPIN.parent} -Wl,-rpath,{DROPIN.parent} -lsamebits-libm"

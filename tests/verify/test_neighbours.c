@@ -36,6 +36,14 @@ static uint64_t neighbour_named(const plan *p, const char *name)
     return 0;
 }
 
+static uint64_t hardest_of(const sb_kernel *kernel)
+{
+    operands hardest[RECORDS_MAX_HARDEST];
+    cr_assert_gt(records_read(DATA_FOLDER, RECORDS_HARDEST, kernel, hardest, RECORDS_MAX_HARDEST),
+                 0);
+    return hardest[0].a;
+}
+
 /* The lanes of all vectors that went to be refined, in a block from the neighbour up. */
 static size_t lanes_refined_beside(plan p, uint64_t bits)
 {
@@ -59,7 +67,7 @@ Test(neighbours, the_open_one_sends_every_vector_to_be_refined)
         if (!is_wanted || p.kernel->result_class == SB_FAST ||
             p.kernel->output_type != p.kernel->input_type)
             continue;
-        uint64_t open = neighbour_named(&p, "open");
+        uint64_t open = (p.laws & SLOW) ? hardest_of(p.kernel) : neighbour_named(&p, "open");
         for (size_t t = 0; use_target(t); t++) {
             size_t least = neighbour_period_on(sb_target()) == 0 ? 1 : BLOCK + BLOCK / 16;
             cr_expect_geq(lanes_refined_beside(p, open), least, "%s on %s", p.kernel->name,

@@ -57,7 +57,7 @@ int neighbours_find(const plan *p, neighbour found[MAX_NEIGHBOURS])
     found[count++] = (neighbour){"NaN", element_format_of(type).nan, 1};
     if ((p->laws & PERIODIC) && type != SB_F16)
         found[count++] = (neighbour){"huge", element_from_double(type, -1e30), 1};
-    if (p->kernel->result_class == SB_FAST)
+    if (p->kernel->result_class == SB_FAST || ((p->laws & SLOW) && p->kind == PLAN_F32))
         return count;
     if ((p->laws & TWO_TRIES) && p->kind == PLAN_F32) {
         found[count] = (neighbour){"retry", 0, 1};

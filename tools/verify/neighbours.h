@@ -21,7 +21,9 @@ typedef struct neighbour {
  *     "open"    for a correctly rounded one: an everyday number that must be refined
  *
  * In f32 without TWO_TRIES, the open one brings no new estimate: the other lanes have the same one
- * rounded by round_any instead of round_normal. That costly pass takes a sample of the chunks. */
+ * rounded by round_any instead of round_normal. That costly pass takes a sample of the chunks.
+ * The SLOW functions have none in f32: they round every vector by round_any, and refine only their
+ * few hardest inputs. */
 int neighbours_find(const plan *p, neighbour found[MAX_NEIGHBOURS]);
 
 /* A number of lanes that divides this target's vectors; 0 if they have only one. */

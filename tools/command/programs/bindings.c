@@ -85,6 +85,9 @@ static bool read_binding(char *line, binding *b)
     *b = (binding){.verdict = is_dropin(to) ? OURS : in_libm && is_exact(symbol) ? FIXED : OTHERS};
     (void)snprintf(b->library, NAME_BYTES, "%s", b->verdict == OTHERS ? file_name(to) : "");
     (void)snprintf(b->symbol, NAME_BYTES, "%s", symbol);
+    /* libgfortran binds libquadmath's reading and printing in every program. */
+    if (strcmp(symbol, "quadmath_snprintf") == 0 || strcmp(symbol, "strtoflt128") == 0)
+        return false;
     return is_math_library(to) || strncmp(symbol, "_gfortran_matmul_", 17) == 0;
 }
 
