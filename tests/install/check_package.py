@@ -40,11 +40,14 @@ def it_loads_its_own_sleef_and_no_other() -> None:
 
 def its_command_runs_programs_on_its_drop_in() -> None:
     command = Path(sys.prefix) / "bin/samebits"
-    script = "import math; print(math.gamma(0.5).hex(), open('/proc/self/maps').read())"
+    script = (
+        "from ctypes import *; f = CDLL(None).cbrt; f.restype = c_double;"
+        "print(f(c_double(3375)), open('/proc/self/maps').read())"
+    )
     output = subprocess.check_output(
         [command, "run", "--", sys.executable, "-c", script], text=True
     )
-    assert output.startswith("0x1.c5bf891b4ef6bp+0 "), output  # the root of pi
+    assert output.startswith("15.0 "), output  # glibc 2.36 gives 14.999999999999998
     assert str(Path(sys.prefix).resolve() / "lib/samebits/libsamebits-libm.so.0") in output
     for file in command, *Path(sys.prefix).glob("lib/samebits/*"):
         dynamic = subprocess.check_output(["readelf", "-d", file], text=True)

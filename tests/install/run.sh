@@ -94,6 +94,7 @@ the_drop_in_exports_the_recorded_names_and_needs_only_glibc() {
         LC_ALL=C sort | diff "$ROOT/tests/install/libm_symbols.txt" -
     readelf -d "$LIB/libsamebits-libm.so" | grep NEEDED | only '[[](lib[cm][.]so|libpthread|ld-linux)'
     nm -D --undefined-only --format=just-symbols "$LIB/libsamebits-libm.so" | sed 's/@.*//' >needed
+    # shellcheck disable=SC2016 # the $0 is awk's
     lacks . awk 'NR == FNR { ours[$0]; next } $0 in ours' "$ROOT/tests/install/libm_symbols.txt" needed
 }
 
