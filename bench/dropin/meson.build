@@ -8,6 +8,7 @@ executable(
     '-DCOMMAND="@0@"'.format(samebits_command.full_path()),
   ],
   include_directories: private_include,
+  link_with: libm_loops,
   link_depends: [libm_dropin, samebits_command],
   dependencies: [bench_dep, dependency('dl')],
   build_by_default: false,

@@ -50,9 +50,28 @@ foreach unit : libm_units
   ).extract_all_objects(recursive: false)
 endforeach
 
+# The vector ABI's letters, and the flags under which a compiler passes arguments as each says.
+vector_abis = {'n': ['-DSBI_ABI_n']}
+if host_machine.cpu_family() == 'x86_64'
+  vector_abis = {}
+  foreach letter, flag : {'b': '-msse2', 'c': '-mavx', 'd': '-mavx2', 'e': '-mavx512f'}
+    vector_abis += {letter: ['-DSBI_ABI_' + letter, flag]}
+  endforeach
+endif
+foreach letter, args : vector_abis
+  libm_objects += static_library(
+    'libmvec_' + letter,
+    'libm/api_vector.c',
+    c_args: libm_args + args,
+    include_directories: private_include,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ).extract_all_objects(recursive: false)
+endforeach
+
 libm_dropin = shared_library(
   'samebits-libm',
-  files('libm/api.c', 'libm/api_complex.c', 'libm/api_vector.c', 'libm/exact.c', 'libm/faults.c'),
+  files('libm/api.c', 'libm/api_complex.c', 'libm/exact.c', 'libm/faults.c'),
   objects: libm_objects,
   c_args: libm_args,
   # Its copy of the kernels stays private, and its own calls of exp and kin stay within it.

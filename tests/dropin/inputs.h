@@ -12,11 +12,11 @@ enum { FAULTS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW };
 /* The first modes of fp_modes.h: each rounding direction and each kind of flushing. */
 enum { QUIET_MODES = 6 };
 
-/* Null if the name would reach another library. */
+/* Null if the name would reach another library. A sanitizer's own, in the program, do not count. */
 static inline void *dropin_symbol(const char *name)
 {
     Dl_info found;
-    void *address = dlsym(RTLD_DEFAULT, name);
+    void *address = dlsym(RTLD_NEXT, name);
     return address && dladdr(address, &found) && strstr(found.dli_fname, "samebits-libm") ? address
                                                                                           : NULL;
 }

@@ -1,6 +1,6 @@
 # These are linked with the drop-in, ahead of libm.
 dropin_dep = declare_dependency(
-  link_with: libm_dropin,
+  link_with: [libm_dropin, libm_loops],
   compile_args: ['-D_GNU_SOURCE', '-fno-builtin'],
   dependencies: [samebits_dep, dependency('dl')],
 )
@@ -11,6 +11,7 @@ foreach name : ['libm', 'complex']
       'test_' + name,
       'test_' + name + '.c',
       dependencies: [dropin_dep, test_support_dep, verifier_dep],
+      override_options: 'b_asneeded=false',
     ),
     suite: 'dropin',
     timeout: 300,

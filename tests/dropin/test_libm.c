@@ -148,7 +148,7 @@ Test(libm, lgamma_gives_the_sign_of_gamma_and_only_lgamma_sets_signgam)
         (void)lgamma_r(x, &signs[0]);
         (void)lgammaf_r(x, &signs[1]);
         cr_assert_eq(signgam, 7);
-        (void)lgamma(x);
+        (void)lgamma((double)x);
         signs[2] = signgam;
         signgam = 7;
         (void)lgammaf(x);

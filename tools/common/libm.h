@@ -34,52 +34,33 @@ typedef struct libm_abi {
     libm_loop *loop;
 } libm_abi;
 
-#define LIBM_VECTOR(T, lanes) __typeof__(T __attribute__((vector_size((lanes) * sizeof(T)))))
-#define LOOP(letter, lanes, T, V, target, convention)                                              \
-    target static void libm_loop_##letter##lanes##T(void *f, int arity, size_t n, const void *a,   \
-                                                    const void *b, void *y)                        \
-    {                                                                                              \
-        typedef convention V unary(V);                                                             \
-        typedef convention V binary(V, V);                                                         \
-        for (size_t at = 0; at < n * sizeof(T); at += sizeof(V)) {                                 \
-            V x;                                                                                   \
-            V second;                                                                              \
-            memcpy(&x, (const char *)a + at, sizeof x);                                            \
-            memcpy(&second, (const char *)b + at, sizeof x);                                       \
-            x = arity == 1 ? ((unary *)f)(x) : ((binary *)f)(x, second);                           \
-            memcpy((char *)y + at, &x, sizeof x);                                                  \
-        }                                                                                          \
-    }
-LOOP(s, 1, double, double, , )
-LOOP(s, 1, float, float, , )
-
 /* clang-format off */
+#define LIBM_ABI_b(X) X(b, 2, double) X(b, 4, float)
+#define LIBM_ABI_c(X) X(c, 4, double) X(c, 8, float)
+#define LIBM_ABI_d(X) X(d, 4, double) X(d, 8, float)
+#define LIBM_ABI_e(X) X(e, 8, double) X(e, 16, float)
+#define LIBM_ABI_n(X) X(n, 2, double) X(n, 4, float) X(n, 2, float)
 #ifdef __x86_64__
-#define LIBM_TARGET(name) __attribute__((target(name)))
-#define VECTOR_ABIS(X)                                                                             \
-    X(b, 2, double, , )                       X(b, 4, float, , )                                   \
-    X(c, 4, double, LIBM_TARGET("avx"), )     X(c, 8, float, LIBM_TARGET("avx"), )                 \
-    X(d, 4, double, LIBM_TARGET("avx2"), )    X(d, 8, float, LIBM_TARGET("avx2"), )                \
-    X(e, 8, double, LIBM_TARGET("avx512f"), ) X(e, 16, float, LIBM_TARGET("avx512f"), )
+#define VECTOR_ABIS(X) LIBM_ABI_b(X) LIBM_ABI_c(X) LIBM_ABI_d(X) LIBM_ABI_e(X)
 #else
-#define LIBM_PCS __attribute__((aarch64_vector_pcs))
-#define VECTOR_ABIS(X) X(n, 2, double, , LIBM_PCS) X(n, 4, float, , LIBM_PCS) X(n, 2, float, , LIBM_PCS)
+#define VECTOR_ABIS LIBM_ABI_n
 #endif
 /* clang-format on */
 
-#define VECTOR_LOOP(letter, lanes, T, ...)                                                         \
-    LOOP(letter, lanes, T, LIBM_VECTOR(T, lanes), __VA_ARGS__)
-VECTOR_ABIS(VECTOR_LOOP)
-#define ROW(letter, lanes, T, ...)                                                                 \
+/* In libm_loops.c. */
+#define DECLARE_LOOP(letter, lanes, T) libm_loop libm_loop_##letter##lanes##T;
+VECTOR_ABIS(DECLARE_LOOP)
+libm_loop libm_loop_s1double, libm_loop_s1float;
+
+#define ROW(letter, lanes, T)                                                                      \
     {#letter, lanes, sizeof(T) == 8 ? SB_F64 : SB_F32, libm_loop_##letter##lanes##T},
 /* The two scalar ones come first, and then each type in turn. */
 static const libm_abi LIBM_ABIS[] = {
     {"", 1, SB_F64, libm_loop_s1double}, {"", 1, SB_F32, libm_loop_s1float}, VECTOR_ABIS(ROW)};
 enum { LIBM_ABI_COUNT = sizeof LIBM_ABIS / sizeof *LIBM_ABIS };
 #undef ROW
-#undef VECTOR_LOOP
+#undef DECLARE_LOOP
 #undef VECTOR_ABIS
-#undef LOOP
 
 static inline bool libm_abi_runs(const libm_abi *abi)
 {

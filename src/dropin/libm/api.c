@@ -43,6 +43,18 @@ SBI_LIBM_KERNELS(CAREFUL_IN_BOTH)
     EXPORT(c_name, name##_f64, double, arity) EXPORT(c_name##f, name##_f32, float, arity)
 SBI_LIBM_FUNCTIONS(EXPORT_BOTH)
 
+#define EACH(c_name, name, T, arity)                                                               \
+    void sbi_each_##name(size_t n, const void *a, const void *b, void *y)                          \
+    {                                                                                              \
+        (void)b;                                                                                   \
+        for (size_t i = 0; i < n; i++)                                                             \
+            ((T *)y)[i] = c_name(ARGUMENTS_##arity(((const T *)a)[i], ((const T *)b)[i]));         \
+    }
+#define EACH_IN_BOTH(c_name, name, arity, kind, vector, ...)                                       \
+    SBI_IF_##vector(EACH(c_name, name##_f64, double, arity)                                        \
+                        EACH(c_name##f, name##_f32, float, arity))
+SBI_LIBM_FUNCTIONS(EACH_IN_BOTH)
+
 /* C23's other name for log1p. */
 EXPORT_BOTH(logp1, log1p, 1, )
 

@@ -2,7 +2,10 @@
  * the number of lanes, and a v for each vector argument.
  *
  * The letter says only how arguments are passed. Every name runs the same kernel, a register at a
- * time, and a register that is not ordinary goes lane by lane through libm's function. */
+ * time, and a register that is not ordinary goes lane by lane through libm's function.
+ *
+ * This file is built once for each letter, with its flags. A function's own target attribute would
+ * not do: clang passes vectors by the flags of the whole file. */
 #define _GNU_SOURCE
 #include <math.h>
 #include <stdint.h>
@@ -12,21 +15,29 @@
 
 /* X(letter, lanes, lanes in a step, ...) */
 /* clang-format off */
-#ifdef __x86_64__
-#define ABI_b
-#define ABI_c __attribute__((target("avx")))
-#define ABI_d __attribute__((target("avx2")))
-#define ABI_e __attribute__((target("avx512f")))
-#define FOR_DOUBLES(X, ...) X(b, 2, 2, __VA_ARGS__) X(c, 4, 4, __VA_ARGS__)                        \
-                            X(d, 4, 4, __VA_ARGS__) X(e, 8, 4, __VA_ARGS__)
-#define FOR_FLOATS(X, ...)  X(b, 4, 4, __VA_ARGS__) X(c, 8, 8, __VA_ARGS__)                        \
-                            X(d, 8, 8, __VA_ARGS__) X(e, 16, 8, __VA_ARGS__)
+#if defined(SBI_ABI_b)
+#define FOR_DOUBLES(X, ...) X(b, 2, 2, __VA_ARGS__)
+#define FOR_FLOATS(X, ...)  X(b, 4, 4, __VA_ARGS__)
+#elif defined(SBI_ABI_c)
+#define FOR_DOUBLES(X, ...) X(c, 4, 4, __VA_ARGS__)
+#define FOR_FLOATS(X, ...)  X(c, 8, 8, __VA_ARGS__)
+#elif defined(SBI_ABI_d)
+#define FOR_DOUBLES(X, ...) X(d, 4, 4, __VA_ARGS__)
+#define FOR_FLOATS(X, ...)  X(d, 8, 8, __VA_ARGS__)
+#elif defined(SBI_ABI_e)
+#define FOR_DOUBLES(X, ...) X(e, 8, 4, __VA_ARGS__)
+#define FOR_FLOATS(X, ...)  X(e, 16, 8, __VA_ARGS__)
 #else
-#define ABI_n __attribute__((aarch64_vector_pcs))
 #define FOR_DOUBLES(X, ...) X(n, 2, 2, __VA_ARGS__)
 #define FOR_FLOATS(X, ...)  X(n, 2, 2, __VA_ARGS__) X(n, 4, 2, __VA_ARGS__)
 #endif
 /* clang-format on */
+
+#ifdef SBI_ABI_n
+#define CONVENTION __attribute__((aarch64_vector_pcs))
+#else
+#define CONVENTION
+#endif
 
 #ifdef SBI_HAS_REGISTER_UNIT
 #define IF_REGISTERS SBI_IF_YES
@@ -37,13 +48,13 @@
 #define SYMBOL_1(abi, lanes, c_name) _ZGV##abi##N##lanes##v_##c_name
 #define SYMBOL_2(abi, lanes, c_name) _ZGV##abi##N##lanes##vv_##c_name
 #define EXPORT(abi, lanes, step, c_name, name, T, arity)                                           \
-    SBI_NOINLINE ABI_##abi static VECTOR(T, lanes)                                                 \
+    SBI_NOINLINE CONVENTION static VECTOR(T, lanes)                                                \
         name##_by_lanes_##abi##lanes(VECTOR(T, lanes) a, VECTOR(T, lanes) b)                       \
     {                                                                                              \
         sbi_each_##name(lanes, &a, &b, &a);                                                        \
         return a;                                                                                  \
     }                                                                                              \
-    SBI_EXPORT ABI_##abi VECTOR(T, lanes)                                                          \
+    SBI_EXPORT CONVENTION VECTOR(T, lanes)                                                         \
         SYMBOL_##arity(abi, lanes, c_name)(PARAMETERS_##arity(VECTOR(T, lanes)))                   \
     {                                                                                              \
         IF_REGISTERS(if (SBI_LIKELY(sbi_registers_run)) {                                          \
@@ -59,17 +70,9 @@
         })                                                                                         \
         return name##_by_lanes_##abi##lanes(a, LAST_##arity);                                      \
     }
-#define EXPORT_TYPE(FOR_ABIS, c_name, name, T, arity)                                              \
-    void sbi_each_##name(size_t n, const void *a, const void *b, void *y)                          \
-    {                                                                                              \
-        (void)b;                                                                                   \
-        for (size_t i = 0; i < n; i++)                                                             \
-            ((T *)y)[i] = c_name(ARGUMENTS_##arity(((const T *)a)[i], ((const T *)b)[i]));         \
-    }                                                                                              \
-    FOR_ABIS(EXPORT, c_name, name, T, arity)
 #define EXPORT_ALL(c_name, name, arity, kind, vector, ...)                                         \
-    SBI_IF_##vector(EXPORT_TYPE(FOR_DOUBLES, c_name, name##_f64, double, arity)                    \
-                        EXPORT_TYPE(FOR_FLOATS, c_name##f, name##_f32, float, arity))
+    SBI_IF_##vector(FOR_DOUBLES(EXPORT, c_name, name##_f64, double, arity)                         \
+                        FOR_FLOATS(EXPORT, c_name##f, name##_f32, float, arity))
 SBI_LIBM_FUNCTIONS(EXPORT_ALL)
 
 #ifdef __x86_64__
@@ -79,11 +82,11 @@ SBI_LIBM_FUNCTIONS(EXPORT_ALL)
 #define REGISTERS_1(P, name) P name##0
 #define REGISTERS_2(P, name) REGISTERS_1(P, name), P name##1
 #define REGISTERS_4(P, name) REGISTERS_2(P, name), P name##2, P name##3
-DEFINE_VECTOR(uint64_t, 2)
-DEFINE_VECTOR(uint64_t, 4)
-DEFINE_VECTOR(uint64_t, 8)
+DEFINE_VECTOR(uint64_t, 2);
+DEFINE_VECTOR(uint64_t, 4);
+DEFINE_VECTOR(uint64_t, 8);
 #define SINCOS(abi, lanes, f, T, count, each)                                                      \
-    SBI_EXPORT ABI_##abi void _ZGV##abi##N##lanes##vvv_sincos##f(                                  \
+    SBI_EXPORT CONVENTION void _ZGV##abi##N##lanes##vvv_sincos##f(                                 \
         VECTOR(T, lanes) x, REGISTERS_##count(VECTOR(uint64_t, each), sine),                       \
         REGISTERS_##count(VECTOR(uint64_t, each), cosine))                                         \
     {                                                                                              \
@@ -98,13 +101,18 @@ DEFINE_VECTOR(uint64_t, 8)
             *to[1][i] = cosines[i];                                                                \
         }                                                                                          \
     }
+#if defined(SBI_ABI_b)
 SINCOS(b, 2, , double, 1, 2)
-SINCOS(c, 4, , double, 2, 2)
-SINCOS(d, 4, , double, 1, 4)
-SINCOS(e, 8, , double, 1, 8)
 SINCOS(b, 4, f, float, 2, 2)
+#elif defined(SBI_ABI_c)
+SINCOS(c, 4, , double, 2, 2)
 SINCOS(c, 8, f, float, 4, 2)
+#elif defined(SBI_ABI_d)
+SINCOS(d, 4, , double, 1, 4)
 SINCOS(d, 8, f, float, 2, 4)
+#else
+SINCOS(e, 8, , double, 1, 8)
 SINCOS(e, 16, f, float, 2, 8)
+#endif
 
 #endif
