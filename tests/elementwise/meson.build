@@ -22,7 +22,7 @@ foreach name, suites : elementwise_tests
     executable(
       'test_' + name,
       'test_' + name + '.c',
-      link_with: elementwise_sample,
+      link_with: [elementwise_sample, libm_loops],
       dependencies: [elementwise_deps, dependency('dl')],
     ),
     env: {'SAMEBITS_DROPIN': libm_dropin.full_path()},
