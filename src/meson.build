@@ -6,11 +6,11 @@ sources = {
   'frame': 'check convert_lanes view work',
   'elementwise': 'api api_scalar f32_fast_lanes f32_lanes f64_fast_lanes f64_lanes plan',
   'reduce': '''api api_accumulator api_saved decision_lanes exact exact_lanes exact_line
-    exact_result extreme_lanes extremes lines narrow_lanes plan row scan scan_lanes sums
+    exact_result extreme_lanes extremes lines narrow_lanes plan row scaled scan scan_lanes sums
     wide_lanes''',
   'rows': 'api f32_lanes f64_lanes plan',
   'attention': 'api f32_lanes plan',
-  'linalg': 'api blocking blocks f32_lanes f64_lanes plan',
+  'linalg': 'api blocking blocks exact exact_lanes f32_lanes f64_lanes plan',
   'random': '''api_discrete api_dropout api_real api_stream api_truncated f32_lanes f64_lanes
     mask_lanes parameters philox_lanes plan''',
   'rnn': 'api cells_lanes layer plan',

@@ -1,10 +1,11 @@
 openblas_dep = dependency('openblas', required: false)
-if openblas_dep.found()
+foreach name : openblas_dep.found() ? ['gemm', 'products'] : []
   executable(
-    'bench-gemm',
-    'gemm.c',
+    'bench-' + name,
+    name + '.c',
+    'operands.c',
     c_args: '-D_POSIX_C_SOURCE=200809L',
     dependencies: [bench_dep, openblas_dep.as_system()],
     build_by_default: false,
   )
-endif
+endforeach

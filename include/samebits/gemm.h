@@ -9,12 +9,13 @@
  *     fma(alpha, t, beta * C[i][j])     otherwise
  *
  * So it has the same bits alone or in any batch, in any layout, beside zero padding and on any
- * threads. It is not the correctly rounded dot product: each of the k steps rounds. Unlike BLAS,
+ * threads. It is not the correctly rounded dot product: each of the k steps rounds. sb_gemm() also
+ * has two more accurate products; see sb_product. In all three, unlike in BLAS,
  * an alpha of 0 still reads A and B, so their NaNs reach the result.
  *
  * The output must not overlap A, B or a bias. Each call fails on sizes that overflow, on a null
  * array that it would use, on a bad leading dimension, and when scratch memory cannot be had. That
- * is at most 2 MB a thread.
+ * is at most 2 MB a thread for the chain, 4 MB for the blocked product and 8 MB for the exact one.
  */
 #ifndef SAMEBITS_GEMM_H
 #define SAMEBITS_GEMM_H
@@ -53,6 +54,18 @@ typedef struct sb_matrix_strides {
     ptrdiff_t column;
 } sb_matrix_strides;
 
+typedef enum sb_product {
+    /* The recipe above. */
+    SB_PRODUCT_CHAIN = 0,
+    /* A recipe with the same ending. Each stretch of 128 steps of k, from the first on, is a chain
+     * of its own. The chains of each group of 32 stretches are added in order, and t is the groups
+     * added in order. Zero padding changes nothing only at the end of k. */
+    SB_PRODUCT_BLOCKED = 1,
+    /* Correctly rounded: alpha A B + beta C, rounded once to the arrays' type. A true zero is +0.
+     * The order and padding of k change nothing. */
+    SB_PRODUCT_EXACT = 2
+} sb_product;
+
 /* Later releases may add members at the end, for which zero will mean today's behaviour. */
 typedef struct sb_gemm_args {
     size_t struct_size; /* sizeof(sb_gemm_args) */
@@ -71,6 +84,7 @@ typedef struct sb_gemm_args {
     sb_matrix_strides c_strides;
     void *y; /* m by n */
     sb_matrix_strides y_strides;
+    int64_t product; /* an sb_product */
 } sb_gemm_args;
 
 /* Arguments for one product of contiguous row-major matrices, with an alpha of 1 and a beta of 0.
@@ -96,7 +110,7 @@ static inline sb_gemm_args sb_gemm_args_for(sb_type type, size_t m, size_t n, si
 /* The general form: Y = alpha A B + beta C for a batch of matrices of any type, with any strides.
  * An input stride of 0 broadcasts: one weight for the whole batch has a batch stride of 0, and a
  * bias is a C with strides {0, 0, 1} and a beta of 1. Y may be C, with the same strides. f16 and
- * bf16 are widened, go through the f32 recipe, and are rounded once at the end. Also fails if the
+ * bf16 are widened, go through an f32 recipe, and are rounded once at the end. Also fails if the
  * strides of Y do not keep its elements apart. */
 SB_API sb_status sb_gemm(const sb_gemm_args *args);
 

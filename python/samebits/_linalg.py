@@ -29,7 +29,7 @@ def _stacked(array: Array, batch: tuple[int, ...], axes: int) -> Array:
 def dot(a: ArrayLike, b: ArrayLike, out: Array | None = None) -> Any:
     """`numpy.dot`, with each sum of products exact and rounded once.
 
-    For matrices, `matmul` is much faster, but rounds at each step and so has other bits.
+    For matrices, `matmul` with `product="exact"` has the same bits, and below float64 is faster.
     """
     x, y = common_floats("dot", a, b)
     if x.ndim == 1 and x.shape == y.shape:
@@ -63,11 +63,24 @@ def vecdot(a: ArrayLike, b: ArrayLike, *, axis: int = -1) -> Any:
     return delivered(result.reshape(batch))
 
 
-def matmul(a: ArrayLike, b: ArrayLike, out: Array | None = None) -> Any:
-    """`numpy.matmul`, with one chain of fused multiply-adds, in order, for each element.
+_PRODUCTS = {"chain": 0, "blocked": 1, "exact": 2}
 
-    So a row has the same bits alone or in any batch. They are not those of `dot`.
+
+def matmul(
+    a: ArrayLike,
+    b: ArrayLike,
+    out: Array | None = None,
+    *,
+    product: Literal["chain", "blocked", "exact"] = "chain",
+) -> Any:
+    """`numpy.matmul`, in which a row has the same bits alone or in any batch.
+
+    Each element of the "chain" product is one chain of fused multiply-adds, in order. "blocked" has
+    a chain for every 128 terms, and a smaller error on long rows. "exact" is correctly rounded, and
+    so has the bits of `dot`.
     """
+    if product not in _PRODUCTS:
+        raise ValueError(f'matmul: product must be "chain", "blocked" or "exact", not {product!r}')
     left, right = common_floats("matmul", a, b)
     if left.ndim == 0 or right.ndim == 0:
         raise ValueError("matmul: an operand is 0-d, and needs at least one axis")
@@ -81,7 +94,7 @@ def matmul(a: ArrayLike, b: ArrayLike, out: Array | None = None) -> Any:
         shape = batch + left.shape[-2:-1] + right.shape[-1:]
         x, y = _stacked(np.atleast_2d(left), batch, 2), _stacked(right, batch, 2)
     result = np.empty((*x.shape[:2], y.shape[2]), x.dtype)
-    _core.gemm(x, y, None, result, 1, 0)
+    _core.gemm(x, y, None, result, 1, 0, _PRODUCTS[product])
     return delivered(result.reshape(shape), out)
 
 

@@ -160,8 +160,10 @@ static PyObject *gemm(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     array_view a, b, c, y;
     double alpha = 1, beta = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&dd", sbi_parse_input, &a, sbi_parse_input, &b,
-                          sbi_parse_optional_input, &c, sbi_parse_output, &y, &alpha, &beta))
+    int product = SB_PRODUCT_CHAIN;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&dd|i", sbi_parse_input, &a, sbi_parse_input, &b,
+                          sbi_parse_optional_input, &c, sbi_parse_output, &y, &alpha, &beta,
+                          &product))
         return NULL;
     size_t batch = y.shape[0], m = y.shape[1], n = y.shape[2], k = a.shape[2];
     if (y.axes != 3 || !y.is_float || !sbi_has_shape(&a, 3, (size_t[]){batch, m, k}) ||
@@ -183,7 +185,8 @@ static PyObject *gemm(PyObject *Py_UNUSED(module), PyObject *arguments)
                          .c = c.data,
                          .c_strides = matrix_strides(&c),
                          .y = y.data,
-                         .y_strides = matrix_strides(&y)};
+                         .y_strides = matrix_strides(&y),
+                         .product = product};
     RETURN_WITHOUT_GIL(sb_gemm(&args));
 }
 

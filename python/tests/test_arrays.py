@@ -164,6 +164,22 @@ def test_matmul_is_one_fused_chain_an_element(shapes, dtype, first, second):
     )
 
 
+@pytest.mark.parametrize("dtype", TYPES.values(), ids=str)
+def test_matmul_has_a_blocked_and_an_exact_product(dtype):
+    a, b = sample((2, 300), dtype, 1), sample((300, 3), dtype, 2)
+    working = "f8" if dtype == np.float64 else "f4"
+    blocked, exact = [], []
+    for i, j in np.ndindex(2, 3):
+        x, y = fractions(a[i]), fractions(b[:, j])
+        stretches = [chain(x[p : p + 128], y[p : p + 128], working) for p in (0, 128, 256)]
+        blocked.append(rounded(chain(stretches, [1, 1, 1], working), dtype))
+        exact.append(rounded(sum(u * v for u, v in zip(x, y, strict=True)), dtype))
+    assert_same_bits(samebits.matmul(a, b, product="blocked"), np.reshape(blocked, (2, 3)))
+    assert_same_bits(samebits.matmul(a, b, product="exact"), np.reshape(exact, (2, 3)))
+    with pytest.raises(ValueError, match="not 'fast'"):
+        samebits.matmul(a, b, product="fast")
+
+
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 @pytest.mark.parametrize(
     "shapes", [((9,), (9,)), ((2, 9), (9,)), ((9,), (9, 3)), ((2, 3, 9), (4, 9, 2)), ((), (3,))]

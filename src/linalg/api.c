@@ -35,9 +35,11 @@ static sb_status multiply(sbi_call *call, void *arguments)
     };
     if (sbi_check_arrays(call->function, SBI_COUNT(x), x) != SB_OK)
         return SB_ERROR_ARGUMENT;
-    sbi_product p = {g->m,     g->n,      g->k,      g->alpha,
-                     g->beta,  x[A].view, x[B].view, adds ? x[C].view : x[Y].view,
-                     x[Y].view};
+    sbi_product p = {g->m,      g->n,
+                     g->k,      g->alpha,
+                     g->beta,   x[A].view,
+                     x[B].view, adds ? x[C].view : x[Y].view,
+                     x[Y].view, (sb_product)g->product};
     return sbi_multiply_batch(call, g->batch, &p);
 }
 
@@ -48,6 +50,9 @@ sb_status sb_gemm(const sb_gemm_args *args)
                               sizeof copy, &copy);
     if (args == NULL || sbi_check_type(__func__, "type", args->type) != SB_OK)
         return SB_ERROR_ARGUMENT;
+    if (args->product < SB_PRODUCT_CHAIN || args->product > SB_PRODUCT_EXACT)
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %lld is not an sb_product", __func__,
+                        (long long)args->product);
     return sbi_run(__func__, multiply, &(request){{"a", "b", "c", "y"}, args});
 }
 

@@ -51,12 +51,21 @@ size_t sbi_gemm_scratch_bytes(sb_type type, size_t m, size_t n, size_t k)
            area_bytes(size, m, n, CARRIED_BYTES);
 }
 
+size_t sbi_blocked_scratch_bytes(sb_type type, size_t m, size_t n, size_t k)
+{
+    size_t size = (size_t)sbi_element_size(sbi_working_type(type));
+    size_t sums = (size_t)(k > SBI_STRETCH) + (k > SBI_GROUP);
+    return sbi_gemm_scratch_bytes(type, m, n, k) + sums * area_bytes(size, m, n, CARRIED_BYTES);
+}
+
 /* Nearly equal blocks of at most this depth and so many bytes of B. Only the chains that wait
  * between blocks limit the rows. */
 static void set_blocks(sbi_blocking *blocks, size_t depth, size_t b_bytes)
 {
     const sbi_product *p = blocks->product;
-    blocks->depth = even_piece(p->k, depth, 4);
+    /* Between whole stretches, no chain has to wait. */
+    bool by_stretches = p->kind == SB_PRODUCT_BLOCKED && p->k > depth && depth >= SBI_STRETCH;
+    blocks->depth = even_piece(p->k, depth, by_stretches ? SBI_STRETCH : 4);
     blocks->columns = even_piece(p->n, b_bytes / (blocks->depth * blocks->size), blocks->lanes);
     blocks->rows = p->m;
     if (p->k > blocks->depth)
@@ -120,6 +129,8 @@ void sbi_choose_blocks(sbi_blocking *blocks, const sbi_gemm_loops *loops, const 
                              .packed_a = scratch};
     blocks->packed_b = blocks->packed_a + packed_a_bytes(size, p->m, p->k);
     blocks->carried = blocks->packed_b + area_bytes(size, p->k, p->n, B_BYTES);
+    if (p->kind == SB_PRODUCT_BLOCKED)
+        blocks->carried_elements = area_bytes(size, p->m, p->n, CARRIED_BYTES) / size;
     choose_blocks(blocks);
     blocks->fetches[SBI_AHEAD_A] =
         blocks->a_in_place && p->m > SOME_ROWS && blocks->columns <= blocks->depth;

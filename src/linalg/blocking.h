@@ -27,6 +27,7 @@ typedef struct {
     char *packed_a;
     char *packed_b;
     char *carried;
+    size_t carried_elements; /* a blocked product has two more such areas, for its sums */
 } sbi_blocking;
 
 SBI_EXTERN void sbi_choose_blocks(sbi_blocking *blocks, const sbi_gemm_loops *loops,

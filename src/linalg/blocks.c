@@ -103,10 +103,14 @@ static void multiply_block(const sbi_blocking *blocks, range rows, range columns
 {
     const sbi_product *p = blocks->product;
     size_t end = steps.first + steps.count;
+    bool stretched = p->kind == SB_PRODUCT_BLOCKED && p->k > SBI_STRETCH;
     sbi_strip strip = {.columns = columns.count,
                        .steps = steps.count,
                        .b = block_of_b(blocks, steps, columns),
-                       .resume = steps.first > 0,
+                       .resume = stretched ? steps.first % SBI_STRETCH > 0 : steps.first > 0,
+                       .stretched = stretched,
+                       .step = steps.first,
+                       .sums_apart = p->k > blocks->depth ? blocks->carried_elements : 0,
                        .finish = end == p->k ? p : NULL,
                        .column = columns.first};
     size_t carried_row_bytes = p->k > blocks->depth ? blocks->columns * blocks->size : 0;

@@ -10,6 +10,7 @@
 #ifndef SBI_LINALG_INTERNAL_H
 #define SBI_LINALG_INTERNAL_H
 
+#include "samebits/gemm.h"
 #include "src/frame/view.h"
 
 /* Y = alpha A B + beta C. Either all four are f64, or each is any of f32, f16 and bf16 and the
@@ -24,6 +25,7 @@ typedef struct {
     sbi_view b; /* k by n */
     sbi_view c; /* m by n */
     sbi_view y; /* m by n, and written */
+    sb_product kind;
 } sbi_product;
 
 static inline sbi_view sbi_rows_f32(const float *data, ptrdiff_t row_stride)
@@ -43,15 +45,19 @@ SBI_INLINE sbi_product sbi_part_of_product(const sbi_product *p, size_t batch, s
                         sbi_from(sbi_matrix_of(p->a, batch, 0), row, 0),
                         sbi_from(sbi_matrix_of(p->b, batch, 0), 0, column),
                         sbi_from(sbi_matrix_of(p->c, batch, 0), row, column),
-                        sbi_from(sbi_matrix_of(p->y, batch, 0), row, column)};
+                        sbi_from(sbi_matrix_of(p->y, batch, 0), row, column),
+                        p->kind};
     return part;
 }
 
-/* Enough scratch for any product of this type up to these sizes: a multiple of 64 bytes, and at
- * most 2 MB. */
+/* Enough scratch for any chain product of this type up to these sizes: a multiple of 64 bytes, and
+ * at most 2 MB. */
 SBI_EXTERN size_t sbi_gemm_scratch_bytes(sb_type type, size_t m, size_t n, size_t k);
 
-/* One product, whatever the batch strides. The scratch is aligned to 64 bytes. */
+/* The same for a blocked product, and at most 4 MB. */
+SBI_EXTERN size_t sbi_blocked_scratch_bytes(sb_type type, size_t m, size_t n, size_t k);
+
+/* One chain or blocked product, whatever the batch strides. The scratch is aligned to 64 bytes. */
 SBI_EXTERN void sbi_gemm(size_t variant, const sbi_product *product, void *scratch);
 
 /* Copies B, k by n, into the layout that this variant multiplies fastest, for use as the B of many

@@ -32,6 +32,12 @@ typedef struct {
     void *carried; /* the chains between calls, tile after tile */
     bool resume;   /* whether they have begun */
 
+    /* For the blocked product: the first of these steps, and how many elements after its chains a
+     * tile's two sums wait. That is 0 if all of k is here. */
+    bool stretched;
+    size_t step;
+    size_t sums_apart;
+
     sbi_rows_ahead ahead[SBI_AHEAD_KINDS];
 
     /* If these are the last steps: the product, and where the strip starts in its Y. */

@@ -2,7 +2,9 @@
  */
 #include "src/linalg/plan.h"
 
+#include "src/linalg/exact.h"
 #include "src/linalg/loops.h"
+#include "src/reduce/internal.h"
 
 enum {
     /* In multiply-adds: a grain; reading an element of B; and writing one of Y by itself. */
@@ -66,7 +68,8 @@ static void transpose_if_cheaper(sbi_product *p, size_t lanes)
                            sbi_transposed(p->b),
                            sbi_transposed(p->a),
                            sbi_transposed(p->c),
-                           sbi_transposed(p->y)};
+                           sbi_transposed(p->y),
+                           p->kind};
 }
 
 /* Cuts columns before rows, since pieces that lie side by side pack nothing of B twice. */
@@ -94,18 +97,60 @@ static void multiply_piece(void *context, const sbi_call *worker, size_t index, 
     size_t column = index % c->across * c->columns;
     sbi_product piece = sbi_part_of_product(p, index / c->grid, row, sbi_least(p->m - row, c->rows),
                                             column, sbi_least(p->n - column, c->columns));
-    sbi_gemm(worker->variant, &piece, worker->scratch);
+    if (p->kind == SB_PRODUCT_EXACT)
+        sbi_exact_gemm(worker->variant, &piece, worker->scratch);
+    else
+        sbi_gemm(worker->variant, &piece, worker->scratch);
+}
+
+static size_t scratch_bytes(const sbi_product *p, size_t m, size_t n)
+{
+    if (p->kind == SB_PRODUCT_CHAIN)
+        return sbi_gemm_scratch_bytes(p->y.type, m, n, p->k);
+    return p->kind == SB_PRODUCT_BLOCKED ? sbi_blocked_scratch_bytes(p->y.type, m, n, p->k)
+                                         : sbi_exact_gemm_scratch_bytes(p->y.type, m, n, p->k);
+}
+
+/* With nothing to scale or add, exact outputs are plain dots. Those are quicker where the product
+ * in f64 cannot help: in f64 itself, and for one row or column. */
+static bool is_best_as_dots(const sbi_product *p)
+{
+    return p->kind == SB_PRODUCT_EXACT && p->alpha == 1 && p->beta == 0 && p->k > 0 &&
+           (p->y.type == SB_F64 || p->m == 1 || p->n == 1);
+}
+
+static void multiply_as_dots(sbi_call *call, size_t batch, const sbi_product *whole)
+{
+    for (size_t h = 0; h < batch; h++) {
+        sbi_product p = sbi_part_of_product(whole, h, 0, whole->m, 0, whole->n);
+        sbi_reduce_lines(call, &(sb_reduce_args){.operation = SB_DOT,
+                                                 .type = p.y.type,
+                                                 .result_type = p.y.type,
+                                                 .outer = p.m,
+                                                 .n = p.k,
+                                                 .inner = p.n,
+                                                 .x = p.a.data,
+                                                 .x_strides = {p.a.row, p.a.column, 0},
+                                                 .y = p.b.data,
+                                                 .y_strides = {0, p.b.row, p.b.column},
+                                                 .result = p.y.data,
+                                                 .result_strides = {p.y.row, 0, p.y.column}});
+    }
 }
 
 sb_status sbi_multiply_batch(sbi_call *call, size_t batch, sbi_product *p)
 {
     batch = join_rows(batch, p);
+    if (SBI_UNLIKELY(is_best_as_dots(p))) {
+        multiply_as_dots(call, batch, p);
+        return SB_OK;
+    }
     transpose_if_cheaper(p, sbi_gemm_loops_of(call->variant, p->y.type)->lanes());
     sbi_choose_threads(call, sbi_times(batch * (p->m + READ_COST), p->n * (p->k + 1)), GRAIN);
     plan c = cut(p, batch, call->threads);
 
     sbi_small_scratch small;
-    size_t bytes = sbi_gemm_scratch_bytes(p->y.type, c.rows, c.columns, p->k);
+    size_t bytes = scratch_bytes(p, c.rows, c.columns);
     if (sbi_reserve(call, &small, batch * c.grid, bytes, 0) == NULL)
         return SB_ERROR_MEMORY;
     sbi_share(call, batch * c.grid, 1, multiply_piece, &c);

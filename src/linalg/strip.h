@@ -4,6 +4,8 @@
 
 #include "src/linalg/finish.h"
 
+#include "kernels/linalg/stretch.h"
+
 SBI_INLINE void fetch_ahead(const sbi_strip *s, size_t j)
 {
     for (const sbi_rows_ahead *x = s->ahead; x < s->ahead + SBI_AHEAD_KINDS; x++)
@@ -13,15 +15,42 @@ SBI_INLINE void fetch_ahead(const sbi_strip *s, size_t j)
         __builtin_prefetch((const real *)x->data + i * x->stride + j + line, 0, 2);
 }
 
-SBI_INLINE void step_through_rows(tile t, size_t steps, const sbi_strip *s, const real *b)
+/* So many of the strip's steps, from `first` on. */
+SBI_INLINE void take_steps(tile t, bool transposing, const sbi_strip *s, const real *b,
+                           size_t first, size_t steps)
 {
-    const real *a = (const real *)s->a;
+    const real *a = (const real *)s->a + first;
+    if (transposing) {
+        extend_chains_transposing(t, steps, a, s->a_stride, b + first, s->b.column);
+        return;
+    }
+    b += (ptrdiff_t)first * s->b.row;
     UNROLL(4)
     for (size_t p = 0; p < steps; p++)
         extend_chains(t, a + p, s->a_stride, load(b + (ptrdiff_t)p * s->b.row));
 }
 
-SBI_INLINE void multiply_rows(size_t rows, bool transposing, const sbi_strip *s)
+/* Returns false if the steps end with a stretch, and leave the tile with nothing to keep. */
+SBI_INLINE bool take_stretches(tile t, bool transposing, const sbi_strip *s, const real *b,
+                               real *carried)
+{
+    real own[2][SBI_TILE_ROWS * MAX_LANES] SBI_ALIGNED;
+    real *group = s->sums_apart == 0 ? own[0] : carried + s->sums_apart;
+    for (size_t done = 0; done < s->steps;) {
+        size_t step = s->step + done;
+        size_t to_end = SBI_STRETCH - step % SBI_STRETCH;
+        size_t steps = sbi_least(to_end, s->steps - done);
+        take_steps(t, transposing, s, b, done, steps);
+        done += steps;
+        bool last = done == s->steps && s->finish != NULL;
+        if (steps < to_end && !last)
+            return true;
+        end_stretch(t, step, last, group, s->sums_apart == 0 ? own[1] : group + s->sums_apart);
+    }
+    return s->finish != NULL;
+}
+
+SBI_INLINE void multiply_rows(size_t rows, bool transposing, bool stretched, const sbi_strip *s)
 {
     vreal t0, t1, t2, t3, t4, t5;
     tile t = {rows, {&t0, &t1, &t2, &t3, &t4, &t5}};
@@ -31,12 +60,12 @@ SBI_INLINE void multiply_rows(size_t rows, bool transposing, const sbi_strip *s)
         const real *b = (const real *)s->b.data + (ptrdiff_t)(j / LANES) * s->b.plane;
         real *carried = (real *)s->carried + j * rows;
         begin_chains(t, s->resume, carried);
-        if (transposing) {
-            extend_chains_transposing(t, s->steps, (const real *)s->a, s->a_stride, b, s->b.column);
-        } else {
+        if (!transposing)
             fetch_ahead(s, j);
-            step_through_rows(t, s->steps, s, b);
-        }
+        if (!stretched)
+            take_steps(t, transposing, s, b, 0, s->steps);
+        else if (!take_stretches(t, transposing, s, b, carried))
+            continue;
         store_chains(t, s->finish == NULL ? carried : ended);
         if (j < out.columns)
             finish_plain_tile(&out, rows, j, ended);
@@ -69,16 +98,27 @@ SBI_INLINE void multiply_shallow(size_t rows, const sbi_strip *strip)
     }
 }
 
-/* One function for each number of rows, so that each has all the registers to itself. */
+SBI_INLINE void multiply_strip(size_t rows, bool stretched, const sbi_strip *s)
+{
+    bool ends_stretch = stretched && s->step % SBI_STRETCH + s->steps >= SBI_STRETCH;
+    if (rows <= SBI_TRANSPOSING_ROWS && s->b.column != 1)
+        multiply_rows(rows, true, stretched, s);
+    else if (s->steps == SBI_SHALLOW_STEPS && s->resume && s->finish == NULL && !ends_stretch)
+        multiply_shallow(rows, s);
+    else
+        multiply_rows(rows, false, stretched, s);
+}
+
+/* One function for each product and number of rows, so that each has all the registers to itself.
+ */
 #define DEFINE_MULTIPLY(rows)                                                                      \
-    static SBI_NOINLINE void multiply_##rows(const sbi_strip *s)                                   \
+    static SBI_NOINLINE void chain_##rows(const sbi_strip *s)                                      \
     {                                                                                              \
-        if ((rows) <= SBI_TRANSPOSING_ROWS && s->b.column != 1)                                    \
-            multiply_rows(rows, true, s);                                                          \
-        else if (s->steps == SBI_SHALLOW_STEPS && s->resume && s->finish == NULL)                  \
-            multiply_shallow(rows, s);                                                             \
-        else                                                                                       \
-            multiply_rows(rows, false, s);                                                         \
+        multiply_strip(rows, false, s);                                                            \
+    }                                                                                              \
+    static SBI_NOINLINE void blocked_##rows(const sbi_strip *s)                                    \
+    {                                                                                              \
+        multiply_strip(rows, true, s);                                                             \
     }
 DEFINE_MULTIPLY(1)
 DEFINE_MULTIPLY(2)
@@ -89,9 +129,10 @@ DEFINE_MULTIPLY(6)
 
 static void multiply(const sbi_strip *s)
 {
-    static void (*const by_rows[SBI_TILE_ROWS])(const sbi_strip *) = {
-        multiply_1, multiply_2, multiply_3, multiply_4, multiply_5, multiply_6};
-    by_rows[s->rows - 1](s);
+    static void (*const by_rows[][SBI_TILE_ROWS])(const sbi_strip *) = {
+        {chain_1, chain_2, chain_3, chain_4, chain_5, chain_6},
+        {blocked_1, blocked_2, blocked_3, blocked_4, blocked_5, blocked_6}};
+    by_rows[s->stretched][s->rows - 1](s);
 }
 
 static size_t lanes(void)

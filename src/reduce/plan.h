@@ -58,9 +58,6 @@ static inline sb_type sbi_result_type(const sb_reduce_args *args)
                                                                         : args->result_type;
 }
 
-/* For arguments that have passed sb_reduce()'s checks, and have results. */
-SBI_EXTERN void sbi_reduce_lines(sbi_call *call, const sb_reduce_args *args);
-
 /* Each takes at most SBI_TILE lines, whose results are the rows of `results`. */
 SBI_EXTERN void sbi_sum_tile(const sbi_call *call, const sbi_goal *goal, const sbi_lines *lines,
                              const sbi_view *results);

@@ -49,6 +49,47 @@ static double value_at(sb_type type, const void *data, sb_matrix_strides strides
     return element_to_double(type, element_load(sb_type_size(type), at, 0));
 }
 
+static double chain(model_fma *fused, sb_type type, size_t n, const double *a, const double *b)
+{
+    double t = 0.0;
+    for (size_t p = 0; p < n; p++)
+        t = fused(type, a[p], b[p], t);
+    return t;
+}
+
+static double blocked(model_fma *fused, sb_type type, size_t k, const double *a, const double *b)
+{
+    double total = 0.0;
+    for (size_t first = 0; first < k; first += 4096) {
+        double group = 0.0;
+        for (size_t p = first; p < k && p < first + 4096; p += 128)
+            group =
+                fused(type, chain(fused, type, k - p < 128 ? k - p : 128, a + p, b + p), 1, group);
+        total = fused(type, group, 1, total);
+    }
+    return total;
+}
+
+/* With so many bits, no step rounds. */
+static double exact(sb_type type, size_t k, const double *a, const double *b, double alpha,
+                    double beta, double c)
+{
+    MPFR_DECL_INIT(term, 2 * DBL_MANT_DIG);
+    mpfr_t sum;
+    mpfr_init2(sum, type == SB_F64 ? 6600 : 1000);
+    mpfr_set_zero(sum, 1);
+    for (size_t p = 0; p <= k; p++) {
+        if (p == k)
+            mpfr_mul_d(sum, sum, alpha, MPFR_RNDN);
+        mpfr_set_d(term, p < k ? a[p] : beta, MPFR_RNDN);
+        mpfr_mul_d(term, term, p < k ? b[p] : c, MPFR_RNDN);
+        mpfr_add(sum, sum, term, MPFR_RNDN);
+    }
+    double y = mpfr_zero_p(sum) ? 0 : element_to_double(type, oracle_round(type, sum));
+    mpfr_clear(sum);
+    return y;
+}
+
 /* Adding -0 changes no product, so it makes a multiplication of an FMA. */
 static double model_element(model_fma *fused, const sb_gemm_args *g, const double *row,
                             const double *column, size_t h, size_t i, size_t j)
@@ -56,13 +97,14 @@ static double model_element(model_fma *fused, const sb_gemm_args *g, const doubl
     sb_type arithmetic = g->type == SB_F64 ? SB_F64 : SB_F32;
     double alpha = element_to_double(arithmetic, element_from_double(arithmetic, g->alpha));
     double beta = element_to_double(arithmetic, element_from_double(arithmetic, g->beta));
-    double t = 0.0;
-    for (size_t p = 0; p < g->k; p++)
-        t = fused(arithmetic, row[p], column[p], t);
+    double c = beta == 0 ? 0 : value_at(g->type, g->c, g->c_strides, h, i, j);
+    if (g->product == SB_PRODUCT_EXACT)
+        return exact(g->type, g->k, row, column, alpha, beta, c);
+    double t =
+        (g->product == SB_PRODUCT_BLOCKED ? blocked : chain)(fused, arithmetic, g->k, row, column);
     t = fused(arithmetic, t, 1.0, 0.0);
     if (beta == 0)
         return fused(arithmetic, alpha, t, -0.0);
-    double c = value_at(g->type, g->c, g->c_strides, h, i, j);
     return fused(arithmetic, alpha, t, fused(arithmetic, beta, c, -0.0));
 }
 

@@ -1,4 +1,4 @@
-/* The recipe of samebits/gemm.h, one element at a time, written apart from the library. */
+/* The products of samebits/gemm.h, one element at a time, written apart from the library. */
 #ifndef TESTS_LINALG_MODEL_H
 #define TESTS_LINALG_MODEL_H
 

@@ -55,6 +55,20 @@ static array array_new(rng *r, const problem *p, layout order, size_t rows, size
     return x;
 }
 
+problem draw_problem(rng *r, size_t batch, size_t m, size_t n, size_t k)
+{
+    static const double factors[] = {1, 1, 0, 0, -0.0, -1, 0.1, -2.7, 0x1p-140, 0x1p-160};
+    problem p = {.inputs = INPUT_UNIT, .batch = batch, .m = m, .n = n, .k = k};
+    p.type = (sb_type)rng_below(r, 4);
+    p.alpha = rng_below(r, 2) ? 0.3 : PICK(r, factors);
+    p.beta = PICK(r, factors);
+    p.a = (layout)rng_below(r, INPUT_LAYOUTS);
+    p.b = (layout)rng_below(r, INPUT_LAYOUTS);
+    p.c = (layout)rng_below(r, IN_PLACE + 1);
+    p.y = (layout)rng_below(r, OUTPUT_LAYOUTS);
+    return p;
+}
+
 instance instance_new(rng *r, problem p, model_fma *fused)
 {
     array a = array_new(r, &p, p.a, p.m, p.k);
@@ -65,15 +79,16 @@ instance instance_new(rng *r, problem p, model_fma *fused)
     size_t bytes = y.elements * sb_type_size(p.type);
     instance x = {.args = {sizeof x.args, p.type, p.batch, p.m, p.n, p.k, p.alpha, p.beta, a.data,
                            a.strides, b.data, b.strides, p.beta == 0 ? NULL : addend->data,
-                           addend->strides, y.data, y.strides},
+                           addend->strides, y.data, y.strides, p.product},
                   .memory = {a.memory, b.memory, c.memory, y.memory},
                   .elements = y.elements,
                   .output = y.lowest,
                   .before = memcpy(malloc(bytes + 1), y.lowest, bytes)};
-    (void)snprintf(x.name, sizeof x.name,
-                   "sb_gemm of %zu x (%zu x %zu x %zu) %s, alpha %a, beta %a, layouts %d %d %d %d",
-                   p.batch, p.m, p.n, p.k, sb_type_name(p.type), p.alpha, p.beta, p.a, p.b, p.c,
-                   p.y);
+    (void)snprintf(
+        x.name, sizeof x.name,
+        "sb_gemm of %zu x (%zu x %zu x %zu) %s, alpha %a, beta %a, layouts %d %d %d %d, product %d",
+        p.batch, p.m, p.n, p.k, sb_type_name(p.type), p.alpha, p.beta, p.a, p.b, p.c, p.y,
+        p.product);
     model_gemm(fused, &x.args);
     x.expected = memcpy(malloc(bytes + 1), y.lowest, bytes);
     return x;

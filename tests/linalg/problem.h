@@ -25,6 +25,7 @@ typedef struct problem {
     size_t batch, m, n, k;
     double alpha, beta;
     layout a, b, c, y;
+    sb_product product;
 } problem;
 
 /* Each array touches a guard page, and the gaps in it hold other numbers. */
@@ -37,6 +38,11 @@ typedef struct instance {
     void *before;
     void *expected;
 } instance;
+
+#define PICK(r, choices) (choices)[rng_below(r, sizeof(choices) / sizeof *(choices))]
+
+/* A chain product of this shape, with any type, factors and layouts. */
+problem draw_problem(rng *r, size_t batch, size_t m, size_t n, size_t k);
 
 instance instance_new(rng *r, problem p, model_fma *fused);
 void instance_free(instance *x);

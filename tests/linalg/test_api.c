@@ -33,7 +33,8 @@ Test(api, typed_products_take_transposes_and_leading_dimensions)
                      i & 1 ? PADDED_COLUMNS : PADDED_ROWS,
                      i & 2 ? PADDED_COLUMNS : PADDED_ROWS,
                      IN_PLACE,
-                     PADDED_ROWS};
+                     PADDED_ROWS,
+                     SB_PRODUCT_CHAIN};
         instance x = instance_new(&r, p, fma_by_mpfr);
         memcpy(x.output, x.before, x.elements * sb_type_size(p.type));
         call_typed(&x.args);
@@ -48,7 +49,7 @@ Test(api, a_linear_layer_adds_its_bias_or_none)
     for (int beta = 0; beta <= 1; beta++) {
         instance x = instance_new(&r,
                                   (problem){SB_F32, INPUT_UNIT, 1, 5, 40, 24, 1, beta, PADDED_ROWS,
-                                            PADDED_COLUMNS, ONE_ROW, PADDED_ROWS},
+                                            PADDED_COLUMNS, ONE_ROW, PADDED_ROWS, SB_PRODUCT_CHAIN},
                                   fma_by_mpfr);
         const sb_gemm_args *g = &x.args;
         memcpy(x.output, x.before, x.elements * sizeof(float));
@@ -144,7 +145,8 @@ Test(cases, a_444_by_56_matrix_times_a_vector_ignores_threads)
     for (size_t threads = 1; threads <= 6; threads += 5) {
         cr_assert_eq(sb_set_threads(threads), SB_OK);
         check_problem(&(rng){3},
-                      (problem){SB_F32, INPUT_UNIT, 1, 444, 1, 56, 1, 0, ROWS, ROWS, ROWS, ROWS},
+                      (problem){SB_F32, INPUT_UNIT, 1, 444, 1, 56, 1, 0, ROWS, ROWS, ROWS, ROWS,
+                                SB_PRODUCT_CHAIN},
                       fma_by_mpfr);
     }
 }
@@ -153,7 +155,8 @@ Test(cases, a_row_times_a_large_matrix_is_the_same_alone_and_in_a_pair)
 {
     enum { N = 1000 };
     instance x = instance_new(
-        &(rng){4}, (problem){SB_F32, INPUT_UNIT, 1, 2, N, N, 1, 0, ROWS, ROWS, ROWS, ROWS},
+        &(rng){4},
+        (problem){SB_F32, INPUT_UNIT, 1, 2, N, N, 1, 0, ROWS, ROWS, ROWS, ROWS, SB_PRODUCT_CHAIN},
         fma_by_libm);
     for (size_t t = 0; use_target(t); t++) {
         instance_check(&x);
@@ -201,7 +204,8 @@ Test(misuse, typed_products_name_the_cause_and_leave_the_output)
 Test(misuse, the_general_product_names_the_cause_and_leaves_the_output)
 {
     instance x = instance_new(
-        &(rng){5}, (problem){SB_F16, INPUT_UNIT, 2, 3, 4, 5, 1, 1, ROWS, ROWS, ROWS, ROWS},
+        &(rng){5},
+        (problem){SB_F16, INPUT_UNIT, 2, 3, 4, 5, 1, 1, ROWS, ROWS, ROWS, ROWS, SB_PRODUCT_CHAIN},
         fma_by_libm);
     enum { CASES = 10 };
     static const char *const causes[CASES] = {

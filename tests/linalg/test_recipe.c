@@ -6,22 +6,6 @@
 
 #include <math.h>
 
-#define PICK(r, choices) (choices)[rng_below(r, SBI_COUNT(choices))]
-
-static problem draw_problem(rng *r, size_t batch, size_t m, size_t n, size_t k)
-{
-    static const double factors[] = {1, 1, 0, 0, -0.0, -1, 0.1, -2.7, 0x1p-140, 0x1p-160};
-    problem p = {.inputs = INPUT_UNIT, .batch = batch, .m = m, .n = n, .k = k};
-    p.type = (sb_type)rng_below(r, 4);
-    p.alpha = rng_below(r, 2) ? 0.3 : PICK(r, factors);
-    p.beta = PICK(r, factors);
-    p.a = (layout)rng_below(r, INPUT_LAYOUTS);
-    p.b = (layout)rng_below(r, INPUT_LAYOUTS);
-    p.c = (layout)rng_below(r, IN_PLACE + 1);
-    p.y = (layout)rng_below(r, OUTPUT_LAYOUTS);
-    return p;
-}
-
 Test(recipe, matches_mpfr_on_special_and_extreme_values)
 {
     static const input_kind kinds[] = {INPUT_ORDINARY, INPUT_WIDE, INPUT_FINITE, INPUT_ANY};
@@ -40,9 +24,10 @@ Test(recipe, matches_mpfr_across_blocks_of_k)
     rng r = {2};
     for (sb_type type = SB_F16; type <= SB_F64; type++)
         for (layout b = ROWS; b <= COLUMNS; b++)
-            check_problem(
-                &r, (problem){type, INPUT_UNIT, 1, 3, 17, 2100, 0.3, -1.5, ROWS, b, IN_PLACE, ROWS},
-                fma_by_mpfr);
+            check_problem(&r,
+                          (problem){type, INPUT_UNIT, 1, 3, 17, 2100, 0.3, -1.5, ROWS, b, IN_PLACE,
+                                    ROWS, SB_PRODUCT_CHAIN},
+                          fma_by_mpfr);
 }
 
 Test(recipe, holds_for_any_shape_and_layout)
@@ -66,7 +51,7 @@ Test(recipe, holds_for_few_rows_against_a_large_weight)
             for (layout b = ROWS; b <= COLUMNS; b++)
                 check_problem(&r,
                               (problem){type, INPUT_UNIT, 1, m, 200 + m, 1100 + m % 3, 1, 1, ROWS,
-                                        b, ONE_ROW, ROWS},
+                                        b, ONE_ROW, ROWS, SB_PRODUCT_CHAIN},
                               fma_by_libm);
 }
 
@@ -82,7 +67,7 @@ Test(recipe, holds_across_blocks_of_rows_and_columns)
         layout order = i % 2 ? COLUMNS : ROWS;
         check_problem(&r,
                       (problem){i % 3 ? SB_F32 : SB_F64, INPUT_UNIT, 1, shape[0], shape[1],
-                                shape[2], 0.7, 0.2, order, order, IN_PLACE, ROWS},
+                                shape[2], 0.7, 0.2, order, order, IN_PLACE, ROWS, SB_PRODUCT_CHAIN},
                       fma_by_libm);
     }
 }
@@ -115,10 +100,10 @@ Test(recipe, ignores_the_callers_floating_point_mode)
 {
     rng r = {7};
     for (sb_type type = SB_F16; type <= SB_F64; type++) {
-        instance x = instance_new(
-            &r,
-            (problem){type, INPUT_FINITE, 1, 7, 33, 3, 0.1, 0x1p-140, ROWS, COLUMNS, ROWS, ROWS},
-            fma_by_mpfr);
+        instance x = instance_new(&r,
+                                  (problem){type, INPUT_FINITE, 1, 7, 33, 3, 0.1, 0x1p-140, ROWS,
+                                            COLUMNS, ROWS, ROWS, SB_PRODUCT_CHAIN},
+                                  fma_by_mpfr);
         assert_same_in_every_mode(x.name, call_gemm, &x.args, type, x.elements, x.output,
                                   x.expected);
         instance_free(&x);
@@ -131,10 +116,11 @@ Test(recipe, holds_for_part_of_a_packed_weight)
     enum { N = 150, K = 700, SKIPPED = 5 };
     rng r = {8};
     for (size_t m = 1; m < 40; m += 6) {
-        instance x = instance_new(&r,
-                                  (problem){SB_F32, INPUT_UNIT, 1, m, N, K, 0.3, 0, ROWS,
-                                            m % 4 == 1 ? ROWS : COLUMNS, ROWS, ROWS},
-                                  fma_by_libm);
+        instance x =
+            instance_new(&r,
+                         (problem){SB_F32, INPUT_UNIT, 1, m, N, K, 0.3, 0, ROWS,
+                                   m % 4 == 1 ? ROWS : COLUMNS, ROWS, ROWS, SB_PRODUCT_CHAIN},
+                         fma_by_libm);
         sb_gemm_args g = x.args;
         sbi_view b = sbi_view_of(g.b, SB_F32, g.b_strides.row, g.b_strides.column);
         g.n = N - m;

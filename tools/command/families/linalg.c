@@ -1,10 +1,14 @@
 /* Matrix products in sweep, fingerprint and bench. */
 #include "command/family.h"
 
+static const sb_product CHAIN = SB_PRODUCT_CHAIN, BLOCKED = SB_PRODUCT_BLOCKED,
+                        EXACT = SB_PRODUCT_EXACT;
+
 /* A dense product with a bias, on fresh inputs. */
-static sb_gemm_args new_product(probe *p, sb_type type, input_kind kind, size_t m, size_t n,
-                                size_t k)
+static sb_gemm_args new_product(probe *p, const array_kernel *kernel, input_kind kind, size_t m,
+                                size_t n, size_t k)
 {
+    sb_type type = kernel->type;
     sb_gemm_args g = {.struct_size = sizeof g,
                       .type = type,
                       .batch = 1,
@@ -16,7 +20,8 @@ static sb_gemm_args new_product(probe *p, sb_type type, input_kind kind, size_t 
                       .a_strides = {0, (ptrdiff_t)k, 1},
                       .b_strides = {0, (ptrdiff_t)n, 1},
                       .c_strides = {0, 0, 1},
-                      .y_strides = {0, (ptrdiff_t)n, 1}};
+                      .y_strides = {0, (ptrdiff_t)n, 1},
+                      .product = *(const sb_product *)kernel->data};
     g.a = probe_inputs(p, type, kind, m * k);
     g.b = probe_inputs(p, type, kind, k * n);
     g.c = probe_inputs(p, type, kind, n);
@@ -74,17 +79,29 @@ static void check_layouts(probe *p, const sb_gemm_args *g)
     compare(p, "layout", g, other, 1);
 }
 
-/* A zero after each step of the chains, and more after the last. */
+/* Zeros after the last step, and unless the product is blocked, one after each. */
 static void check_padding(probe *p, const sb_gemm_args *g)
 {
     sb_gemm_args padded = *g;
+    ptrdiff_t spread = g->product == BLOCKED ? 1 : 2;
     padded.k = 2 * g->k + probe_below(p, 9);
     padded.a_strides.row = (ptrdiff_t)padded.k;
     padded.a = rearranged(p, g->type, g->m, g->k, g->a,
-                          (sb_matrix_strides){0, (ptrdiff_t)padded.k, 2}, g->m * padded.k);
+                          (sb_matrix_strides){0, (ptrdiff_t)padded.k, spread}, g->m * padded.k);
     padded.b = rearranged(p, g->type, g->k, g->n, g->b,
-                          (sb_matrix_strides){0, 2 * (ptrdiff_t)g->n, 1}, padded.k * g->n);
+                          (sb_matrix_strides){0, spread * (ptrdiff_t)g->n, 1}, padded.k * g->n);
     compare(p, "padding", g, padded, g->m);
+}
+
+static void check_order(probe *p, const sb_gemm_args *g)
+{
+    size_t size = sb_type_size(g->type);
+    sb_gemm_args backwards = *g;
+    backwards.a = (const char *)g->a + (g->k - 1) * size;
+    backwards.b = (const char *)g->b + (g->k - 1) * g->n * size;
+    backwards.a_strides.column = -1;
+    backwards.b_strides.row = -(ptrdiff_t)g->n;
+    compare(p, "order", g, backwards, g->m);
 }
 
 static void sweep_gemm(probe *p, const array_kernel *kernel)
@@ -93,13 +110,14 @@ static void sweep_gemm(probe *p, const array_kernel *kernel)
                                        {5, 200, 36}, {27, 33, 70}, {6, 20, 520}};
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         input_kind kind = shapes[i][2] <= 8 ? INPUT_ANY : INPUT_UNIT;
-        sb_gemm_args g =
-            new_product(p, kernel->type, kind, shapes[i][0], shapes[i][1], shapes[i][2]);
+        sb_gemm_args g = new_product(p, kernel, kind, shapes[i][0], shapes[i][1], shapes[i][2]);
         if (!probe_ok(p, sb_gemm(&g)))
             return;
         check_batches(p, &g);
         check_layouts(p, &g);
         check_padding(p, &g);
+        if (g.product == EXACT)
+            check_order(p, &g);
     }
 }
 
@@ -112,13 +130,15 @@ static void record_product(probe *p, sb_gemm_args g)
 /* The last is large enough for threads. */
 static void record_gemm(probe *p, const array_kernel *kernel)
 {
-    record_product(p, new_product(p, kernel->type, INPUT_ANY, 9, 35, 3));
-    sb_gemm_args transposed = new_product(p, kernel->type, INPUT_UNIT, 2, 70, 512);
+    record_product(p, new_product(p, kernel, INPUT_ANY, 9, 35, 3));
+    sb_gemm_args transposed = new_product(p, kernel, INPUT_UNIT, 2, 70, 512);
     transposed.b_strides = (sb_matrix_strides){0, 1, 512};
     transposed.beta = 0;
     record_product(p, transposed);
-    record_product(p, new_product(p, kernel->type, INPUT_UNIT, 3, 150, 70));
-    record_product(p, new_product(p, kernel->type, INPUT_UNIT, 26, 130, 270));
+    record_product(p, new_product(p, kernel, INPUT_UNIT, 3, 150, 70));
+    record_product(p, new_product(p, kernel, INPUT_UNIT, 26, 130, 270));
+    if (kernel->data == &BLOCKED)
+        record_product(p, new_product(p, kernel, INPUT_UNIT, 2, 17, 8300));
 }
 
 static void run_gemm(void *args)
@@ -146,7 +166,7 @@ static void bench_gemm(probe *p, const array_kernel *kernel)
     static const size_t shapes[][3] = {{1, 768, 768}, {128, 128, 128}};
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         sb_gemm_args g =
-            new_product(p, kernel->type, INPUT_UNIT, shapes[i][0], shapes[i][1], shapes[i][2]);
+            new_product(p, kernel, INPUT_UNIT, shapes[i][0], shapes[i][1], shapes[i][2]);
         g.alpha = g.beta = 1;
         size_t bytes = (g.m * g.k + g.k * g.n + g.n + g.m * g.n) * sb_type_size(g.type);
         timed_case timed = {g.m * g.n * g.k, bytes, run_gemm,
@@ -156,9 +176,17 @@ static void bench_gemm(probe *p, const array_kernel *kernel)
 }
 
 const array_kernel linalg_family[] = {
-    {"gemm_f32", SB_RECIPE, SB_F32, sweep_gemm, record_gemm, bench_gemm, NULL},
-    {"gemm_f64", SB_RECIPE, SB_F64, sweep_gemm, record_gemm, bench_gemm, NULL},
-    {"gemm_f16", SB_RECIPE, SB_F16, sweep_gemm, record_gemm, bench_gemm, NULL},
-    {"gemm_bf16", SB_RECIPE, SB_BF16, sweep_gemm, record_gemm, bench_gemm, NULL},
+    {"gemm_f32", SB_RECIPE, SB_F32, sweep_gemm, record_gemm, bench_gemm, &CHAIN},
+    {"gemm_f64", SB_RECIPE, SB_F64, sweep_gemm, record_gemm, bench_gemm, &CHAIN},
+    {"gemm_f16", SB_RECIPE, SB_F16, sweep_gemm, record_gemm, bench_gemm, &CHAIN},
+    {"gemm_bf16", SB_RECIPE, SB_BF16, sweep_gemm, record_gemm, bench_gemm, &CHAIN},
+    {"gemm_blocked_f32", SB_RECIPE, SB_F32, sweep_gemm, record_gemm, bench_gemm, &BLOCKED},
+    {"gemm_blocked_f64", SB_RECIPE, SB_F64, sweep_gemm, record_gemm, bench_gemm, &BLOCKED},
+    {"gemm_blocked_f16", SB_RECIPE, SB_F16, sweep_gemm, record_gemm, bench_gemm, &BLOCKED},
+    {"gemm_blocked_bf16", SB_RECIPE, SB_BF16, sweep_gemm, record_gemm, bench_gemm, &BLOCKED},
+    {"gemm_exact_f32", SB_CORRECTLY_ROUNDED, SB_F32, sweep_gemm, record_gemm, bench_gemm, &EXACT},
+    {"gemm_exact_f64", SB_CORRECTLY_ROUNDED, SB_F64, sweep_gemm, record_gemm, bench_gemm, &EXACT},
+    {"gemm_exact_f16", SB_CORRECTLY_ROUNDED, SB_F16, sweep_gemm, record_gemm, bench_gemm, &EXACT},
+    {"gemm_exact_bf16", SB_CORRECTLY_ROUNDED, SB_BF16, sweep_gemm, record_gemm, bench_gemm, &EXACT},
     {0},
 };
