@@ -15,6 +15,8 @@ sources = {
     mask_lanes parameters philox_lanes plan''',
   'rnn': 'api cells_lanes layer plan',
 }
+# This family has no names of its own, so only its drop-in holds it.
+blas_sources = {'blas': 'api_matrix api_vector f32_lanes f64_lanes plan rotations updates'}
 
 # Internal headers are included by their path from the project's root.
 private_include = [public_include, include_directories('..')]
@@ -33,49 +35,55 @@ config.set_quoted('SBI_HIGHWAY_VERSION', highway_version)
 config.set_quoted('SBI_SLEEF_VERSION', sleef_dep.version())
 configure_file(output: 'config.h', configuration: config)
 
-library_sources = []
-c_units = []
-cpp_units = []
-foreach folder, names : sources
-  foreach name : names.split()
-    path = folder / name + '.c'
-    if name.endswith('_lanes')
-      c_units += files(path)
-      # A SIMD target compiles a unit as C++, through a file that only includes it.
-      cpp_units += configure_file(
-        input: lane_unit_template,
-        output: path.underscorify() + '.cc',
-        configuration: {'UNIT': 'src' / path},
-      )
-    else
-      library_sources += files(path)
-    endif
-  endforeach
-endforeach
-
 library_deps = [sleef_dep, m_dep, threads_dep]
-library_objects = []
-foreach name, target : lane_targets
-  library_objects += static_library(
-    'lanes_' + name,
-    target['language'] == 'c' ? c_units : cpp_units,
-    c_args: target['args'],
-    cpp_args: target['args'],
+objects = {}
+foreach group, folders : {'library': sources, 'blas': blas_sources}
+  plain_sources = []
+  c_units = []
+  cpp_units = []
+  foreach folder, names : folders
+    foreach name : names.split()
+      path = folder / name + '.c'
+      if name.endswith('_lanes')
+        c_units += files(path)
+        # A SIMD target compiles a unit as C++, through a file that only includes it.
+        cpp_units += configure_file(
+          input: lane_unit_template,
+          output: path.underscorify() + '.cc',
+          configuration: {'UNIT': 'src' / path},
+        )
+      else
+        plain_sources += files(path)
+      endif
+    endforeach
+  endforeach
+
+  prefix = group == 'library' ? '' : group + '_'
+  built = []
+  foreach name, target : lane_targets
+    built += static_library(
+      prefix + 'lanes_' + name,
+      target['language'] == 'c' ? c_units : cpp_units,
+      c_args: target['args'],
+      cpp_args: target['args'],
+      include_directories: private_include,
+      dependencies: [sleef_dep, target['dependencies']],
+      gnu_symbol_visibility: 'hidden',
+      pic: true,
+    ).extract_all_objects(recursive: false)
+  endforeach
+  built += static_library(
+    prefix + 'common',
+    plain_sources,
+    c_args: '-fno-math-errno',
     include_directories: private_include,
-    dependencies: [sleef_dep, target['dependencies']],
+    dependencies: library_deps,
     gnu_symbol_visibility: 'hidden',
     pic: true,
   ).extract_all_objects(recursive: false)
+  objects += {group: built}
 endforeach
-library_objects += static_library(
-  'common',
-  library_sources,
-  c_args: '-fno-math-errno',
-  include_directories: private_include,
-  dependencies: library_deps,
-  gnu_symbol_visibility: 'hidden',
-  pic: true,
-).extract_all_objects(recursive: false)
+library_objects = objects['library']
 
 samebits_shared = shared_library(
   'samebits',

@@ -16,6 +16,7 @@
 #define SBI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SBI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SBI_ALIGNED __attribute__((aligned(64)))
+#define SBI_EXPORT __attribute__((visibility("default")))
 #define SBI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 #if defined(__SANITIZE_ADDRESS__)

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "src/base/dropin.h"
 #include "src/base/os.h"
 #include "src/base/status.h"
 
@@ -89,6 +90,8 @@ sb_status sb_set_target(const char *name)
         return sbi_fail(SB_ERROR_TARGET, "sb_set_target: the target \"%.64s\" %s", name,
                         why_unavailable(name));
     __atomic_store_n(&sbi_chosen_variant, variant, __ATOMIC_RELAXED);
+    if (samebits_blas_follow_target != NULL)
+        samebits_blas_follow_target(name);
     return SB_OK;
 }
 

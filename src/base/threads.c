@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 
+#include "src/base/dropin.h"
 #include "src/base/os.h"
 #include "src/base/status.h"
 
@@ -55,6 +56,8 @@ static sb_status set_threads(const char *caller, size_t threads, executor_choice
     chosen = choice;
     thread_count = threads == 0 ? sbi_usable_cpus() : threads;
     sbi_unlock();
+    if (samebits_blas_follow_threads != NULL)
+        samebits_blas_follow_threads(threads, choice.run, choice.context);
     return SB_OK;
 }
 

@@ -69,17 +69,110 @@ foreach letter, args : vector_abis
   ).extract_all_objects(recursive: false)
 endforeach
 
-libm_dropin = shared_library(
-  'samebits-libm',
+libm_objects += static_library(
+  'libm_names',
   files('libm/api.c', 'libm/api_complex.c', 'libm/exact.c', 'libm/faults.c'),
-  objects: libm_objects,
   c_args: libm_args,
-  # Its copy of the kernels stays private, and its own calls of exp and kin stay within it.
-  link_args: ['-Wl,--exclude-libs,ALL', '-Wl,-Bsymbolic-functions'],
-  link_language: 'c',
   dependencies: without_sleef_dep,
   gnu_symbol_visibility: 'hidden',
-  kwargs: for_python ? {'name_suffix': 'so.0'} : {'soversion': 0, 'version': meson.project_version()},
-  install: true,
-  install_dir: dropin_dir,
+  pic: true,
+).extract_all_objects(recursive: false)
+
+# Each holds a private copy of what it needs of the library.
+private_copy = '-Wl,--exclude-libs,ALL'
+dropin_options = {'link_language': 'c', 'gnu_symbol_visibility': 'hidden', 'install': true}
+installed_dropin = dropin_options + {'install_dir': dropin_dir}
+installed_dropin += for_python ? {'name_suffix': 'so.0'} : {'soversion': 0, 'version': meson.project_version()}
+
+libm_dropin = shared_library(
+  'samebits-libm',
+  objects: libm_objects,
+  # Its own calls of exp and kin stay within it.
+  link_args: [private_copy, '-Wl,-Bsymbolic-functions'],
+  dependencies: without_sleef_dep,
+  kwargs: installed_dropin,
 )
+
+# ---- BLAS ----
+
+python3 = find_program('python3')
+blas_names = custom_target(
+  input: 'blas/names.py',
+  output: ['blas_names.c', 'blas_names.h'],
+  command: [python3, '@INPUT@', '@OUTPUT@'],
+)
+blas_objects = objects['blas'] + static_library(
+  'blas_names',
+  blas_names,
+  'blas/entry.c',
+  include_directories: private_include,
+  gnu_symbol_visibility: 'hidden',
+  pic: true,
+).extract_all_objects(recursive: false)
+# For programs of our own, which have the library already: #include "src/dropin/blas_names.h".
+blas_static_dep = declare_dependency(
+  link_with: static_library('blas_static', objects: blas_objects, link_language: 'c'),
+  sources: blas_names[1],
+  include_directories: private_include,
+  dependencies: dependency('dl'),
+)
+
+blas_parts = {
+  'sources': 'blas/settings.c',
+  'objects': blas_objects,
+  'link_args': private_copy,
+  'dependencies': [without_sleef_dep, dependency('dl')],
+}
+blas_dropin = shared_library('samebits-blas', kwargs: installed_dropin + blas_parts)
+if not for_python
+  blas_alternative = shared_library(
+    'blas',
+    soversion: 3,
+    install_dir: dropin_dir / 'samebits',
+    kwargs: dropin_options + blas_parts,
+  )
+endif
+
+# ---- LAPACK ----
+
+lapack_archive = get_option('lapack')
+if lapack_archive == 'auto'
+  lapack_archive = run_command(cc.cmd_array(), '-print-file-name=liblapack_pic.a', check: true).stdout().strip()
+  if not fs.is_absolute(lapack_archive)
+    warning('liblapack_pic.a was not found, so LAPACK will not be covered: install liblapack-dev (Debian, Ubuntu)')
+    lapack_archive = 'none'
+  endif
+elif lapack_archive != 'none' and not (fs.is_absolute(lapack_archive) and fs.is_file(lapack_archive))
+  error('-Dlapack takes auto, none or the full path of an archive, not', lapack_archive)
+endif
+
+lapack_dropin = []
+lapack_build = ''
+if lapack_archive != 'none'
+  netlib = dependency('lapack-netlib', required: false)
+  lapack_build = '@0@, archive @1@'.format(
+    netlib.found() and get_option('lapack') == 'auto' ? 'Netlib ' + netlib.version() : 'Netlib',
+    fs.hash(lapack_archive, 'sha256').substring(0, 16),
+  )
+  lapack_scripts = custom_target(
+    input: ['lapack/names.py', lapack_archive],
+    output: ['lapack_names.ld', 'lapack_exports.ld'],
+    command: [python3, '@INPUT0@', find_program('nm'), '@INPUT1@', '@OUTPUT@'],
+  )
+  lapack_dropin = shared_library(
+    'samebits-lapack',
+    'lapack/runtime.c',
+    'lapack/wide.c',
+    # Its log, cabs and kin are ours, whichever libm the program has.
+    objects: libm_objects,
+    link_with: blas_dropin,
+    link_args: [
+      lapack_scripts[0].full_path(),
+      '-Wl,--version-script=' + lapack_scripts[1].full_path(),
+    ],
+    link_depends: lapack_scripts.to_list(),
+    dependencies: [without_sleef_dep, declare_dependency(link_args: lapack_archive)],
+    install_rpath: '$ORIGIN',
+    kwargs: installed_dropin,
+  )
+endif

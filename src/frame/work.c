@@ -8,6 +8,12 @@
 #include "src/base/status.h"
 #include "src/base/threads.h"
 
+void sbi_release(sbi_call *call)
+{
+    if (call->allocated != NULL)
+        sbi_free(call->allocated);
+}
+
 SBI_NOINLINE sb_status sbi_run(const char *function, sbi_body *body, void *arguments)
 {
     int saved_errno = errno;
@@ -16,8 +22,7 @@ SBI_NOINLINE sb_status sbi_run(const char *function, sbi_body *body, void *argum
     sbi_guard_enter(&guard, call.variant);
     sb_status status = body(&call, arguments);
     sbi_guard_leave(&guard);
-    if (call.allocated != NULL)
-        sbi_free(call.allocated);
+    sbi_release(&call);
     errno = saved_errno;
     return status;
 }

@@ -91,6 +91,9 @@ typedef struct {
 SBI_EXTERN char *sbi_reserve(sbi_call *call, sbi_small_scratch *small, size_t tasks, size_t own,
                              size_t shared);
 
+/* Frees a call's scratch. sbi_run() does so itself; this is for a body's copy of its call. */
+SBI_EXTERN void sbi_release(sbi_call *call);
+
 /* Does items first to first + count - 1. It must not wait for another task. */
 typedef void sbi_task(void *context, const sbi_call *worker, size_t first, size_t count);
 

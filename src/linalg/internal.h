@@ -12,6 +12,7 @@
 
 #include "samebits/gemm.h"
 #include "src/frame/view.h"
+#include "src/frame/work.h"
 
 /* Y = alpha A B + beta C. Either all four are f64, or each is any of f32, f16 and bf16 and the
  * arithmetic is f32. C is unused if beta is 0; it may be Y, or a bias with a row stride of 0. */
@@ -59,6 +60,12 @@ SBI_EXTERN size_t sbi_blocked_scratch_bytes(sb_type type, size_t m, size_t n, si
 
 /* One chain or blocked product, whatever the batch strides. The scratch is aligned to 64 bytes. */
 SBI_EXTERN void sbi_gemm(size_t variant, const sbi_product *product, void *scratch);
+
+/* Changes it to Y' = B' A', which has the same bits, if that is quicker. */
+SBI_EXTERN void sbi_orient_product(size_t variant, sbi_product *product);
+
+/* One product that is not empty, with threads and scratch of its own. It may be changed. */
+SBI_EXTERN sb_status sbi_share_product(sbi_call *call, sbi_product *product);
 
 /* Copies B, k by n, into the layout that this variant multiplies fastest, for use as the B of many
  * products. Those may take just its first columns, and any range of its rows. Each panel of columns

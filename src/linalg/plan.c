@@ -55,9 +55,9 @@ static size_t cost(size_t m, size_t n, size_t k, ptrdiff_t a_stride, ptrdiff_t y
     return (m + READ_COST) * sbi_round_up(n, lanes) + packing_a + scattering;
 }
 
-/* Y' = B' A' has the same chains, since each product in them commutes. */
-static void transpose_if_cheaper(sbi_product *p, size_t lanes)
+void sbi_orient_product(size_t variant, sbi_product *p)
 {
+    size_t lanes = sbi_gemm_loops_of(variant, p->y.type)->lanes();
     size_t present = cost(p->m, p->n, p->k, p->a.column, p->y.column, lanes);
     if (cost(p->n, p->m, p->k, p->b.row, p->y.row, lanes) < present - present / 16)
         *p = (sbi_product){p->n,
@@ -145,7 +145,7 @@ sb_status sbi_multiply_batch(sbi_call *call, size_t batch, sbi_product *p)
         multiply_as_dots(call, batch, p);
         return SB_OK;
     }
-    transpose_if_cheaper(p, sbi_gemm_loops_of(call->variant, p->y.type)->lanes());
+    sbi_orient_product(call->variant, p);
     sbi_choose_threads(call, sbi_times(batch * (p->m + READ_COST), p->n * (p->k + 1)), GRAIN);
     plan c = cut(p, batch, call->threads);
 
@@ -155,4 +155,9 @@ sb_status sbi_multiply_batch(sbi_call *call, size_t batch, sbi_product *p)
         return SB_ERROR_MEMORY;
     sbi_share(call, batch * c.grid, 1, multiply_piece, &c);
     return SB_OK;
+}
+
+sb_status sbi_share_product(sbi_call *call, sbi_product *product)
+{
+    return sbi_multiply_batch(call, 1, product);
 }

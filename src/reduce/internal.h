@@ -11,6 +11,12 @@
 SBI_EXTERN double sbi_reduce_row(size_t variant, const sbi_goal *goal, sb_type type, const void *x,
                                  const void *y);
 
+/* The same for terms of one array, which `fill` makes a run at a time. Runs start at even places.
+ */
+typedef void sbi_filler(void *context, size_t first, size_t count, void *to);
+SBI_EXTERN double sbi_reduce_runs(size_t variant, const sbi_goal *goal, sb_type type,
+                                  sbi_filler *fill, void *context);
+
 /* For arguments that have passed sb_reduce()'s checks, and have results. It may use threads. */
 SBI_EXTERN void sbi_reduce_lines(sbi_call *call, const sb_reduce_args *args);
 

@@ -36,3 +36,23 @@ double sbi_reduce_row(size_t variant, const sbi_goal *goal, sb_type type, const 
     const sbi_call alone = sbi_call_of(NULL, variant);
     return sbi_line_result(&alone, goal, &(sbi_lines){n, 1, line.x, line.y});
 }
+
+double sbi_reduce_runs(size_t variant, const sbi_goal *goal, sb_type type, sbi_filler *fill,
+                       void *context)
+{
+    double run[2048];
+    if (goal->count <= SBI_COUNT(run)) {
+        fill(context, 0, goal->count, run);
+        return sbi_reduce_row(variant, goal, type, run, NULL);
+    }
+    const sbi_call alone = sbi_call_of(NULL, variant);
+    sbi_exact sum;
+    sbi_exact_clear(&sum);
+    for (size_t i = 0; i < goal->count; i += SBI_COUNT(run)) {
+        sbi_lines line =
+            sbi_one_line(type, sbi_least(goal->count - i, SBI_COUNT(run)), run, 1, NULL, 1);
+        fill(context, i, line.n, run);
+        sbi_add_line(&alone, &line, goal->terms, &sum, NULL);
+    }
+    return sbi_exact_result(goal, &sum, NULL);
+}

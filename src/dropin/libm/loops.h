@@ -8,8 +8,6 @@
 #include "src/dropin/libm/functions.h"
 #include "src/frame/conversions.h"
 
-#define SBI_EXPORT __attribute__((visibility("default")))
-
 /* Whether this CPU and SAMEBITS_TARGET allow the lane units. Both are false until the library has
  * loaded. */
 SBI_EXTERN bool sbi_scalars_run, sbi_registers_run;
