@@ -1,9 +1,9 @@
-/* For lane units: a real update of one column, which is dot, gemv or symv. Nothing is packed, since
+/* For lane units: an update of one column, which is dot, gemv or symv. Nothing is packed, since
  * each element of A is used once. */
 #ifndef SBI_BLAS_COLUMN_H
 #define SBI_BLAS_COLUMN_H
 
-#include "src/blas/elements.h"
+#include "src/blas/complex_column.h"
 
 /* The chains of LANES whole stretches of two dense vectors, one in each lane. */
 static void chain_stretches(const real *a, const real *x, real *chains)
@@ -140,8 +140,8 @@ static void sum_mirrored_panel(const sbi_matrix *a, size_t i, size_t k, const re
 
 static bool update_column(const sbi_update *u)
 {
-    /* Beyond this, reading a dense column of A a panel at a time is slower than sbi_gemm(). */
-    enum { MOST_STEPS_ACROSS = 64 };
+    if (u->parts == 2)
+        return update_complex_column(u);
     size_t m = u->rows.count, k = u->steps.count;
     const real *x = place(&u->b, u->columns.first, u->steps.first);
     bool plain = sbi_is_plain(&u->a, u->rows, u->steps);
@@ -155,7 +155,7 @@ static bool update_column(const sbi_update *u)
         return true;
     }
     if (m < LANES || (u->b.column != 1 && k > SBI_GROUP) ||
-        (a.column != 1 && (a.row != 1 || k > MOST_STEPS_ACROSS)))
+        (a.column != 1 && (a.row != 1 || k > SBI_MOST_STEPS_ACROSS)))
         return false;
 
     real dense[SBI_GROUP];

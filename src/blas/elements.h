@@ -111,24 +111,31 @@ SBI_INLINE void add_and_clear(size_t n, real *to, real *from)
     }
 }
 
-SBI_INLINE void update_element(size_t parts, const sbi_update *u, size_t i, size_t j)
+SBI_INLINE void extend_parts(size_t parts, real *chain, number a, number b)
 {
-    sbi_range steps = reach(&u->a, i, reach(&u->b, j, u->steps));
-    real chain[4] = {0}, group[4] = {0}, total[4] = {0};
-    for (size_t p = steps.first; p < sbi_end(steps); p++) {
-        number a = element(parts, &u->a, i, p);
-        number b = element(parts, &u->b, j, p);
-        chain[0] = fused(a.re, b.re, chain[0]);
-        if (parts == 2) {
-            chain[1] = fused(a.re, b.im, chain[1]);
-            chain[2] = fused(a.im, b.re, chain[2]);
-            chain[3] = fused(a.im, b.im, chain[3]);
-        }
-        size_t done = p + 1 - u->steps.first;
-        bool last = p + 1 == sbi_end(steps);
-        if (last || done % SBI_STRETCH == 0)
-            add_and_clear(parts * parts, group, chain);
-        if (last || done % SBI_GROUP == 0)
+    chain[0] = fused(a.re, b.re, chain[0]);
+    if (parts == 2) {
+        chain[1] = fused(a.re, b.im, chain[1]);
+        chain[2] = fused(a.im, b.re, chain[2]);
+        chain[3] = fused(a.im, b.im, chain[3]);
+    }
+}
+
+SBI_INLINE void update_element(size_t parts, const sbi_update *u, bool plain, size_t i, size_t j)
+{
+    sbi_range steps = plain ? u->steps : reach(&u->a, i, reach(&u->b, j, u->steps));
+    real group[4] = {0}, total[4] = {0};
+    for (size_t p = steps.first; p < sbi_end(steps);) {
+        size_t end =
+            sbi_end(sbi_within(steps, p, SBI_STRETCH - (p - u->steps.first) % SBI_STRETCH));
+        real chain[4] = {0};
+        const real *a = plain ? place(&u->a, i, p) : NULL, *b = plain ? place(&u->b, j, p) : NULL;
+        for (; plain && p < end; p++, a += u->a.column, b += u->b.column)
+            extend_parts(parts, chain, read_number(parts, a), read_number(parts, b));
+        for (; p < end; p++)
+            extend_parts(parts, chain, element(parts, &u->a, i, p), element(parts, &u->b, j, p));
+        add_and_clear(parts * parts, group, chain);
+        if (p == sbi_end(steps) || (p - u->steps.first) % SBI_GROUP == 0)
             add_and_clear(parts * parts, total, group);
     }
     if (parts == 1)
@@ -139,13 +146,14 @@ SBI_INLINE void update_element(size_t parts, const sbi_update *u, size_t i, size
 
 static void update_plainly(const sbi_update *u)
 {
+    bool plain = sbi_has_plain_factors(u);
     for (size_t i = u->rows.first; i < sbi_end(u->rows); i++) {
         sbi_range stored = sbi_on_diagonals(u->columns, i, u->y.below, u->y.above);
         for (size_t j = stored.first; j < sbi_end(stored); j++) {
             if (u->parts == 1)
-                update_element(1, u, i, j);
+                update_element(1, u, plain, i, j);
             else
-                update_element(2, u, i, j);
+                update_element(2, u, plain, i, j);
         }
     }
 }

@@ -19,6 +19,11 @@ typedef struct {
     sbi_range steps;         /* the stretches count from the first */
 } sbi_update;
 
+static inline bool sbi_has_plain_factors(const sbi_update *u)
+{
+    return sbi_is_plain(&u->a, u->rows, u->steps) && sbi_is_plain(&u->b, u->columns, u->steps);
+}
+
 /* Each of these rows of X becomes T x, or the solution of T ? = x, over a range of its columns. */
 typedef struct {
     sb_type type;
@@ -31,6 +36,9 @@ typedef struct {
 /* A triangle is halved until it has this many rows at most. They fix the bits. */
 enum { SBI_REAL_LEAF = 32, SBI_COMPLEX_LEAF = 8 };
 
+/* With more steps than this, sbi_gemm() reads dense columns of A faster than a panel does. */
+enum { SBI_MOST_STEPS_ACROSS = 64 };
+
 /* n numbers, `stride` reals apart. */
 typedef struct {
     size_t parts, n;
@@ -42,7 +50,7 @@ typedef struct {
     /* Takes any update, and needs no scratch. */
     void (*update_plainly)(const sbi_update *u);
 
-    /* For a real update of one column. Does nothing, and returns false, unless it is the quickest.
+    /* For an update of one column. Does nothing, and returns false, unless it is the quickest.
      */
     bool (*update_column)(const sbi_update *u);
 

@@ -2,6 +2,8 @@
  * without scratch the plain loops give the same bits. */
 #include "src/blas/plan.h"
 
+#include <math.h>
+
 SBI_VARIANT_TABLE(const sbi_blas_loops, sbi_blas_f32);
 SBI_VARIANT_TABLE(const sbi_blas_loops, sbi_blas_f64);
 
@@ -14,7 +16,7 @@ enum {
     /* In multiply-adds: a grain, and reading an element. */
     GRAIN = 1 << 20,
     READ_COST = 6,
-    ROWS_UNIT = 64, /* of a piece */
+    ROWS_UNIT = 16, /* of a piece */
 };
 
 static void choose_threads(sbi_call *call, size_t parts, size_t m, size_t n, size_t k)
@@ -29,11 +31,27 @@ static void reserve(sbi_call *call, sbi_small_scratch *small, size_t tasks, size
         (void)sbi_reserve(call, small, tasks, bytes, 0);
 }
 
-/* In a lower triangle the last rows are the longest, so they go first. */
-static void update_rows(void *context, const sbi_call *worker, size_t first, size_t count)
+typedef struct {
+    const sbi_update *update;
+    size_t pieces;
+} plan;
+
+/* Where a piece starts, if all are to have the same area of Y. */
+static size_t first_row(const plan *p, size_t piece)
 {
-    sbi_update u = *(const sbi_update *)context;
-    u.rows = sbi_range_of(u.y.above == 0 ? u.rows.count - first - count : first, count);
+    const sbi_update *u = p->update;
+    double share = (double)piece / (double)p->pieces;
+    share = u->y.above == 0 ? sqrt(share) : u->y.below == 0 ? 1 - sqrt(1 - share) : share;
+    size_t row = (size_t)(share * (double)u->rows.count);
+    return sbi_least(sbi_round_up(row, ROWS_UNIT), u->rows.count);
+}
+
+static void update_piece(void *context, const sbi_call *worker, size_t piece, size_t one)
+{
+    const plan *p = context;
+    sbi_update u = *p->update;
+    size_t first = first_row(p, piece);
+    u.rows = sbi_range_of(first, first_row(p, piece + one) - first);
     sbi_run_update(worker, &u);
 }
 
@@ -50,13 +68,11 @@ static void share_update(sbi_call *call, sbi_update *u)
     if (n > 1 && k > 1 && sbi_is_gemm(u) && sbi_share_gemm(call, u) == SB_OK)
         return;
 
-    bool triangle = u->y.above == 0 || u->y.below == 0;
-    size_t pieces = call->threads * (triangle && call->threads > 1 ? SBI_PIECES_PER_THREAD : 1);
-    size_t piece = sbi_round_up(sbi_pieces(m, pieces), ROWS_UNIT);
+    plan p = {u, sbi_least(call->threads, sbi_pieces(m, ROWS_UNIT))};
     sbi_small_scratch small;
-    reserve(call, &small, sbi_pieces(m, piece),
+    reserve(call, &small, p.pieces,
             compact ? 0 : sbi_update_scratch_bytes(u->type, u->parts, !sbi_is_gemm(u), m, n, k));
-    sbi_share(call, m, piece, update_rows, u);
+    sbi_share(call, p.pieces, 1, update_piece, &p);
 }
 
 void sbi_plan_update(const sbi_call *call, sbi_update *u)

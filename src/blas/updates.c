@@ -11,14 +11,9 @@ enum {
     PADDING = 16,     /* keeps staged rows out of each other's sets in the cache */
 };
 
-static bool has_plain_factors(const sbi_update *u)
-{
-    return sbi_is_plain(&u->a, u->rows, u->steps) && sbi_is_plain(&u->b, u->columns, u->steps);
-}
-
 bool sbi_is_gemm(const sbi_update *u)
 {
-    return u->parts == 1 && has_plain_factors(u) && sbi_is_plain(&u->y, u->rows, u->columns);
+    return u->parts == 1 && sbi_has_plain_factors(u) && sbi_is_plain(&u->y, u->rows, u->columns);
 }
 
 void sbi_orient_update(sbi_update *u)
@@ -60,8 +55,8 @@ bool sbi_update_in_place(size_t variant, const sbi_update *u)
     const sbi_blas_loops *loops = sbi_blas_loops_of(variant, u->type);
     size_t work = sbi_times(u->rows.count * u->columns.count, u->steps.count);
     bool compact = u->a.compact || u->y.compact;
-    if (u->parts == 1 && !compact && work > 0 && u->columns.count == 1 &&
-        sbi_is_plain(&u->y, u->rows, u->columns) && loops->update_column(u))
+    if (!compact && work > 0 && u->columns.count == 1 && sbi_is_plain(&u->y, u->rows, u->columns) &&
+        loops->update_column(u))
         return true;
     if (u->steps.count == 1 && u->b.row == 1 && u->y.column == 1 && sbi_is_gemm(u))
         loops->update_outer(u);

@@ -163,6 +163,7 @@ if lapack_archive != 'none'
     'samebits-lapack',
     'lapack/runtime.c',
     'lapack/wide.c',
+    'lapack/widths.c',
     # Its log, cabs and kin are ours, whichever libm the program has.
     objects: libm_objects,
     link_with: blas_dropin,

@@ -8,7 +8,7 @@ const char MAIN_HELP[] =
     "and times those.\n"
     "\n"
     "Commands:\n"
-    "  run          run a program, and its children, with our libm in place of the system's\n"
+    "  run          run a program, and its children, on our libm, BLAS and LAPACK\n"
     "  check        rerun a program as if on other machines, and show what changes its output\n"
     "  sweep        check that every element has the same bits at every length and on every "
     "target\n"
@@ -38,14 +38,14 @@ const char MAIN_HELP[] =
     "Exit status: 0 if all bits agree, 1 if not, 2 on misuse.\n";
 
 #define PROGRAM_OPTIONS                                                                            \
-    "  --only PARTS        preload only these parts, between commas: libm (with libmvec)\n"        \
+    "  --only PARTS        preload only these parts, between commas: libm, blas, lapack\n"         \
     "  --keep-openmp       leave other code's OpenMP its threads, which are else held to one\n"
 
 const char RUN_HELP[] =
     "usage: samebits run [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "\n"
-    "Runs an unmodified program, and its children, with correctly rounded functions in place of\n"
-    "those of libm and libmvec.\n"
+    "Runs an unmodified program, and its children, on our libm, libmvec, BLAS and LAPACK in place\n"
+    "of its own.\n"
     "\n"
     "Options:\n" PROGRAM_OPTIONS
     "  --report            afterwards, list its math symbols: ours, and those left to others\n"

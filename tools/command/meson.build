@@ -26,7 +26,7 @@ command_deps = [for_python ? without_sleef_dep : samebits_static_dep, tools_comm
 from_bindir = '../lib/samebits'
 if not for_python
   from_bindir = run_command(
-    find_program('python3'),
+    python3,
     '-c', 'import os, sys; print(os.path.relpath(*sys.argv[1:]))',
     get_option('prefix') / dropin_dir,
     get_option('prefix') / get_option('bindir'),
@@ -59,7 +59,7 @@ command_library = static_library(
   'sweep.c',
   'twins.c',
   family_sources,
-  c_args: '-DDROPINS_FROM_BINDIR="@0@"'.format(from_bindir),
+  c_args: ['-DDROPINS_FROM_BINDIR="@0@"'.format(from_bindir), '-DLAPACK_BUILD="@0@"'.format(lapack_build)],
   link_with: samebits_sweep_static,
   dependencies: [command_deps, values_parser_dep],
 )

@@ -48,6 +48,11 @@ export_released_library() {
 run_python_benchmark() {
     export_library SAMEBITS_LIBRARY bench samebits
     export_library SAMEBITS_TIMER bench timer
+    if [[ $1 == */bench_blas.py ]]; then
+        need_wheels
+        build bench
+        export SAMEBITS_COMMAND=$WORK/bench/$COMMAND SAMEBITS_WHEELS_PYTHON=$WORK/wheels/bin/python
+    fi
     PYTHONPATH=$ROOT/bench/common with_python run_bench_script "$@"
 }
 

@@ -11,11 +11,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { WIDTH = 100, NAME_BYTES = 200 };
+/* SciPy binds all of LAPACK, so our own are only counted past MOST_LISTED. */
+enum { WIDTH = 100, NAME_BYTES = 200, MOST_LISTED = 100 };
 
 static const char *const MATH_LIBRARIES[] = {
     "libm[.-]*", "libmvec*", "libquadmath*", "libsleef*", "libimf*",  "libsvml*", "libalm*",
     "*blas*",    "*lapack*", "libmkl*",      "libblis*",  "libfftw*", "libgsl*",  NULL};
+
+/* libgfortran binds the first two in every program. The rest are settings, and libraries' names. */
+static const char *const NOT_MATH[] = {"quadmath_snprintf", "strtoflt128", "samebits_*",
+                                       "*openblas_[gs]et_*", NULL};
 
 /* IEEE 754 or C fixes every bit of these, with or without an f or l at the end. */
 static const char EXACT[] =
@@ -26,7 +31,8 @@ static const char EXACT[] =
     "issignaling "
     "fpclassify signbit conj creal cimag cproj signgam ";
 
-typedef enum { OURS, FIXED, OTHERS } verdict;
+/* Those before FIXED are our parts. */
+typedef enum { FIXED = PART_COUNT, OTHERS } verdict;
 
 typedef struct {
     verdict verdict;
@@ -45,7 +51,7 @@ static bool is_math_library(const char *path)
     for (const char *const *pattern = MATH_LIBRARIES; *pattern != NULL; pattern++)
         if (fnmatch(*pattern, file_name(path), 0) == 0 && strncmp(file_name(path), "lib", 3) == 0)
             return true;
-    return is_dropin(path);
+    return part_of(path) < PART_COUNT;
 }
 
 static bool is_exact(const char *symbol)
@@ -82,12 +88,13 @@ static bool read_binding(char *line, binding *b)
     if (end != NULL && end > to)
         end[-1] = '\0';
     bool in_libm = fnmatch(MATH_LIBRARIES[0], file_name(to), 0) == 0;
-    *b = (binding){.verdict = is_dropin(to) ? OURS : in_libm && is_exact(symbol) ? FIXED : OTHERS};
+    verdict left = in_libm && is_exact(symbol) ? FIXED : OTHERS;
+    *b = (binding){.verdict = part_of(to) < PART_COUNT ? (verdict)part_of(to) : left};
     (void)snprintf(b->library, NAME_BYTES, "%s", b->verdict == OTHERS ? file_name(to) : "");
     (void)snprintf(b->symbol, NAME_BYTES, "%s", symbol);
-    /* libgfortran binds libquadmath's reading and printing in every program. */
-    if (strcmp(symbol, "quadmath_snprintf") == 0 || strcmp(symbol, "strtoflt128") == 0)
-        return false;
+    for (const char *const *pattern = NOT_MATH; *pattern != NULL; pattern++)
+        if (fnmatch(*pattern, symbol, 0) == 0)
+            return false;
     return is_math_library(to) || strncmp(symbol, "_gfortran_matmul_", 17) == 0;
 }
 
@@ -113,11 +120,19 @@ static void read_log(FILE *log, void **tree)
 }
 
 static const binding *last_printed;
-static int column;
+static int column, in_group;
+
+static void end_group(void)
+{
+    if (in_group > MOST_LISTED && last_printed->verdict < FIXED)
+        (void)fprintf(stderr, "\n    and %d more", in_group - MOST_LISTED);
+    in_group = 0;
+}
 
 static void print_binding(const void *node, VISIT visit, int depth)
 {
-    static const char *const HEADINGS[] = {"Bound to samebits",
+    static const char *const HEADINGS[] = {"Bound to samebits", "Bound to samebits's BLAS",
+                                           ("Bound to samebits's LAPACK: " LAPACK_BUILD),
                                            "Left to libm, and exact everywhere",
                                            "Left to others, and may vary: "};
     (void)depth;
@@ -126,13 +141,16 @@ static void print_binding(const void *node, VISIT visit, int depth)
         return;
     if (last_printed == NULL || b->verdict != last_printed->verdict ||
         strcmp(b->library, last_printed->library) != 0) {
+        end_group();
         (void)fprintf(stderr, "\n%s%s", HEADINGS[b->verdict], b->library);
         column = WIDTH;
     }
+    last_printed = b;
+    if (++in_group > MOST_LISTED && b->verdict < FIXED)
+        return;
     if (column + (int)strlen(b->symbol) >= WIDTH)
         column = fprintf(stderr, "\n   ");
     column += fprintf(stderr, " %s", b->symbol);
-    last_printed = b;
 }
 
 void report_bindings(const char *folder)
@@ -157,6 +175,7 @@ void report_bindings(const char *folder)
                              : "samebits: the program bound no math symbol of a shared library",
                 stderr);
     twalk(tree, print_binding);
+    end_group();
     bool left = last_printed != NULL && last_printed->verdict == OTHERS;
     (void)fputs(tree == NULL || left ? "\n" : "\nNone that may vary is left to others.\n", stderr);
 }

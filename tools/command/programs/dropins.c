@@ -9,8 +9,13 @@
 static const struct {
     const char *name;
     const char *library;
-} PARTS[] = {{"libm", "libsamebits-libm.so.0"}};
-enum { PART_COUNT = sizeof PARTS / sizeof *PARTS };
+} PARTS[] = {{"libm", "libsamebits-libm.so.0"},
+             {"blas", "libsamebits-blas.so.0"},
+             {"lapack", "libsamebits-lapack.so.0"}};
+
+#define NO_LAPACK                                                                                  \
+    "this samebits was built without LAPACK; install liblapack-dev (Debian, Ubuntu), and build "   \
+    "it again"
 
 /* From the command's own folder: as installed, and in a build directory. */
 static const char *const FOLDERS[] = {DROPINS_FROM_BINDIR, "../../src/dropin"};
@@ -27,11 +32,17 @@ unsigned read_parts(const char *list)
                (strlen(PARTS[i].name) != length || strncmp(name, PARTS[i].name, length) != 0))
             i++;
         if (i == PART_COUNT)
-            die("--only takes libm, which covers libmvec too, not '%.*s'", (int)length, name);
+            die("--only takes libm, blas and lapack, not '%.*s'", (int)length, name);
         parts |= 1U << i;
         name += length;
     }
-    return parts;
+    if (*LAPACK_BUILD == '\0' && parts >> LAPACK & 1) {
+        if (list != NULL)
+            die(NO_LAPACK);
+        warn(NO_LAPACK ". Until then LAPACK may vary; --only libm,blas accepts that");
+        parts &= ~(1U << LAPACK);
+    }
+    return parts | (parts >> LAPACK & 1) << BLAS;
 }
 
 static void find_dropin(const char *library, char path[PATH_MAX])
@@ -118,10 +129,10 @@ void enter_samebits(unsigned parts, bool keep_openmp)
         hold_openmp();
 }
 
-bool is_dropin(const char *path)
+part part_of(const char *path)
 {
-    for (size_t i = 0; i < PART_COUNT; i++)
-        if (strstr(path, PARTS[i].library) != NULL)
-            return true;
-    return false;
+    part i = 0;
+    while (i < PART_COUNT && strstr(path, PARTS[i].library) == NULL)
+        i++;
+    return i;
 }

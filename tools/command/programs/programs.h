@@ -23,7 +23,10 @@ const char *why_no_preload(const char *path);
 
 /* ---- dropins.c ---- */
 
-/* The set of parts that --only names, or all for null. Dies at an unknown name. */
+typedef enum part { LIBM, BLAS, LAPACK, PART_COUNT } part;
+
+/* The set of parts that --only names, or all for null. LAPACK brings BLAS. Dies at an unknown name.
+ */
 unsigned read_parts(const char *list);
 
 /* Dies unless each part's library is there and can be named to the loader. */
@@ -32,8 +35,8 @@ void find_dropins(unsigned parts);
 /* Changes this process's environment, so that the programs it starts run on samebits. */
 void enter_samebits(unsigned parts, bool keep_openmp);
 
-/* Whether this file is one of the drop-ins. */
-bool is_dropin(const char *path);
+/* Which drop-in this file is, or PART_COUNT. */
+part part_of(const char *path);
 
 void set_variable(const char *name, const char *value);
 
