@@ -24,6 +24,7 @@ if not get_option('tests').disabled()
     'rows',
     'linalg',
     'threads',
+    'blas',
     'random',
     'rnn',
     'fuzz',

@@ -158,21 +158,4 @@ static void update_plainly(const sbi_update *u)
     }
 }
 
-static void update_outer(const sbi_update *u)
-{
-    real alpha = (real)u->alpha.re;
-    real beta = (real)u->beta.re;
-    const real *b = place(&u->b, u->columns.first, u->steps.first);
-    for (size_t i = u->rows.first; i < sbi_end(u->rows); i++) {
-        real a = *place(&u->a, i, u->steps.first);
-        real *y = place(&u->y, i, u->columns.first);
-        FOR_EACH_SPAN(s, u->columns.count, {
-            vreal t = mul(load_span(b, s, (real)0), a);
-            store_span(y, s,
-                       beta == 0 ? end_chain(t, alpha)
-                                 : end_chain_adding(t, alpha, beta, load_span(y, s, (real)0)));
-        });
-    }
-}
-
 #endif

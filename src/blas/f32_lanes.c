@@ -2,6 +2,7 @@
 #define LANES_DEPTH 4
 #define REAL_BITS 32
 #include "src/blas/column.h"
+#include "src/blas/outer.h"
 #include "src/blas/substitution.h"
 #include "src/blas/vectors.h"
 

@@ -2,6 +2,7 @@
 #define LANES_DEPTH 2
 #define REAL_BITS 64
 #include "src/blas/column.h"
+#include "src/blas/outer.h"
 #include "src/blas/substitution.h"
 #include "src/blas/vectors.h"
 

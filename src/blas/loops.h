@@ -50,12 +50,10 @@ typedef struct {
     /* Takes any update, and needs no scratch. */
     void (*update_plainly)(const sbi_update *u);
 
-    /* For an update of one column. Does nothing, and returns false, unless it is the quickest.
-     */
+    /* For one column and for one step, with all of Y stored. Each does nothing, and returns false,
+     * unless it is the quickest way. */
     bool (*update_column)(const sbi_update *u);
-
-    /* For a real update of one step, with all of Y stored, and with B and Y's rows dense. */
-    void (*update_outer)(const sbi_update *u);
+    bool (*update_outer)(const sbi_update *u);
 
     /* Copies a block to dense rows, each part of a number to a row of its own. */
     void (*stage)(size_t parts, const sbi_matrix *x, sbi_range rows, sbi_range steps, void *to,

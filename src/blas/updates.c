@@ -55,16 +55,14 @@ bool sbi_update_in_place(size_t variant, const sbi_update *u)
     const sbi_blas_loops *loops = sbi_blas_loops_of(variant, u->type);
     size_t work = sbi_times(u->rows.count * u->columns.count, u->steps.count);
     bool compact = u->a.compact || u->y.compact;
-    if (!compact && work > 0 && u->columns.count == 1 && sbi_is_plain(&u->y, u->rows, u->columns) &&
-        loops->update_column(u))
+    bool whole = !compact && work > 0 && sbi_is_plain(&u->y, u->rows, u->columns);
+    if (whole && u->columns.count == 1 && loops->update_column(u))
         return true;
-    if (u->steps.count == 1 && u->b.row == 1 && u->y.column == 1 && sbi_is_gemm(u))
-        loops->update_outer(u);
-    else if (compact || work <= TINY)
+    if (whole && u->steps.count == 1 && sbi_has_plain_factors(u) && loops->update_outer(u))
+        return true;
+    if (compact || work <= TINY)
         loops->update_plainly(u);
-    else
-        return false;
-    return true;
+    return compact || work <= TINY;
 }
 
 /* ---- In tiles: complex numbers, mirrored factors, and squares on Y's diagonal ---- */

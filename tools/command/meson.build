@@ -2,7 +2,7 @@
 family_sources = []
 declarations = []
 rows = []
-foreach family : ['reduce', 'rows', 'linalg', 'random', 'rnn', 'sincos']
+foreach family : ['reduce', 'rows', 'linalg', 'blas', 'random', 'rnn', 'sincos']
   family_sources += files('families' / family + '.c')
   declarations += 'extern const array_kernel @0@_family[];'.format(family)
   rows += '{"@0@", @0@_family},'.format(family)
@@ -20,7 +20,7 @@ values_parser_dep = declare_dependency(
 )
 
 # A wheel's command is far from the package's copy of SLEEF, and so does without.
-command_deps = [for_python ? without_sleef_dep : samebits_static_dep, tools_common_dep, dependency('dl')]
+command_deps = [blas_static_dep, for_python ? without_sleef_dep : samebits_static_dep, tools_common_dep, dependency('dl')]
 
 # The way from the installed command to the drop-ins, so that the two can move together.
 from_bindir = '../lib/samebits'

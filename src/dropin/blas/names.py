@@ -186,8 +186,8 @@ def functions(r: Routine) -> Iterator[tuple[list[str], str, str, str]]:
             yield [*names, f"scipy_{names[0]}"], *define(integer)
     if r.result:  # Netlib's library also has each function as a subroutine
         parameters = r.fortran("int32_t")[1]
-        call = f"*to = {r.name}_({', '.join(r.arguments)});"
-        yield [f"{r.name}sub_"], "void", f"{parameters}, {r.result_type('int32_t')} *to", call
+        call = f"*({r.result_type('int32_t')} *)to = {r.name}_({', '.join(r.arguments)});"
+        yield [f"{r.name}sub_"], "void", f"{parameters}, void *to", call
 
 
 def main(source: Path, header: Path) -> None:
