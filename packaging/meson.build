@@ -18,6 +18,19 @@ import('pkgconfig').generate(
   description: 'Correctly rounded functions in place of those of libm and libmvec',
   libraries: ['-L${libdir}', '-lsamebits-libm', '-lm'],
 )
+import('pkgconfig').generate(
+  name: 'samebits-blas',
+  description: 'BLAS and CBLAS with the same bits on every CPU and any number of threads',
+  libraries: ['-L${libdir}', '-lsamebits-blas'],
+)
+if lapack_build != ''
+  import('pkgconfig').generate(
+    name: 'samebits-lapack',
+    description: 'LAPACK on the BLAS of samebits: ' + lapack_build,
+    libraries: ['-L${libdir}', '-lsamebits-lapack'],
+    requires: 'samebits-blas',
+  )
+endif
 
 cmake_values = {
   'VERSION': meson.project_version(),
@@ -25,6 +38,8 @@ cmake_values = {
   'INCLUDEDIR': get_option('prefix') / get_option('includedir'),
   'SHARED': fs.name(samebits_shared.full_path()),
   'LIBM': fs.name(libm_dropin.full_path()),
+  'BLAS': fs.name(blas_dropin.full_path()),
+  'LAPACK': lapack_build != '' ? fs.name(lapack_dropin.full_path()) : '',
   'STATIC': fs.name(samebits_static.full_path()),
   'SLEEF_LIBDIR': sleef_dep.get_variable(pkgconfig: 'libdir', default_value: ''),
   'POINTER_BYTES': cc.sizeof('void *'),

@@ -56,12 +56,12 @@ SBI_INLINE number times_plus(number s, number z, number w)
 /* z / d, by Smith's method, which squares nothing. */
 SBI_INLINE number quotient(number z, number d)
 {
-    if (d.im == 0)
-        return number_of(z.re / d.re, z.im / d.re);
     if (magnitude(d.re) < magnitude(d.im)) {
         z = number_of(z.im, -z.re);
         d = number_of(d.im, -d.re);
     }
+    if (d.im == 0)
+        return number_of(z.re / d.re, z.im / d.re);
     real r = d.im / d.re;
     real size = fused(d.im, r, d.re);
     return number_of(fused(z.im, r, z.re) / size, fused(-z.re, r, z.im) / size);

@@ -50,8 +50,8 @@ typedef struct {
     /* Takes any update, and needs no scratch. */
     void (*update_plainly)(const sbi_update *u);
 
-    /* For one column and for one step, with all of Y stored. Each does nothing, and returns false,
-     * unless it is the quickest way. */
+    /* For one column and for one step, with plain blocks of B and Y. Each does nothing, and returns
+     * false, unless it is the quickest way. */
     bool (*update_column)(const sbi_update *u);
     bool (*update_outer)(const sbi_update *u);
 

@@ -55,10 +55,11 @@ bool sbi_update_in_place(size_t variant, const sbi_update *u)
     const sbi_blas_loops *loops = sbi_blas_loops_of(variant, u->type);
     size_t work = sbi_times(u->rows.count * u->columns.count, u->steps.count);
     bool compact = u->a.compact || u->y.compact;
-    bool whole = !compact && work > 0 && sbi_is_plain(&u->y, u->rows, u->columns);
+    bool whole = !compact && work > 0 && sbi_is_plain(&u->y, u->rows, u->columns) &&
+                 sbi_is_plain(&u->b, u->columns, u->steps);
     if (whole && u->columns.count == 1 && loops->update_column(u))
         return true;
-    if (whole && u->steps.count == 1 && sbi_has_plain_factors(u) && loops->update_outer(u))
+    if (whole && u->steps.count == 1 && !u->a.mirrored && loops->update_outer(u))
         return true;
     if (compact || work <= TINY)
         loops->update_plainly(u);

@@ -176,4 +176,20 @@ if lapack_archive != 'none'
     install_rpath: '$ORIGIN',
     kwargs: installed_dropin,
   )
+
+  # Its licence goes wherever its code does.
+  lapack_licence = fs.parent(lapack_archive) / 'LICENSE'
+  if not fs.is_file(lapack_licence)
+    lapack_licence = '/usr/share/doc/liblapack-dev/copyright'
+  endif
+  if fs.is_file(lapack_licence)
+    install_data(
+      lapack_licence,
+      rename: 'LAPACK-LICENSE',
+      install_dir: for_python ? dropin_dir : dropin_dir / 'samebits',
+      install_tag: 'runtime',
+    )
+  else
+    warning('no licence was found for', lapack_archive + '; to pass this build on, put one beside it as LICENSE')
+  endif
 endif

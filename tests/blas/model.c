@@ -5,7 +5,8 @@
 /* Rounding a double's sum, product or quotient of floats again is harmless. */
 static double rounded(kind k, double x)
 {
-    return k.single ? (double)(float)x : x;
+    volatile float narrow = (float)x; /* gcc 12 drops the conversions when it vectorises a pair */
+    return k.single ? narrow : x;
 }
 
 static double fused(kind k, double a, double b, double c)

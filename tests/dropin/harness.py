@@ -1,6 +1,7 @@
 """What the tests of whole programs share."""
 
 import os
+import platform
 import subprocess
 import tempfile
 import unittest
@@ -9,7 +10,13 @@ from pathlib import Path
 COMMAND = os.environ["SAMEBITS_COMMAND"]
 DROPIN = Path(os.environ["SAMEBITS_DROPIN"])
 PROGRAMS = Path(__file__).resolve().parent / "programs"
-ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(("OMP_", "SAMEBITS_"))}
+SETTINGS = ("OMP_", "OPENBLAS_", "MKL_", "SAMEBITS_")
+ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith(SETTINGS)}
+
+
+def netlib(name):
+    """Debian's folder of Netlib's "blas" or "lapack", with their testers."""
+    return Path(f"/usr/lib/{platform.machine()}-linux-gnu") / name
 
 
 class InFolder(unittest.TestCase):

@@ -26,13 +26,13 @@ test('dropin_very_many_inputs', everywhere, args: '500000', suite: 'long', timeo
 
 # A sanitizer's runtime would have to be preloaded first.
 if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
-  foreach name : ['programs', 'run', 'check']
+  foreach name : ['programs', 'run', 'check', 'blas']
     test(
       'dropin_' + name,
-      find_program('python3'),
+      python3,
       args: ['-B', files('test_' + name + '.py')],
       env: {'SAMEBITS_COMMAND': samebits_command.full_path(), 'SAMEBITS_DROPIN': libm_dropin.full_path()},
-      depends: [samebits_command, libm_dropin],
+      depends: [samebits_command, samebits_shared, libm_dropin, blas_dropin, blas_alternative, lapack_dropin],
       suite: 'dropin',
       timeout: 300,
     )

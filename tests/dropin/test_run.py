@@ -102,7 +102,7 @@ class Run(InFolder):
         for arguments, words in (
             ([], "needs a program"),
             (["--report", "--"], "needs a program"),
-            (["--only", "blas", "true"], "not 'blas'"),
+            (["--only", "blas,fftw", "true"], "not 'fftw'"),
             (["--only", "--", "true"], "needs a value"),
             (["--reprot", "true"], "did you mean --report"),
             (["--json", "true"], "run takes no --json"),
@@ -117,6 +117,9 @@ class Run(InFolder):
         command = [shutil.copy(COMMAND, root / "tools/command"), "run", "cat", "/proc/self/maps"]
         self.assertIn("libsamebits-libm.so.0 is missing", self.call(*command, status=2)[1])
         copy = shutil.copy(DROPIN, root / "src/dropin/libsamebits-libm.so.0")
+        for name in "libsamebits-blas.so.0", "libsamebits-lapack.so.0":
+            self.assertIn(f"{name} is missing", self.call(*command, status=2)[1])
+            shutil.copy(DROPIN.parent / name, root / "src/dropin")
         self.assertIn(os.path.realpath(copy), self.call(*command)[0])
 
 

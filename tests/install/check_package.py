@@ -49,9 +49,14 @@ def its_command_runs_programs_on_its_drop_in() -> None:
     )
     assert output.startswith("15.0 "), output  # glibc 2.36 gives 14.999999999999998
     assert str(Path(sys.prefix).resolve() / "lib/samebits/libsamebits-libm.so.0") in output
-    for file in command, *Path(sys.prefix).glob("lib/samebits/*"):
+    assert "libsamebits-lapack.so.0" in output
+    assert (
+        "University of Tennessee" in (Path(sys.prefix) / "lib/samebits/LAPACK-LICENSE").read_text()
+    )
+    for file in command, *Path(sys.prefix).glob("lib/samebits/*.so*"):
         dynamic = subprocess.check_output(["readelf", "-d", file], text=True)
-        assert "sleef" not in dynamic and "PATH)" not in dynamic, dynamic
+        assert "sleef" not in dynamic and "gfortran" not in dynamic, dynamic
+        assert set(re.findall(r"PATH\).*\[(.*?)/?\]", dynamic)) <= {"$ORIGIN"}, dynamic
 
 
 def no_path_of_the_build_stays_in_it(checkout: str) -> None:

@@ -98,6 +98,21 @@ the_drop_in_exports_the_recorded_names_and_needs_only_glibc() {
     lacks . awk 'NR == FNR { ours[$0]; next } $0 in ours' "$ROOT/tests/install/libm_symbols.txt" needed
 }
 
+pkg_config_links_blas_and_lapack_which_need_only_glibc() {
+    local flags
+    read -ra flags <<<"$(pkg-config --libs samebits-lapack)"
+    cc linear.c "${flags[@]}" -o linear
+    ./linear
+    ldd linear | only 'vdso|ld-linux|lib(c|m|dl|pthread|samebits-blas|samebits-lapack)[.]so'
+    grep -F 'University of Tennessee' "$LIB/samebits/LAPACK-LICENSE" >/dev/null
+}
+
+# Those that end in an underscore, or start with cblas_ or scipy_, are BLAS's or LAPACK's own.
+blas_and_lapack_export_nothing_by_accident() {
+    nm -D --defined-only --format=just-symbols "$LIB"/libsamebits-{blas,lapack}.so "$LIB/samebits/libblas.so.3" |
+        only '^$|:$|^[a-z0-9_]+_$|^(scipy_)?cblas_|^(RowMajorStrg|CBLAS_CallFromC|samebits_blas_follow_(threads|target))$'
+}
+
 the_command_finds_the_drop_in_after_a_move() {
     cp -r "$PREFIX" moved
     env -u LD_LIBRARY_PATH moved/bin/samebits run -- cat /proc/self/maps >maps
@@ -116,6 +131,7 @@ cmake_finds_the_libraries() {
     cmake-build/with_static
     lacks libsamebits ldd cmake-build/with_static
     cmake-build/with_libm
+    cmake-build/with_lapack
 }
 
 # Unoptimised and without SIMD, because this builds the whole library once more.
@@ -127,6 +143,18 @@ meson_builds_it_as_a_subproject() {
     quietly ninja -C meson-build user
     meson-build/user
     ldd meson-build/user | grep -F subprojects/samebits >/dev/null
+}
+
+without_lapack_the_command_names_the_package() {
+    unset LD_LIBRARY_PATH
+    quietly meson setup no-lapack "$ROOT" --buildtype plain -Dtargets=scalar -Dtests=disabled -Dlapack=none
+    quietly ninja -C no-lapack
+    no-lapack/tools/command/samebits run true 2>&1 | grep -F liblapack-dev >/dev/null
+    lacks . no-lapack/tools/command/samebits run --only libm,blas true 2>output.log
+    [[ ! -s output.log ]]
+    if no-lapack/tools/command/samebits run --only lapack true 2>output.log; then
+        return 1
+    fi
 }
 
 # The library is built once more, from a copy in which each struct that may grow has a new member.
@@ -165,6 +193,8 @@ for name in command_runs pkg_config_links_the_shared_library_without_libstdcxx \
     only_sb_symbols_are_exported every_declared_function_is_exported \
     the_exported_symbols_are_the_recorded_ones the_command_finds_the_drop_in_after_a_move \
     the_drop_in_exports_the_recorded_names_and_needs_only_glibc \
+    pkg_config_links_blas_and_lapack_which_need_only_glibc blas_and_lapack_export_nothing_by_accident \
+    without_lapack_the_command_names_the_package \
     the_archive_defines_only_our_names cmake_finds_the_libraries meson_builds_it_as_a_subproject \
     released_programs_run_after_the_structs_have_grown unsafe_math_flags_are_refused; do
     check "install: ${name//_/ }" "$name"

@@ -30,6 +30,9 @@ is_present() {
     libsleef-dev) has_module sleef ;;
     libcriterion-dev) has_module criterion ;;
     libmpfr-dev) has_module mpfr ;;
+    liblapack-dev) [[ $(cc -print-file-name=liblapack_pic.a 2>/dev/null) == /* ]] ;;
+    libblas-test) compgen -G '/usr/lib/*/blas/xblat1d' >/dev/null ;;
+    liblapack-test) compgen -G '/usr/lib/*/lapack/xlintstd' >/dev/null ;;
     libopenblas-dev) has_module openblas ;;
     libxnnpack-dev) has_header xnnpack.h ;;
     libpthreadpool-dev) has_header pthreadpool.h ;;
@@ -76,11 +79,14 @@ need() {
 
 # Each takes more packages, so that one run of apt installs them all.
 need_library() {
+    # The library builds without LAPACK, which only Debian and its kin have as an archive.
+    ! has_command apt-get || set -- liblapack-dev "$@"
     need gcc g++ libc6-dev meson ninja-build pkg-config python3 libhwy-dev libsleef-dev "$@"
 }
 
 need_tests() {
-    need_library libcriterion-dev libmpfr-dev librandom123-dev gfortran libeigen3-dev binutils "$@"
+    need_library libcriterion-dev libmpfr-dev librandom123-dev gfortran libeigen3-dev binutils \
+        libblas-test "$@"
 }
 
 conda_client() {

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # ./dev verify.
 
-readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long python pip readme
-    fuzz coefficients rounding)
+readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long lapack python pip
+    readme fuzz coefficients rounding)
 
 list_verify_steps() {
     cat <<'END'
@@ -13,6 +13,7 @@ compilers   the tests and the fingerprint with clang, and with gcc unoptimised a
 versions    the tests and the fingerprint with conda-forge's Highway 1.4 and SLEEF 3.9
 avx512      the fingerprint on AVX-512, in a Linux guest under Bochs
 long        tests that take minutes or gigabytes
+lapack      Netlib's testers of LAPACK; NumPy and SciPy from PyPI and conda-forge, and Octave
 python      the Python tests that take minutes
 pip         pip installs the folder, a git URL, the sdist and a wheel, and names what is missing
 readme      the README from top to bottom, on a bare Debian 12; needs root
@@ -75,6 +76,19 @@ verify_long() {
     configure_release
     build release
     run_meson_tests release --setup all --suite long --num-processes 1
+}
+
+verify_lapack() {
+    local environment=(conda-scipy numpy scipy 'libblas=*=*openblas')
+    need_tests liblapack-test octave libopenblas-dev
+    need_wheels
+    was_made_with "${environment[@]}" || conda_environment "${environment[@]}"
+    configure_release
+    build release
+    check lapack env "SAMEBITS_COMMAND=$WORK/release/$COMMAND" \
+        "SAMEBITS_DROPIN=$WORK/release/src/dropin/libsamebits-libm.so" \
+        "SAMEBITS_PYTHONS=$WORK/wheels/bin/python:$WORK/conda-scipy/bin/python" \
+        python3 -B tests/dropin/test_lapack.py
 }
 
 verify_rounding() {

@@ -14,3 +14,5 @@ target_link_libraries(with_static PRIVATE samebits::static)
 
 add_executable(with_libm libm.c)
 target_link_libraries(with_libm PRIVATE samebits::libm)
+add_executable(with_lapack linear.c)
+target_link_libraries(with_lapack PRIVATE samebits::lapack)
