@@ -194,6 +194,7 @@ sb_status sbi_blas_ger(sbi_call *call, void *arguments)
     u.a = column_of(c, c->x, c->m, c->incx);
     u.b = column_of(c, c->y, c->n, c->incy);
     u.b.conjugate = has(c, SBI_CONJUGATES);
+    u.b.takes_alpha = true;
     u.y = WHOLE(c, a, 'N', c->m, c->n);
     return check_and_update(call, c, &u);
 }
@@ -207,6 +208,7 @@ static sb_status update_symmetric(const sbi_call *call, sbi_blas_call *c, sbi_up
     second.b = u->a;
     second.a.conjugate = u->a.conjugate;
     second.b.conjugate = u->b.conjugate;
+    u->b.takes_alpha = second.b.takes_alpha = c->routine->at.incx != 0;
     second.alpha.im = u->y.hermitian ? -u->alpha.im : u->alpha.im;
     second.beta = (sbi_scalar){1, 0};
     (void)check_and_update(call, c, u);

@@ -24,6 +24,11 @@ static inline bool sbi_has_plain_factors(const sbi_update *u)
     return sbi_is_plain(&u->a, u->rows, u->steps) && sbi_is_plain(&u->b, u->columns, u->steps);
 }
 
+static inline bool sbi_is_outer(const sbi_update *u)
+{
+    return u->a.takes_alpha || u->b.takes_alpha;
+}
+
 /* Each of these rows of X becomes T x, or the solution of T ? = x, over a range of its columns. */
 typedef struct {
     sb_type type;
@@ -47,13 +52,15 @@ typedef struct {
 } sbi_vectors;
 
 typedef struct {
-    /* Takes any update, and needs no scratch. */
+    /* Takes any blocked product, and needs no scratch. */
     void (*update_plainly)(const sbi_update *u);
 
-    /* For one column and for one step, with plain blocks of B and Y. Each does nothing, and returns
-     * false, unless it is the quickest way. */
+    /* For one column, with plain blocks of B and Y. Does nothing, and returns false, unless it is
+     * the quickest way. */
     bool (*update_column)(const sbi_update *u);
-    bool (*update_outer)(const sbi_update *u);
+
+    /* For one in which a factor takes alpha. It has one step, a beta of 1, and dense rows of Y. */
+    void (*add_outer)(const sbi_update *u);
 
     /* Copies a block to dense rows, each part of a number to a row of its own. */
     void (*stage)(size_t parts, const sbi_matrix *x, sbi_range rows, sbi_range steps, void *to,

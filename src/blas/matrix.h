@@ -15,10 +15,11 @@ typedef struct {
     ptrdiff_t row, column;
     ptrdiff_t below, above;
     signed char row_bend, column_bend;
-    bool compact;   /* banded or packed, which only the plain loops take */
-    bool mirrored;  /* an element that is not stored is (j, i), and else 0 */
-    bool hermitian; /* that one is conjugated, and the diagonal is real */
-    bool conjugate; /* the whole matrix is; it takes effect where a product ends */
+    bool compact;     /* banded or packed, which only the plain loops take */
+    bool mirrored;    /* an element that is not stored is (j, i), and else 0 */
+    bool hermitian;   /* that one is conjugated, and the diagonal is real */
+    bool conjugate;   /* the whole matrix is; it takes effect where a product ends */
+    bool takes_alpha; /* a vector in an update of rank one: see outer.h */
 } sbi_matrix;
 
 typedef struct {
@@ -44,8 +45,8 @@ static inline sbi_range sbi_within(sbi_range range, size_t first, size_t count)
 
 static inline sbi_matrix sbi_flipped(sbi_matrix x)
 {
-    sbi_matrix y = {x.data,     x.column,  x.row,      x.above,     x.below,    x.column_bend,
-                    x.row_bend, x.compact, x.mirrored, x.hermitian, x.conjugate};
+    sbi_matrix y = {x.data,     x.column,  x.row,      x.above,     x.below,     x.column_bend,
+                    x.row_bend, x.compact, x.mirrored, x.hermitian, x.conjugate, x.takes_alpha};
     return y;
 }
 

@@ -61,17 +61,19 @@ static void share_update(sbi_call *call, sbi_update *u)
     size_t m = u->rows.count;
     size_t n = u->columns.count;
     size_t k = u->steps.count;
-    bool compact = u->a.compact || u->y.compact;
+    bool compact = u->a.compact;
     choose_threads(call, u->parts, m, n, compact ? 1 : k);
     if (call->threads == 1 && sbi_update_in_place(call->variant, u))
         return;
-    if (n > 1 && k > 1 && sbi_is_gemm(u) && sbi_share_gemm(call, u) == SB_OK)
+    if (n > 1 && !sbi_is_outer(u) && sbi_is_gemm(u) && sbi_share_gemm(call, u) == SB_OK)
         return;
 
     plan p = {u, sbi_least(call->threads, sbi_pieces(m, ROWS_UNIT))};
     sbi_small_scratch small;
     reserve(call, &small, p.pieces,
-            compact ? 0 : sbi_update_scratch_bytes(u->type, u->parts, !sbi_is_gemm(u), m, n, k));
+            compact || sbi_is_outer(u)
+                ? 0
+                : sbi_update_scratch_bytes(u->type, u->parts, !sbi_is_gemm(u), m, n, k));
     sbi_share(call, p.pieces, 1, update_piece, &p);
 }
 

@@ -19,7 +19,9 @@ bool sbi_is_gemm(const sbi_update *u)
 void sbi_orient_update(sbi_update *u)
 {
     bool thin = u->rows.count == 1 || u->columns.count == 1;
-    if (thin ? u->columns.count > 1 : sbi_magnitude(u->y.row) < sbi_magnitude(u->y.column))
+    bool has_dense_columns =
+        u->y.compact ? u->y.column_bend != 0 : sbi_magnitude(u->y.row) < sbi_magnitude(u->y.column);
+    if (thin && !sbi_is_outer(u) ? u->columns.count > 1 : has_dense_columns)
         *u = (sbi_update){u->type, u->parts,          u->alpha,   u->beta, u->b,
                           u->a,    sbi_flipped(u->y), u->columns, u->rows, u->steps};
 }
@@ -54,12 +56,14 @@ bool sbi_update_in_place(size_t variant, const sbi_update *u)
 {
     const sbi_blas_loops *loops = sbi_blas_loops_of(variant, u->type);
     size_t work = sbi_times(u->rows.count * u->columns.count, u->steps.count);
-    bool compact = u->a.compact || u->y.compact;
+    if (sbi_is_outer(u)) {
+        loops->add_outer(u);
+        return true;
+    }
+    bool compact = u->a.compact;
     bool whole = !compact && work > 0 && sbi_is_plain(&u->y, u->rows, u->columns) &&
                  sbi_is_plain(&u->b, u->columns, u->steps);
     if (whole && u->columns.count == 1 && loops->update_column(u))
-        return true;
-    if (whole && u->steps.count == 1 && !u->a.mirrored && loops->update_outer(u))
         return true;
     if (compact || work <= TINY)
         loops->update_plainly(u);

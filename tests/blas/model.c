@@ -83,6 +83,19 @@ void model_update(kind k, value alpha, grid a, grid b, value beta, grid y)
                                    cell(b, 0, j), b.columns, beta, *cell(y, i, j));
 }
 
+void model_outer(kind k, value alpha, grid x, grid y, grid a)
+{
+    for (size_t i = 0; i < a.rows && (alpha.re != 0 || alpha.im != 0); i++) {
+        for (size_t j = 0; j < a.columns; j++) {
+            value s = x.at[i], z = model_times(k, alpha, y.at[j]), *w = cell(a, i, j);
+            double re = rounded(k, rounded(k, s.re * z.re) - rounded(k, s.im * z.im));
+            double im = rounded(k, rounded(k, s.re * z.im) + rounded(k, s.im * z.re));
+            *w = k.is_complex ? (value){rounded(k, re + w->re), rounded(k, im + w->im)}
+                              : (value){fused(k, s.re, z.re, w->re), 0};
+        }
+    }
+}
+
 typedef struct {
     kind k;
     bool solves, lower, unit;

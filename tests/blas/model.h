@@ -30,6 +30,9 @@ value model_times_plus(kind k, value s, value z, value w);
 /* Y = alpha A B + beta Y. */
 void model_update(kind k, value alpha, grid a, grid b, value beta, grid y);
 
+/* A = A + x (alpha y), for a column x and a row y. */
+void model_outer(kind k, value alpha, grid x, grid y, grid a);
+
 /* Each column of X becomes T x, or the solution. `leaf` is the most rows that are not halved. */
 void model_triangular(kind k, bool solves, bool lower, bool unit, size_t leaf, size_t band, grid t,
                       grid x);

@@ -149,14 +149,19 @@ static void ger(trial *t)
 #define GER(S)                                                                                     \
     t->layout, m, n, S(alpha), sx.data, sx.leading, sy.data, sy.leading, sa.data, sa.leading
     trans == ADJOINT ? CALL_COMPLEX(gerc, GER) : CALL(ger, geru, GER);
-    model_update(t->k, alpha, x, applied(t, y, trans), ONE, a);
+    model_outer(t->k, alpha, x, applied(t, y, trans), a);
     assert_holds(t, sa, a);
 }
 
 /* Of a triangle of C, whose diagonal is real if it is Hermitian. */
-static void model_rank(trial *t, bool hermitian, value alpha, grid a, grid b, value beta, grid c)
+static void model_rank(trial *t, bool vectors, bool hermitian, value alpha, grid a, grid b,
+                       value beta, grid c)
 {
-    model_update(t->k, alpha, a, applied(t, b, hermitian ? ADJOINT : TRANSPOSED), beta, c);
+    b = applied(t, b, hermitian ? ADJOINT : TRANSPOSED);
+    if (vectors)
+        model_outer(t->k, alpha, a, b, c);
+    else
+        model_update(t->k, alpha, a, b, beta, c);
     for (size_t i = 0; hermitian && i < c.rows; i++)
         cell(c, i, i)->im = 0;
 }
@@ -196,9 +201,10 @@ static void rank_update(trial *t)
         two ? CALL_COMPLEX(her2k, HER2K) : CALL_COMPLEX(herk, HERK);
     else
         two ? CALL(syr2k, syr2k, SYR2K) : CALL(syrk, syrk, SYRK);
-    model_rank(t, hermitian, alpha, a, b, beta, c);
+    model_rank(t, vectors, hermitian, alpha, a, b, beta, c);
     if (two)
-        model_rank(t, hermitian, (value){alpha.re, hermitian ? -alpha.im : alpha.im}, b, a, ONE, c);
+        model_rank(t, vectors, hermitian, (value){alpha.re, hermitian ? -alpha.im : alpha.im}, b, a,
+                   ONE, c);
     assert_holds(t, sc, c);
 }
 
@@ -270,7 +276,7 @@ Test(blas, symv_and_symm_are_the_product_with_the_whole_matrix)
     run_trials(300, symm);
 }
 
-Test(blas, rank_updates_are_the_blocked_product_and_keep_to_their_triangle)
+Test(blas, rank_updates_follow_their_recipes_and_keep_to_their_triangle)
 {
     run_trials(400, ger);
     run_trials(500, rank_update);

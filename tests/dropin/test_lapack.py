@@ -33,7 +33,7 @@ class Lapack(InFolder):
         reference = {"LD_LIBRARY_PATH": f"{netlib('blas')}:{netlib('lapack')}"}
         for prefix in [COMMAND, "run"], []:
             out = self.call(*prefix, *deep, stdin=data, **reference)[0]
-            counts = map(int, re.findall(r"(\d+) tests run\)|$", out)[:-1])
+            counts = map(int, re.findall(r"(\d+) tests run\)", out))
             yield (
                 sum(counts),
                 [line.strip() for line in re.findall(r"(?im)^.*(?:failed|illegal| INFO=).*", out)],

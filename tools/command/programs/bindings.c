@@ -18,9 +18,10 @@ static const char *const MATH_LIBRARIES[] = {
     "libm[.-]*", "libmvec*", "libquadmath*", "libsleef*", "libimf*",  "libsvml*", "libalm*",
     "*blas*",    "*lapack*", "libmkl*",      "libblis*",  "libfftw*", "libgsl*",  NULL};
 
-/* libgfortran binds the first two in every program. The rest are settings, and libraries' names. */
-static const char *const NOT_MATH[] = {"quadmath_snprintf", "strtoflt128", "samebits_*",
-                                       "*openblas_[gs]et_*", NULL};
+/* libgfortran binds the first two in every program. The rest compute nothing either. */
+static const char *const NOT_MATH[] = {
+    "quadmath_snprintf", "strtoflt128",        "samebits_*", "scipy_lsame_",
+    "scipy_xerbla_*",    "*openblas_[gs]et_*", NULL};
 
 /* IEEE 754 or C fixes every bit of these, with or without an f or l at the end. */
 static const char EXACT[] =
