@@ -1,8 +1,8 @@
 /* For lane units: a leaf of a triangular solve or product.
  *
  * Elements are counted from the triangle's tip: downward in a lower one, and upward in an upper. A
- * solve makes x[i] = (x[i] - t[i][0] x[0] - t[i][1] x[1] ...) / t[i][i], with each step fused. A
- * product starts from t[i][i] x[i], adds the same terms, and goes from the last i to the first. */
+ * fused chain from +0 makes s = t[i][0] x[0] + ... + t[i][i - 1] x[i - 1]. A solve then makes
+ * x[i] = (x[i] - s) / t[i][i]. A product makes t[i][i] x[i] + s, from the last i to the first. */
 #ifndef SBI_BLAS_SUBSTITUTION_H
 #define SBI_BLAS_SUBSTITUTION_H
 
@@ -13,12 +13,10 @@ SBI_INLINE size_t from_tip(const sbi_triangular *leaf, size_t i)
     return leaf->t.above == 0 ? leaf->columns.first + i : sbi_end(leaf->columns) - 1 - i;
 }
 
-/* Off the diagonal, it has the sign with which it is added. */
 SBI_INLINE number coefficient(size_t parts, const sbi_triangular *leaf, size_t i, size_t p)
 {
     number t = read_number(parts, place(&leaf->t, from_tip(leaf, i), from_tip(leaf, p)));
-    t.im = leaf->t.conjugate ? -t.im : t.im;
-    return leaf->solves && i != p ? number_of(-t.re, -t.im) : t;
+    return number_of(t.re, leaf->t.conjugate ? -t.im : t.im);
 }
 
 SBI_INLINE void substitute_row(size_t parts, const sbi_triangular *leaf, size_t row)
@@ -28,15 +26,14 @@ SBI_INLINE void substitute_row(size_t parts, const sbi_triangular *leaf, size_t 
     for (size_t done = 0; done < n; done++) {
         size_t i = leaf->solves ? done : n - 1 - done;
         real *x = place(&leaf->x, row, from_tip(leaf, i));
-        number r = read_number(parts, x);
-        if (!leaf->solves && !leaf->unit)
-            r = times(coefficient(parts, leaf, i, i), r);
+        number s = number_of(0, 0), r = read_number(parts, x);
         for (size_t p = i - sbi_least(i, band); p < i; p++)
-            r = times_plus(coefficient(parts, leaf, i, p),
-                           read_number(parts, place(&leaf->x, row, from_tip(leaf, p))), r);
-        if (leaf->solves && !leaf->unit)
-            r = quotient(r, coefficient(parts, leaf, i, i));
-        write_number(parts, x, r);
+            s = times_plus(coefficient(parts, leaf, i, p),
+                           read_number(parts, place(&leaf->x, row, from_tip(leaf, p))), s);
+        number diagonal = leaf->unit ? number_of(1, 0) : coefficient(parts, leaf, i, i);
+        write_number(parts, x,
+                     leaf->solves ? quotient(number_of(r.re - s.re, r.im - s.im), diagonal)
+                                  : times_plus(diagonal, r, s));
     }
 }
 
@@ -47,13 +44,13 @@ static void substitute_panel(const sbi_triangular *leaf, const real *t, real *x,
     for (size_t done = 0; done < n; done++) {
         size_t i = leaf->solves ? done : n - 1 - done;
         const real *row = t + i * SBI_REAL_LEAF;
-        vreal r = load(x + (ptrdiff_t)i * step);
-        if (!leaf->solves && !leaf->unit)
-            r = mul(r, row[i]);
+        vreal s = splat((real)0), r = load(x + (ptrdiff_t)i * step);
         for (size_t p = 0; p < i; p++)
-            r = mul_add(load(x + (ptrdiff_t)p * step), row[p], r);
-        if (leaf->solves && !leaf->unit)
-            r = divide(r, row[i]);
+            s = mul_add(load(x + (ptrdiff_t)p * step), row[p], s);
+        if (leaf->unit)
+            r = leaf->solves ? sub(r, s) : add(r, s);
+        else
+            r = leaf->solves ? divide(sub(r, s), row[i]) : mul_add(r, row[i], s);
         store(x + (ptrdiff_t)i * step, one_nan(r));
     }
 }

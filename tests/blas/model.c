@@ -109,16 +109,14 @@ static void substitute(const triangle *s, size_t first, size_t n)
     for (size_t done = 0; done < n; done++) {
         size_t rank = s->solves ? done : n - 1 - done;
         size_t i = s->lower ? first + rank : first + n - 1 - rank;
-        value r = *cell(s->x, i, s->column);
-        if (!s->solves && !s->unit)
-            r = model_times(s->k, *cell(s->t, i, i), r);
+        value sum = {0, 0}, *x = cell(s->x, i, s->column);
         for (size_t away = rank < s->band ? rank : s->band; away > 0; away--) {
             size_t p = s->lower ? i - away : i + away;
-            value t = *cell(s->t, i, p);
-            r = model_times_plus(s->k, s->solves ? (value){-t.re, -t.im} : t,
-                                 *cell(s->x, p, s->column), r);
+            sum = model_times_plus(s->k, *cell(s->t, i, p), *cell(s->x, p, s->column), sum);
         }
-        *cell(s->x, i, s->column) = s->solves && !s->unit ? divided(s->k, r, *cell(s->t, i, i)) : r;
+        value diagonal = s->unit ? (value){1, 0} : *cell(s->t, i, i);
+        value rest = {rounded(s->k, x->re - sum.re), rounded(s->k, x->im - sum.im)};
+        *x = s->solves ? divided(s->k, rest, diagonal) : model_times_plus(s->k, diagonal, *x, sum);
     }
 }
 
