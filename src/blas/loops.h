@@ -39,7 +39,7 @@ typedef struct {
 } sbi_triangular;
 
 /* A triangle is halved until it has this many rows at most. They fix the bits. */
-enum { SBI_REAL_LEAF = 32, SBI_COMPLEX_LEAF = 8 };
+enum { SBI_REAL_LEAF = 64, SBI_COMPLEX_LEAF = 8 };
 
 /* With more steps than this, sbi_gemm() reads dense columns of A faster than a panel does. */
 enum { SBI_MOST_STEPS_ACROSS = 64 };

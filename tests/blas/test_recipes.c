@@ -251,7 +251,7 @@ static void triangular(trial *t)
                          shape.unit,
                          f != FULL         ? EVERY
                          : t->k.is_complex ? 8
-                                           : 32,
+                                           : 64,
                          shape.below + shape.above, applied(t, applied(t, a, trans), turn), x);
     if (!solves)
         model_update(t->k, ZERO, x, x, alpha, x);
