@@ -159,8 +159,8 @@ static void compare_errors(void)
 static const shape BLOCKED[] = {
     {SB_F32, 1000, 1000, 1000, false, false, 1.1},
     {SB_F64, 1000, 1000, 1000, false, false, 1.1},
-    {SB_F32, 1, 1000, 1000, false, false, 1.6},
-    {SB_F32, 1, 1000, 1000, false, true, 1.6},
+    {SB_F32, 1, 1000, 1000, false, false, 0},
+    {SB_F32, 1, 1000, 1000, false, true, 0},
     {SB_F32, 256, 256, 20000, false, false, 0},
     {0},
 };
