@@ -59,7 +59,14 @@ def normalize(
 
 # (batch, m, k), (batch, k, n), and (batch, m, n) twice. product is an sb_product.
 def gemm(
-    a: _Array, b: _Array, c: _Array | None, y: _Array, alpha: float, beta: float, product: int = 0, /
+    a: _Array,
+    b: _Array,
+    c: _Array | None,
+    y: _Array,
+    alpha: float,
+    beta: float,
+    product: int = 0,
+    /,
 ) -> None: ...
 
 # (batch, heads, tokens, features), with contiguous features; mask and bias are broadcast to

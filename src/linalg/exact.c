@@ -126,7 +126,8 @@ static bool is_open(const workspace *w, size_t size, size_t j)
 /* Rounds both ends of row i's enclosures, into the lines Y and OTHER. Returns how many differ. */
 static size_t round_row(const workspace *w, const sbi_product *p, size_t i, bool has_sizes)
 {
-    double additions = (double)(sbi_least(p->k, DEPTH) + p->k / DEPTH);
+    size_t blocks = p->k / DEPTH;
+    double additions = (double)(sbi_least(p->k, DEPTH) + blocks);
     const sbi_exact_row row = {.sums = w->sums + i * w->stride,
                                .sizes = has_sizes ? w->sizes + i * w->stride : NULL,
                                .c = line_of(w, C),

@@ -109,7 +109,7 @@ pkg_config_links_blas_and_lapack_which_need_only_glibc() {
 
 # Those that end in an underscore, or start with cblas_ or scipy_, are BLAS's or LAPACK's own.
 blas_and_lapack_export_nothing_by_accident() {
-    nm -D --defined-only --format=just-symbols "$LIB"/libsamebits-{blas,lapack}.so "$LIB/samebits/libblas.so.3" |
+    nm -Dgj --defined-only "$LIB"/libsamebits-{blas,lapack}.so "$LIB/samebits/libblas.so.3" |
         only '^$|:$|^[a-z0-9_]+_$|^(scipy_)?cblas_|^(RowMajorStrg|CBLAS_CallFromC|samebits_blas_follow_(threads|target))$'
 }
 

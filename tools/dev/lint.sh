@@ -41,6 +41,7 @@ tidy_build() {
 lint_tidy() {
     need_benchmarks clang clang-tidy libcriterion-dev
     CC=clang CXX=clang++ configure lint -Dtests=enabled "-Dtargets=$(common_target)"
+    build lint src/dropin/blas_names.h
     tidy_build lint .
     with_python tidy_build python/build /python/src/
 }

@@ -51,7 +51,7 @@ static SBI_NOINLINE void report(const sbi_blas_call *call, bool cblas)
     const char *routine = call->routine->name;
     char name[16] = "cblas_";
     if (cblas) {
-        memcpy(name + 6, routine, strlen(routine));
+        memcpy(name + 6, routine, strlen(routine) + 1);
         RowMajorStrg = 0;
         cblas_xerbla(call->fault + 1, name, "");
         return;

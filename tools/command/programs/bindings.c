@@ -125,7 +125,7 @@ static int column, in_group;
 
 static void end_group(void)
 {
-    if (in_group > MOST_LISTED && last_printed->verdict < FIXED)
+    if (last_printed != NULL && in_group > MOST_LISTED && last_printed->verdict < FIXED)
         (void)fprintf(stderr, "\n    and %d more", in_group - MOST_LISTED);
     in_group = 0;
 }
