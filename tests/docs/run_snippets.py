@@ -68,7 +68,8 @@ def script_for(block: Block, scratch: Path) -> str | None:
         named = re.match(r"/\* ([\w-]+\.c)\b", block.code)
         source = named[1] if named else "example.c"
         (scratch / source).write_text(block.code)
-        package = "samebits-sweep" if "<samebits/sweep.h>" in block.code else "samebits"
+        signs = {"<samebits/sweep.h>": "samebits-sweep", "dgesv_": "samebits-lapack"}
+        package = next((name for sign, name in signs.items() if sign in block.code), "samebits")
         flags = f"-std=c11 -Wall -Wextra -Werror $(pkg-config --cflags --libs {package}) -lm"
         return f"cc {source} {flags} -o snippet && ./snippet"
     if block.language == "python":
