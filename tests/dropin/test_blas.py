@@ -20,7 +20,7 @@ class Blas(InFolder):
         stdin = (netlib("blas") / data).read_bytes() if data else b""
         out, err = self.call(*prefix, netlib("blas") / tester, stdin=stdin, **variables)
         out += "".join(path.read_text() for path in self.folder.glob("*.out"))
-        self.assertNotRegex(out, r"FAIL|FATAL|SUSPECT|\*\*\*\*", tester)
+        self.assertEqual(re.findall(r".*(?:FAIL|FATAL|SUSPECT|\*{4}).*", out)[:3], [], tester)
         self.assertGreaterEqual(out.count("PASS"), routines, tester)
         return err
 

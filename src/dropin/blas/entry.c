@@ -10,6 +10,9 @@
 /* Netlib's testers read these. No routine here renumbers its arguments for rows. */
 SBI_EXPORT int RowMajorStrg, CBLAS_CallFromC;
 
+/* Weak, or clang would inline it here, past the program's own. */
+#define REPLACEABLE SBI_EXPORT __attribute__((weak))
+
 typedef void handler(const char *name, const int *place, size_t length);
 
 static void complain(const char *name, size_t length, int place)
@@ -21,7 +24,7 @@ static void complain(const char *name, size_t length, int place)
 }
 
 /* A preloaded library comes before the handlers of R and Octave, so it passes the call on. */
-SBI_EXPORT void xerbla_(const char *name, const int *place, size_t length)
+REPLACEABLE void xerbla_(const char *name, const int *place, size_t length)
 {
     handler *next = (handler *)dlsym(RTLD_NEXT, "xerbla_");
     if (next != NULL)
@@ -35,7 +38,7 @@ SBI_EXPORT void xerbla_array_(const char *name, const int *length, const int *pl
     xerbla_(name, place, (size_t)*length);
 }
 
-SBI_EXPORT void cblas_xerbla(int place, const char *name, const char *format, ...)
+REPLACEABLE void cblas_xerbla(int place, const char *name, const char *format, ...)
 {
     (void)format;
     complain(name, SIZE_MAX, place);
