@@ -15,15 +15,25 @@ core_module = python.extension_module(
   'src/arrays.c',
   'src/batches.c',
   'src/binding.c',
+  'src/calls.c',
+  'src/gather.c',
   'src/module.c',
+  'src/numpy/complex.c',
+  'src/numpy/extremes.c',
+  'src/numpy/hooks.c',
+  'src/numpy/products.c',
+  'src/numpy/real.c',
   'src/random.c',
+  'src/reductions.c',
   'src/rnn.c',
   'src/tensors.c',
   'src/ufuncs.c',
-  c_args: ['-isystem', numpy_headers.stdout().strip()],
+  c_args: ['-fno-strict-aliasing', '-isystem', numpy_headers.stdout().strip()],
   # The library's symbols stay private, so that another copy in the process is not disturbed.
-  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
-  dependencies: [samebits_static_dep, python_headers],
+  link_args: private_copy,
+  # Ahead of the system's libm, so that cexp and its kin are ours.
+  link_whole: static_library('own_libm', objects: libm_objects, link_language: 'c'),
+  dependencies: [blas_static_dep, samebits_static_dep, python_headers],
 )
 subdir('bundle')
 
@@ -38,5 +48,5 @@ install_subdir(
   'samebits',
   install_dir: python.get_install_dir(),
   exclude_files: strays + fs.name(core_module.full_path()),
-  exclude_directories: ['__pycache__', 'dask/__pycache__', 'testing/__pycache__', 'torch/__pycache__'],
+  exclude_directories: ['__pycache__', 'dask/__pycache__', 'numpy/__pycache__', 'testing/__pycache__', 'torch/__pycache__'],
 )

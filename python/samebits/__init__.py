@@ -2,7 +2,7 @@
 
 The element-wise functions (``exp``, ``sigmoid``, ``gelu``, ...) are correctly rounded NumPy ufuncs,
 and ``samebits.fast`` has quicker ones within 3.5 ULP. The array functions follow NumPy's and
-SciPy's conventions. ``samebits.testing``, ``.dask`` and ``.torch`` are imported by name.
+SciPy's conventions. Import ``samebits.numpy``, ``.torch``, ``.dask`` and ``.testing`` by name.
 """
 
 from typing import TYPE_CHECKING
@@ -12,7 +12,23 @@ from ._accumulator import Accumulator
 from ._arrays import astype
 from ._linalg import attention, dot, matmul, vecdot
 from ._random import Stream, dropout, dropout_backward
-from ._reductions import argmax, argmin, cumsum, max, mean, min, norm, std, sum, var
+from ._reductions import (
+    argmax,
+    argmin,
+    bincount,
+    cumsum,
+    max,
+    mean,
+    min,
+    nanmean,
+    nanstd,
+    nansum,
+    nanvar,
+    norm,
+    std,
+    sum,
+    var,
+)
 from ._rnn import RNNResult, gru, lstm
 from ._rows import layer_norm, log_softmax, logsumexp, rms_norm, softmax
 from ._settings import set_target, set_threads, target, targets, threads
@@ -26,6 +42,7 @@ __all__ = [
     "argmin",
     "astype",
     "attention",
+    "bincount",
     "cumsum",
     "dot",
     "dropout",
@@ -40,6 +57,10 @@ __all__ = [
     "max",
     "mean",
     "min",
+    "nanmean",
+    "nanstd",
+    "nansum",
+    "nanvar",
     "norm",
     "rms_norm",
     "set_target",
@@ -58,6 +79,6 @@ globals().update(_ufuncs.ROUNDED)
 __all__ += list(_ufuncs.ROUNDED)
 
 if TYPE_CHECKING:
-    import numpy
+    import numpy as np
 
-    def __getattr__(name: str) -> numpy.ufunc: ...
+    def __getattr__(name: str) -> np.ufunc: ...

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -37,25 +38,64 @@ def float_type(function: str, dtype: DTypeLike, types: Types = ALL_TYPES) -> np.
     return found
 
 
-def floats(function: str, value: ArrayLike, types: Types = ALL_TYPES) -> Array:
-    """The value as an aligned, native array of one of `types`; copied only if it is not one."""
+def number_type(function: str, dtype: DTypeLike) -> np.dtype[Any]:
+    """`float_type`, or else complex64 or complex128."""
+    found = np.dtype(dtype)
+    return np.dtype(found.char) if found.char in "FD" else float_type(function, found)
+
+
+def is_integer(dtype: np.dtype[Any]) -> bool:
+    """Booleans count too."""
+    return dtype.kind in "biu"
+
+
+def array_of(function: str, value: ArrayLike) -> Array:
+    """The value as an array of any type."""
     if type(value) is not np.ndarray and isinstance(value, np.ma.MaskedArray):
         raise TypeError(f"{function} does not take masked arrays; use filled() or compressed()")
-    array = np.asarray(value)
+    return np.asarray(value)
+
+
+def floats(function: str, value: ArrayLike, types: Types = ALL_TYPES) -> Array:
+    """The value as an aligned, native array of one of `types`; copied only if it is not one.
+    Integers become float64, as in NumPy."""
+    array = array_of(function, value)
     if array.dtype in types and array.flags.aligned:
         return array
-    return array.astype(float_type(function, array.dtype, types))
+    widens = is_integer(array.dtype) and np.dtype(np.float64) in types
+    return array.astype(np.float64 if widens else float_type(function, array.dtype, types))
+
+
+def numbers(function: str, value: ArrayLike) -> Array:
+    """`floats`, or else a complex array."""
+    array = array_of(function, value)
+    if array.dtype.kind == "c":
+        return np.require(array, number_type(function, array.dtype), "A")
+    return floats(function, array)
+
+
+def common_type(function: str, *values: ArrayLike) -> np.dtype[Any]:
+    """As NumPy widens them. A Python number takes the others' type, even if that is bfloat16."""
+    weak = [v for v in values if type(v) in (int, float, complex)]
+    arrays = [array_of(function, v) for v in values if type(v) not in (int, float, complex)]
+    dtype = np.result_type(*arrays) if arrays else np.result_type(*weak)
+    keeps = dtype in ALL_TYPES and complex not in map(type, weak)
+    return dtype if keeps else np.result_type(dtype, *weak)
 
 
 def common_floats(function: str, *values: ArrayLike, types: Types = ALL_TYPES) -> list[Array]:
-    """The values as `floats`, widened to one type. A Python number takes the others' type."""
-    given: list[Any] = [
-        v if type(v) in (int, float) else floats(function, v, types) for v in values
-    ]
-    dtype = float_type(function, np.result_type(*given), types)
-    return [
-        astype(v if isinstance(v, np.ndarray) else np.float64(v), dtype, copy=False) for v in given
-    ]
+    """The values as `floats`, widened to one type."""
+    dtype = common_type(function, *values)
+    widens = is_integer(dtype) and np.dtype(np.float64) in types
+    dtype = float_type(function, np.float64 if widens else dtype, types)
+    return [astype(floats(function, v), dtype, copy=False) for v in values]
+
+
+def joins(array: Array, first: int, end: int) -> bool:
+    """Whether the axes from `first` to `end` - 1 reshape into one without a copy."""
+    sizes, strides = array.shape[first:end], array.strides[first:end]
+    axes = [(size, stride) for size, stride in zip(sizes, strides, strict=True) if size != 1]
+    return all(outer == size * stride for (_, outer), (size, stride) in pairwise(axes))
 
 
 def astype(a: ArrayLike, dtype: DTypeLike, *, copy: bool = True) -> Array:
@@ -84,11 +124,18 @@ def reduced_shape(shape: tuple[int, ...], axes: tuple[int, ...], keepdims: bool)
     return tuple(size for axis, size in enumerate(shape) if axis not in axes)
 
 
+def check_out(out: object) -> Array:
+    """`out`, which must be an array."""
+    if not isinstance(out, np.ndarray):
+        raise TypeError(f"out must be a NumPy array, not {type(out).__name__}")
+    return out
+
+
 def delivered(result: Array, out: Array | None = None) -> Any:
     """The result as NumPy would return it: in `out` if there is one, and a scalar if it is 0-d."""
     if out is None:
         return result if result.ndim else result[()]
-    if out.shape != result.shape:
+    if check_out(out).shape != result.shape:
         raise ValueError(f"out has the shape {out.shape}, but the result has {result.shape}")
     np.copyto(out, result, casting="safe")
     return out

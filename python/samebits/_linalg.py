@@ -1,5 +1,7 @@
 """Dot products, which are correctly rounded; and matmul and attention, which are recipes."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from math import prod
 from typing import Any, Literal
 
@@ -7,7 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import UP_TO_FLOAT32, Array, astype, common_floats, delivered, floats
+from ._arrays import (
+    UP_TO_FLOAT32,
+    Array,
+    astype,
+    common_floats,
+    common_type,
+    delivered,
+    floats,
+    is_integer,
+    joins,
+    number_type,
+)
 
 
 def _check_inner(name: str, a: Array, b: Array, a_axis: int, b_axis: int) -> None:
@@ -18,12 +31,44 @@ def _check_inner(name: str, a: Array, b: Array, a_axis: int, b_axis: int) -> Non
         )
 
 
-def _stacked(array: Array, batch: tuple[int, ...], axes: int) -> Array:
-    """The array broadcast over the batch, which becomes one axis before its last few."""
-    core = array.shape[array.ndim - axes :]
-    if array.shape != batch + core:
-        array = np.broadcast_to(array, batch + core)
-    return array.reshape(prod(batch), *core)
+def _batches(batch: tuple[int, ...], *operands: tuple[Array | None, int]) -> Iterator[list[Any]]:
+    """Views of the operands with one batch axis, which together cover the batch. Beside each
+    is how many axes of its own it has. One that is broadcast is never expanded."""
+    arrays = [
+        x
+        if x is None
+        else np.broadcast_to(x, batch + x.shape[x.ndim - own :])
+        if x.shape[: x.ndim - own] != batch
+        else x
+        for x, own in operands
+    ]
+    axes = len(batch)
+    if all(x is None or joins(x, 0, axes) for x in arrays):
+        yield [x if x is None else x.reshape(prod(batch), *x.shape[axes:]) for x in arrays]
+        return
+    longest = batch.index(max(batch))
+    for index in np.ndindex(*batch[:longest], *batch[longest + 1 :]):
+        place = (*index[:longest], slice(None), *index[longest:])
+        yield [x if x is None else x[place] for x in arrays]
+
+
+def _as_reals(
+    name: str, real: Callable[[Array, Array], Any], a: ArrayLike, b: ArrayLike, axis: int
+) -> Array:
+    """A complex product as two real ones, each over both parts of every term. `axis` is b's."""
+    dtype = number_type(name, common_type(name, a, b))
+    x, y = np.ascontiguousarray(a, dtype), np.asarray(b, dtype)
+
+    def with_parts(*parts: Array) -> Array:
+        stacked = np.stack(parts, axis=axis)
+        return stacked.reshape(
+            *y.shape[: y.ndim + axis], 2 * y.shape[axis], *y.shape[y.ndim + axis + 1 :]
+        )
+
+    re = np.asarray(real(x.view(x.real.dtype), with_parts(y.real, -y.imag)))
+    result = np.empty(re.shape, dtype)
+    result.real, result.imag = re, real(x.view(x.real.dtype), with_parts(y.imag, y.real))
+    return result
 
 
 def dot(a: ArrayLike, b: ArrayLike, out: Array | None = None) -> Any:
@@ -31,16 +76,22 @@ def dot(a: ArrayLike, b: ArrayLike, out: Array | None = None) -> Any:
 
     For matrices, `matmul` with `product="exact"` has the same bits, and below float64 is faster.
     """
-    x, y = common_floats("dot", a, b)
-    if x.ndim == 1 and x.shape == y.shape:
-        result = np.empty((1, 1, 1), x.dtype)
-        _core.reduce(_core.DOT, x[None, :, None], y[None, :, None], result, 0)
-        return delivered(result.reshape(()), out)
+    if out is None and (result := _core.dot_plain(a, b)) is not None:
+        return result
+    dtype = common_type("dot", a, b)
+    if is_integer(dtype):
+        return delivered(np.asarray(np.dot(a, b)), out)
+    x, y = (
+        (np.asarray(v, dtype) for v in (a, b)) if dtype.kind == "c" else common_floats("dot", a, b)
+    )
     if x.ndim == 0 or y.ndim == 0:
-        return delivered(np.asarray(vecdot(x[..., None], y[..., None])), out)
+        return delivered(np.asarray(vecdot(x[..., None].conj(), y[..., None])), out)
+    inner = -min(y.ndim, 2)
+    _check_inner("dot", x, y, -1, inner)
+    if dtype.kind == "c":
+        return delivered(_as_reals("dot", dot, x, y, inner), out)
 
-    _check_inner("dot", x, y, -1, -min(y.ndim, 2))
-    y = np.moveaxis(y, -min(y.ndim, 2), 0)
+    y = np.moveaxis(y, inner, 0)
     shape = m, k, n = prod(x.shape[:-1]), x.shape[-1], prod(y.shape[1:])
     rows, columns = (
         np.broadcast_to(x.reshape(m, k, 1), shape),
@@ -52,15 +103,21 @@ def dot(a: ArrayLike, b: ArrayLike, out: Array | None = None) -> Any:
 
 
 def vecdot(a: ArrayLike, b: ArrayLike, *, axis: int = -1) -> Any:
-    """`numpy.vecdot`: correctly rounded dot products along an axis, broadcast over the others."""
-    x, y = (np.moveaxis(array, axis, -1) for array in common_floats("vecdot", a, b))
+    """`numpy.vecdot`: correctly rounded dot products along an axis, broadcast over the others. A
+    complex `a` is conjugated."""
+    dtype = common_type("vecdot", a, b)
+    if is_integer(dtype):
+        return np.vecdot(a, b, axis=axis)
+    arrays = [np.conj(a), np.asarray(b)] if dtype.kind == "c" else common_floats("vecdot", a, b)
+    x, y = (np.moveaxis(array, axis, -1) for array in arrays)
     _check_inner("vecdot", x, y, -1, -1)
+    if dtype.kind == "c":
+        return delivered(_as_reals("vecdot", vecdot, x, y, -1))
     batch = np.broadcast_shapes(x.shape[:-1], y.shape[:-1])
-    result = np.empty((prod(batch), 1, 1), x.dtype)
-    _core.reduce(
-        _core.DOT, _stacked(x, batch, 1)[..., None], _stacked(y, batch, 1)[..., None], result, 0
-    )
-    return delivered(result.reshape(batch))
+    result = np.empty(batch, x.dtype)
+    for left, right, sums in _batches(batch, (x, 1), (y, 1), (result, 0)):
+        _core.reduce(_core.DOT, left[..., None], right[..., None], sums[:, None, None], 0)
+    return delivered(result)
 
 
 _PRODUCTS = {"chain": 0, "blocked": 1, "exact": 2}
@@ -81,20 +138,25 @@ def matmul(
     """
     if product not in _PRODUCTS:
         raise ValueError(f'matmul: product must be "chain", "blocked" or "exact", not {product!r}')
-    left, right = common_floats("matmul", a, b)
+    dtype = common_type("matmul", a, b)
+    if is_integer(dtype):
+        return delivered(np.asarray(np.matmul(a, b)), out)
+    left, right = map(np.asarray, (a, b)) if dtype.kind == "c" else common_floats("matmul", a, b)
     if left.ndim == 0 or right.ndim == 0:
         raise ValueError("matmul: an operand is 0-d, and needs at least one axis")
-    _check_inner("matmul", left, right, -1, -min(right.ndim, 2))
-    if right.ndim <= 2:  # one matrix for the whole batch: its rows make one product
-        shape = left.shape[:-1] + right.shape[1:]
-        x = left.reshape(1, prod(left.shape[:-1]), left.shape[-1])
-        y = right[None] if right.ndim == 2 else right[None, :, None]
-    else:
-        batch = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
-        shape = batch + left.shape[-2:-1] + right.shape[-1:]
-        x, y = _stacked(np.atleast_2d(left), batch, 2), _stacked(right, batch, 2)
-    result = np.empty((*x.shape[:2], y.shape[2]), x.dtype)
-    _core.gemm(x, y, None, result, 1, 0, _PRODUCTS[product])
+    inner = -min(right.ndim, 2)
+    _check_inner("matmul", left, right, -1, inner)
+    if dtype.kind == "c":
+        return delivered(
+            _as_reals("matmul", partial(matmul, product=product), left, right, inner), out
+        )
+
+    x, y = np.atleast_2d(left), right[:, None] if right.ndim == 1 else right
+    batch = np.broadcast_shapes(x.shape[:-2], y.shape[:-2]) if y.ndim > 2 else x.shape[:-2]
+    result = np.empty((*batch, x.shape[-2], y.shape[-1]), x.dtype)
+    for rows, columns, products in _batches(batch, (x, 2), (y, 2), (result, 2)):
+        _core.gemm(rows, columns, None, products, 1, 0, _PRODUCTS[product])
+    shape = batch + left.shape[-2:-1] + (right.shape[-1:] if right.ndim > 1 else ())
     return delivered(result.reshape(shape), out)
 
 
@@ -128,19 +190,18 @@ def attention(
         )
     _check_inner("attention", q, k, -1, -1)
     batch = np.broadcast_shapes(q.shape[:-3], k.shape[:-3], v.shape[:-3])
-    q, k, v = (
-        _stacked(x if x.strides[-1] == x.itemsize else x.copy(), batch, 3) for x in (q, k, v)
-    )
+    q, k, v = (x if x.strides[-1] == x.itemsize else x.copy() for x in (q, k, v))
 
     seen = bias = None
     if mask is not None:
         entries = np.asarray(mask)
         if entries.dtype != np.bool_:
             entries = astype(floats("attention", entries, UP_TO_FLOAT32), np.float32, copy=False)
-        entries = _stacked(np.broadcast_to(entries, (*batch, *q.shape[1:3], k.shape[2])), batch, 3)
+        entries = np.broadcast_to(entries, (*batch, *q.shape[-3:-1], k.shape[-2]))
         seen, bias = (entries, None) if entries.dtype == np.bool_ else (None, entries)
     if scale is None:
         scale = float(_core.rsqrt(np.float32(q.shape[-1] or 1)))
-    result = np.empty((*q.shape[:3], v.shape[3]), q.dtype)
-    _core.attention(q, k, v, result, scale, _CAUSAL[causal], seen, bias)
-    return result.reshape(batch + result.shape[1:])
+    result = np.empty((*batch, *q.shape[-3:-1], v.shape[-1]), q.dtype)
+    for views in _batches(batch, *((x, 3) for x in (q, k, v, result, seen, bias))):
+        _core.attention(views[0], views[1], views[2], views[3], scale, _CAUSAL[causal], *views[4:])
+    return result

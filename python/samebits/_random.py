@@ -1,5 +1,6 @@
 """Random streams and dropout."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, TypeAlias, overload
 
@@ -10,6 +11,16 @@ from . import _core
 from ._arrays import Array, delivered, float_type, floats, unsigned64
 
 Shape: TypeAlias = int | Sequence[int]
+
+
+def _check_order(name: str, shape: Shape, second: float) -> None:
+    """NumPy's generators take the shape last."""
+    if isinstance(shape, float):
+        raise TypeError(f"{name} takes the shape first, and {shape} is none")
+    if type(shape) is int and shape == 0 and second != 0:
+        warnings.warn(
+            f"{name} takes the shape first, so {name}(0, {second}) is empty", stacklevel=3
+        )
 
 
 class Stream:
@@ -61,6 +72,7 @@ class Stream:
         offset: int | None = None,
     ) -> Any:
         """Uniform on [low, high); never `high`."""
+        _check_order("uniform", shape, low)
         return self._draw(_core.uniform, shape, float_type("uniform", dtype), offset, low, high)
 
     def normal(
@@ -73,6 +85,7 @@ class Stream:
         offset: int | None = None,
     ) -> Any:
         """Normal, and always finite."""
+        _check_order("normal", shape, mean)
         return self._draw(_core.normal, shape, float_type("normal", dtype), offset, mean, std)
 
     def truncated_normal(
@@ -174,6 +187,8 @@ def dropout(
     In training it draws from the stream as `Stream`'s methods do; otherwise it copies x and leaves
     the stream alone. With `return_mask` it also returns booleans, true where an element was kept.
     """
+    if not isinstance(stream, Stream):
+        raise TypeError(f"dropout takes a Stream, such as samebits.Stream(seed), not {stream!r}")
     array = floats("dropout", x)
     mask = np.empty((array.size + 7) // 8, np.uint8) if return_mask else None
     start = 0 if offset is None and not training else offset

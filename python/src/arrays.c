@@ -1,4 +1,4 @@
-/* Kernels by name, reductions, row recipes, gemm and attention. _core.pyi gives the shapes. */
+/* Kernels by name, row recipes, gemm and attention. _core.pyi gives the shapes. */
 #include "binding.h"
 
 static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -19,77 +19,6 @@ static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *arguments)
         b.data == NULL ? sb_apply(kernel, y.shape[0], a.data, a.strides[0], y.data, y.strides[0])
                        : sb_apply2(kernel, y.shape[0], a.data, a.strides[0], b.data, b.strides[0],
                                    y.data, y.strides[0]));
-}
-
-static PyObject *reduce(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    int operation = 0;
-    array_view x, y, result;
-    double correction = 0;
-    if (!PyArg_ParseTuple(arguments, "iO&O&O&d", &operation, sbi_parse_input, &x,
-                          sbi_parse_optional_input, &y, sbi_parse_output, &result, &correction))
-        return NULL;
-    size_t result_shape[] = {x.shape[0], operation == SB_CUMSUM ? x.shape[1] : 1, x.shape[2]};
-    bool gives_indices = operation == SB_ARGMIN || operation == SB_ARGMAX;
-    if (x.axes != 3 || !x.is_float || !sbi_has_shape(&y, 3, x.shape) || !sbi_holds(&y, x.type) ||
-        !sbi_has_shape(&result, 3, result_shape) ||
-        !(gives_indices ? PyArray_EquivTypenums(result.numpy_type, NPY_INT64) : result.is_float))
-        return sbi_mismatch("reduce");
-
-    sb_reduce_args args = {.struct_size = sizeof args,
-                           .operation = (sb_reduction)operation,
-                           .type = x.type,
-                           .result_type = result.type,
-                           .outer = x.shape[0],
-                           .n = x.shape[1],
-                           .inner = x.shape[2],
-                           .x = x.data,
-                           .y = y.data,
-                           .result = result.data,
-                           .correction = correction};
-    memcpy(args.x_strides, x.strides, sizeof args.x_strides);
-    memcpy(args.y_strides, y.strides, sizeof args.y_strides);
-    memcpy(args.result_strides, result.strides, sizeof args.result_strides);
-    RETURN_WITHOUT_GIL(sb_reduce(&args));
-}
-
-/* The commonest reduction, without the microsecond that reshaping takes in Python. */
-static PyObject *reduce_all(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    int operation = 0;
-    PyObject *object = NULL;
-    double correction = 0;
-    if (!PyArg_ParseTuple(arguments, "iOd", &operation, &object, &correction))
-        return NULL;
-    PyArrayObject *array = (PyArrayObject *)object;
-    if (!PyArray_CheckExact(object) || !PyArray_ISBEHAVED_RO(array) ||
-        !PyArray_ISONESEGMENT(array) ||
-        (PyArray_TYPE(array) != NPY_FLOAT && PyArray_TYPE(array) != NPY_DOUBLE))
-        Py_RETURN_NONE;
-
-    sb_type type = PyArray_TYPE(array) == NPY_FLOAT ? SB_F32 : SB_F64;
-    union {
-        float f32;
-        double f64;
-    } result;
-    sb_reduce_args args = {.struct_size = sizeof args,
-                           .operation = (sb_reduction)operation,
-                           .type = type,
-                           .result_type = type,
-                           .outer = 1,
-                           .n = (size_t)PyArray_SIZE(array),
-                           .inner = 1,
-                           .x = PyArray_DATA(array),
-                           .x_strides = {0, 1, 0},
-                           .result = &result,
-                           .correction = correction};
-    if (operation > SB_MAX)
-        return sbi_mismatch("reduce_all");
-    PyThreadState *thread = PyEval_SaveThread();
-    sb_status status = sb_reduce(&args);
-    PyEval_RestoreThread(thread);
-    return status == SB_OK ? PyArray_Scalar(&result, PyArray_DESCR(array), NULL)
-                           : sbi_none_or_raise(status);
 }
 
 static bool are_like_matrices(const array_view *x, const array_view *y)
@@ -127,10 +56,10 @@ static PyObject *normalize(PyObject *Py_UNUSED(module), PyObject *arguments)
     array_view x, y, scale, shift, mean, rstd;
     int centred = 0;
     float eps = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&pO&O&fO&O&", sbi_parse_input, &x, sbi_parse_output, &y,
+    if (!PyArg_ParseTuple(arguments, "O&O&pO&O&O&O&O&", sbi_parse_input, &x, sbi_parse_output, &y,
                           &centred, sbi_parse_optional_input, &scale, sbi_parse_optional_input,
-                          &shift, &eps, sbi_parse_optional_output, &mean, sbi_parse_optional_output,
-                          &rstd))
+                          &shift, sbi_parse_float, &eps, sbi_parse_optional_output, &mean,
+                          sbi_parse_optional_output, &rstd))
         return NULL;
     const array_view *parameter = scale.data != NULL ? &scale : &shift;
     if (!are_like_matrices(&x, &y) || !sbi_holds(parameter, parameter->type) ||
@@ -210,9 +139,10 @@ static PyObject *attention(PyObject *Py_UNUSED(module), PyObject *arguments)
     array_view q, k, v, y, mask, bias;
     float scale = 1;
     int causal = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&fiO&O&", sbi_parse_input, &q, sbi_parse_input, &k,
-                          sbi_parse_input, &v, sbi_parse_output, &y, &scale, &causal,
-                          sbi_parse_optional_input, &mask, sbi_parse_optional_input, &bias))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O&iO&O&", sbi_parse_input, &q, sbi_parse_input, &k,
+                          sbi_parse_input, &v, sbi_parse_output, &y, sbi_parse_float, &scale,
+                          &causal, sbi_parse_optional_input, &mask, sbi_parse_optional_input,
+                          &bias))
         return NULL;
     sb_attention_options o = {.struct_size = sizeof o,
                               .batch = q.shape[0],
@@ -246,8 +176,6 @@ static PyObject *attention(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 PyMethodDef sbi_array_methods[] = {
     {"apply", apply, METH_VARARGS, NULL},
-    {"reduce", reduce, METH_VARARGS, NULL},
-    {"reduce_all", reduce_all, METH_VARARGS, NULL},
     {"softmax", softmax, METH_VARARGS, NULL},
     {"logsumexp", logsumexp, METH_VARARGS, NULL},
     {"normalize", normalize, METH_VARARGS, NULL},

@@ -129,6 +129,18 @@ static const char *line_at(const array_view *view, size_t line)
                       (ptrdiff_t)outer * view->strides[0] + (ptrdiff_t)inner * view->strides[2]);
 }
 
+static sb_status add_numbers(sb_accumulator *total, const array_view *x, size_t line)
+{
+    sbi_gatherer g;
+    g.type = x->type;
+    g.skips_nan = true;
+    g.total = total;
+    g.count = 0;
+    npy_intp step = x->strides[1] * (npy_intp)sb_type_size(x->type);
+    sb_status status = sbi_gather_run(&g, x->shape[1], line_at(x, line), step, NULL, 0);
+    return status == SB_OK ? sbi_flush_gathered(&g) : status;
+}
+
 static sb_status add_line(sb_accumulator *total, const array_view *x, const array_view *y,
                           size_t line)
 {
@@ -140,10 +152,10 @@ static sb_status add_line(sb_accumulator *total, const array_view *x, const arra
 
 static PyObject *accumulate(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
-    int kind = 0;
+    int kind = 0, skips_nan = 0;
     array_view x, y;
-    if (!PyArg_ParseTuple(arguments, "iO&O&", &kind, sbi_parse_input, &x, sbi_parse_optional_input,
-                          &y))
+    if (!PyArg_ParseTuple(arguments, "iO&O&|p", &kind, sbi_parse_input, &x,
+                          sbi_parse_optional_input, &y, &skips_nan))
         return NULL;
     if (x.axes != 3 || !x.is_float || !sbi_has_shape(&y, 3, x.shape) || !sbi_holds(&y, x.type))
         return sbi_mismatch("batch_accumulate");
@@ -152,7 +164,7 @@ static PyObject *accumulate(PyObject *Py_UNUSED(module), PyObject *arguments)
     sb_status status = begin(&work, kind);
     for (size_t line = 0; status == SB_OK && line < x.shape[0] * x.shape[2]; line++) {
         sb_accumulator_reset(work.total);
-        status = add_line(work.total, &x, &y, line);
+        status = skips_nan ? add_numbers(work.total, &x, line) : add_line(work.total, &x, &y, line);
         if (status == SB_OK)
             status = write_total(&work);
     }

@@ -9,6 +9,17 @@ int sbi_numpy_type(sb_type type)
     return numpy_types[type];
 }
 
+bool sbi_float_type_of(int numpy_type, sb_type *type)
+{
+    for (sb_type each = SB_F16; each <= SB_F64; each++) {
+        if (numpy_type == numpy_types[each] || (each == SB_BF16 && numpy_type == NPY_UINT16)) {
+            *type = each;
+            return true;
+        }
+    }
+    return false;
+}
+
 int sbi_find_bfloat16(void)
 {
     PyObject *ml_dtypes = PyImport_ImportModule("ml_dtypes");
@@ -44,13 +55,7 @@ int sbi_parse_input(PyObject *object, void *view)
         made.shape[axis] = (size_t)PyArray_DIM(array, axis);
         made.strides[axis] = PyArray_STRIDE(array, axis) / PyArray_ITEMSIZE(array);
     }
-    for (sb_type type = SB_F16; type <= SB_F64; type++) {
-        if (made.numpy_type == numpy_types[type] ||
-            (type == SB_BF16 && made.numpy_type == NPY_UINT16)) {
-            made.is_float = true;
-            made.type = type;
-        }
-    }
+    made.is_float = sbi_float_type_of(made.numpy_type, &made.type);
     *(array_view *)view = made;
     return 1;
 }
@@ -71,6 +76,13 @@ int sbi_parse_optional_output(PyObject *object, void *view)
 {
     *(array_view *)view = (array_view){0};
     return object == Py_None || sbi_parse_output(object, view);
+}
+
+int sbi_parse_float(PyObject *object, void *value)
+{
+    double wide = PyFloat_AsDouble(object);
+    sb_f64_to_f32(1, &wide, value);
+    return !PyErr_Occurred();
 }
 
 int sbi_parse_stream(PyObject *object, void *stream)

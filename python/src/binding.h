@@ -23,6 +23,7 @@
 
 #include <stdbool.h>
 
+#include "bits.h"
 #include "samebits.h"
 
 enum { MAX_AXES = 4 };
@@ -44,6 +45,7 @@ int sbi_parse_input(PyObject *object, void *view);
 int sbi_parse_optional_input(PyObject *object, void *view);
 int sbi_parse_output(PyObject *object, void *view);
 int sbi_parse_optional_output(PyObject *object, void *view);
+int sbi_parse_float(PyObject *object, void *value);   /* rounded to nearest in any mode */
 int sbi_parse_stream(PyObject *object, void *stream); /* a tuple of three words */
 
 /* Whether the view is absent, or has this shape. */
@@ -74,13 +76,40 @@ PyObject *sbi_none_or_raise(sb_status status);
 
 /* NumPy's number for a type; negative for bfloat16 without ml_dtypes. */
 int sbi_numpy_type(sb_type type);
+bool sbi_float_type_of(int numpy_type, sb_type *type);
 int sbi_find_bfloat16(void);
+
+/* ufuncs.c: the kernel NAME_TYPE, or null; and whether a loop must go an element at a time, since
+ * reduce or accumulate feeds its results back. */
+const sb_kernel *sbi_kernel_of(const char *name, sb_type type);
+bool sbi_is_serial(int inputs, char *const *operands, npy_intp n, const npy_intp *steps,
+                   npy_intp size);
+
+/* calls.c */
+void sbi_wrap_calls(PyUFuncObject *ufunc);
+
+/* gather.c: elements wait in the buffer, and go to the total when it is full. */
+typedef struct {
+    sb_type type;
+    bool skips_nan;
+    sb_accumulator *total;
+    size_t count;
+    double buffer[4096];
+} sbi_gatherer;
+
+/* Steps are in bytes, and the mask may be null. */
+sb_status sbi_gather_run(sbi_gatherer *g, size_t n, const char *x, npy_intp step, const char *mask,
+                         npy_intp mask_step);
+sb_status sbi_flush_gathered(sbi_gatherer *g);
+PyObject *sbi_reduce_gathered(PyObject *module, PyObject *arguments);
 
 /* Each adds its part to the module. */
 int sbi_add_ufuncs(PyObject *module);
 extern PyMethodDef sbi_array_methods[];
 extern PyMethodDef sbi_accumulator_methods[];
 extern PyMethodDef sbi_batch_methods[];
+extern PyMethodDef sbi_numpy_methods[];
+extern PyMethodDef sbi_reduction_methods[];
 extern PyMethodDef sbi_random_methods[];
 extern PyMethodDef sbi_rnn_methods[];
 extern PyMethodDef sbi_tensor_methods[];

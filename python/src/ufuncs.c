@@ -1,16 +1,16 @@
 /* One NumPy ufunc for each element-wise function in the library's kernel table. */
 #include "binding.h"
 
-enum { TYPE_COUNT = SB_F64 + 1, MAX_OPERANDS = 3 };
+enum { MAX_LOOPS = 16, MAX_OPERANDS = 3 };
 
 /* NumPy keeps pointers into this for as long as the ufunc lives, which is for ever. */
 typedef struct {
     char name[32];
     char doc[256];
     int loop_count;
-    PyUFuncGenericFunction loops[TYPE_COUNT];
-    void *kernels[TYPE_COUNT];
-    char types[TYPE_COUNT * MAX_OPERANDS];
+    PyUFuncGenericFunction loops[MAX_LOOPS];
+    void *kernels[MAX_LOOPS];
+    char types[MAX_LOOPS * MAX_OPERANDS];
 } ufunc_tables;
 
 static const char *const NUMPY_NAMES[] = {
@@ -22,12 +22,12 @@ static bool is_sincos(const char *ufunc_name)
     return strcmp(ufunc_name, "sincos") == 0;
 }
 
-static const sb_kernel *kernel_of(const char *ufunc_name, sb_type type)
+const sb_kernel *sbi_kernel_of(const char *name, sb_type type)
 {
-    char name[48];
-    (void)snprintf(name, sizeof name, "%s_%s", is_sincos(ufunc_name) ? "sin" : ufunc_name,
+    char whole[48];
+    (void)snprintf(whole, sizeof whole, "%s_%s", is_sincos(name) ? "sin" : name,
                    sb_type_name(type));
-    return sb_find_kernel(name);
+    return sb_find_kernel(whole);
 }
 
 /* "float16, bfloat16, float32" */
@@ -35,7 +35,7 @@ static void list_types(const char *ufunc_name, char text[static 64])
 {
     int length = 0;
     for (sb_type type = SB_F16; type <= SB_F64; type++)
-        if (kernel_of(ufunc_name, type) != NULL)
+        if (sbi_kernel_of(ufunc_name, type) != NULL)
             length += snprintf(text + length, (size_t)(64 - length), "%s%s", length ? ", " : "",
                                NUMPY_NAMES[type]);
 }
@@ -51,6 +51,15 @@ static bool feeds_back(npy_intp n, npy_intp size, const char *x, npy_intp x_step
            y + Py_MIN(y_span, 0) < x + Py_MAX(x_span, 0) + size;
 }
 
+bool sbi_is_serial(int inputs, char *const *operands, npy_intp n, const npy_intp *steps,
+                   npy_intp size)
+{
+    bool serial = steps[inputs] == 0;
+    for (int i = 0; i < inputs && !serial; i++)
+        serial = feeds_back(n, size, operands[i], steps[i], operands[inputs], steps[inputs]);
+    return serial;
+}
+
 static void loop(char **operands, const npy_intp *dimensions, const npy_intp *steps, void *data)
 {
     const sb_kernel *kernel = data;
@@ -58,11 +67,7 @@ static void loop(char **operands, const npy_intp *dimensions, const npy_intp *st
     npy_intp n = dimensions[0];
     int last = kernel->arity - 1, out = kernel->arity;
 
-    /* reduce and accumulate feed results back, so they go an element at a time. */
-    bool serial = steps[out] == 0 ||
-                  feeds_back(n, size, operands[0], steps[0], operands[out], steps[out]) ||
-                  feeds_back(n, size, operands[last], steps[last], operands[out], steps[out]);
-    npy_intp run = serial ? 1 : n;
+    npy_intp run = sbi_is_serial(out, operands, n, steps, size) ? 1 : n;
     for (npy_intp i = 0; i < n; i += run) {
         char *a = operands[0] + i * steps[0], *b = operands[last] + i * steps[last];
         char *y = operands[out] + i * steps[out];
@@ -80,7 +85,7 @@ static void sincos_loop(char **operands, const npy_intp *dimensions, const npy_i
                         void *data)
 {
     const sb_kernel *sine = data;
-    const sb_kernel *kernels[] = {NULL, sine, kernel_of("cos", sine->input_type)};
+    const sb_kernel *kernels[] = {NULL, sine, sbi_kernel_of("cos", sine->input_type)};
     for (int turn = 0; turn < 2; turn++) {
         int i = operands[1] == operands[0] ? 2 - turn : 1 + turn;
         loop((char *[]){operands[0], operands[i]}, dimensions, (npy_intp[]){steps[0], steps[i]},
@@ -101,21 +106,40 @@ static PyArray_Descr *wanted_type(const PyUFuncObject *ufunc, PyArrayObject **op
     return PyArray_ResultType(ufunc->nin - skipped, operands + skipped, 0, NULL);
 }
 
-/* NumPy's own resolver would cast to any type that has a loop. This one takes only the type itself.
- */
+static bool has_loop(const PyUFuncObject *ufunc, int numpy_type)
+{
+    bool found =
+        numpy_type == sbi_numpy_type(SB_BF16) && sbi_kernel_of(ufunc->name, SB_BF16) != NULL;
+    for (int i = 0; i < ufunc->ntypes; i++)
+        found = found || ufunc->types[i * ufunc->nargs] == numpy_type;
+    return found;
+}
+
+/* As in NumPy, an integer takes the first loop that holds all its values, or else float64. */
+static int loop_type(const PyUFuncObject *ufunc, int wanted)
+{
+    if (has_loop(ufunc, wanted) || (!PyTypeNum_ISINTEGER(wanted) && !PyTypeNum_ISBOOL(wanted)))
+        return wanted;
+    static const int ORDER[] = {NPY_BYTE, NPY_HALF, NPY_FLOAT};
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(ORDER); i++)
+        if (PyArray_CanCastSafely(wanted, ORDER[i]) && has_loop(ufunc, ORDER[i]))
+            return ORDER[i];
+    return NPY_DOUBLE;
+}
+
+/* NumPy's own resolver would cast a float to any type that has a loop. This one never does. */
 static int resolve_types(PyUFuncObject *ufunc, NPY_CASTING Py_UNUSED(casting),
                          PyArrayObject **operands, PyObject *signature, PyArray_Descr **resolved)
 {
     PyArray_Descr *wanted = wanted_type(ufunc, operands, signature);
     if (wanted == NULL)
         return -1;
-    for (sb_type type = SB_F16; type <= SB_F64; type++) {
-        if (wanted->type_num == sbi_numpy_type(type) && kernel_of(ufunc->name, type) != NULL) {
-            for (int i = 0; i < ufunc->nargs; i++)
-                resolved[i] = PyArray_DescrFromType(wanted->type_num);
-            Py_DECREF(wanted);
-            return 0;
-        }
+    int type = loop_type(ufunc, wanted->type_num);
+    if (has_loop(ufunc, type)) {
+        for (int i = 0; i < ufunc->nargs; i++)
+            resolved[i] = PyArray_DescrFromType(type);
+        Py_DECREF(wanted);
+        return 0;
     }
     char types[64];
     list_types(ufunc->name, types);
@@ -125,45 +149,27 @@ static int resolve_types(PyUFuncObject *ufunc, NPY_CASTING Py_UNUSED(casting),
     return -1;
 }
 
-static vectorcallfunc numpy_call;
-
-static bool has_keyword(PyObject *names, const char *name)
+/* For integers, these three are NumPy's own, which are exact and stay integers. */
+static int add_integer_loops(ufunc_tables *tables)
 {
-    for (Py_ssize_t i = 0; names != NULL && i < PyTuple_GET_SIZE(names); i++)
-        if (PyUnicode_CompareWithASCIIString(PyTuple_GET_ITEM(names, i), name) == 0)
-            return true;
-    return false;
-}
-
-/* NumPy would round a result a second time to fit a narrower `out`, and no hook of a loop sees
- * that. So with an output, the casting rule is "safe" unless the caller gives a rule or a dtype. */
-static PyObject *call(PyObject *ufunc, PyObject *const *arguments, size_t flagged_count,
-                      PyObject *names)
-{
-    enum { MAX_ARGUMENTS = 16 };
-    Py_ssize_t positional = PyVectorcall_NARGS(flagged_count);
-    Py_ssize_t named = names != NULL ? PyTuple_GET_SIZE(names) : 0;
-    bool has_output = positional > ((PyUFuncObject *)ufunc)->nin || has_keyword(names, "out");
-    if (!has_output || has_keyword(names, "casting") || has_keyword(names, "dtype") ||
-        positional + named >= MAX_ARGUMENTS)
-        return numpy_call(ufunc, arguments, flagged_count, names);
-
-    static PyObject *casting, *safe;
-    if ((casting == NULL && (casting = PyUnicode_InternFromString("casting")) == NULL) ||
-        (safe == NULL && (safe = PyUnicode_InternFromString("safe")) == NULL))
-        return NULL;
-    PyObject *more_names = PyTuple_New(named + 1);
-    if (more_names == NULL)
-        return NULL;
-    for (Py_ssize_t i = 0; i <= named; i++)
-        PyTuple_SET_ITEM(more_names, i,
-                         Py_NewRef(i < named ? PyTuple_GET_ITEM(names, i) : casting));
-    PyObject *more[MAX_ARGUMENTS];
-    memcpy(more, arguments, (size_t)(positional + named) * sizeof(PyObject *));
-    more[positional + named] = safe;
-    PyObject *result = numpy_call(ufunc, more, (size_t)positional, more_names);
-    Py_DECREF(more_names);
-    return result;
+    const char *name = strcmp(tables->name, "pow") == 0 ? "power" : tables->name;
+    if (strcmp(name, "power") != 0 && strcmp(name, "minimum") != 0 && strcmp(name, "maximum") != 0)
+        return 0;
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    PyUFuncObject *theirs =
+        numpy != NULL ? (PyUFuncObject *)PyObject_GetAttrString(numpy, name) : NULL;
+    for (int i = 0; theirs != NULL && i < theirs->ntypes && tables->loop_count < MAX_LOOPS; i++) {
+        const char *types = &theirs->types[i * MAX_OPERANDS];
+        if (PyTypeNum_ISINTEGER(types[0]) || PyTypeNum_ISBOOL(types[0])) {
+            int at = tables->loop_count++;
+            tables->loops[at] = theirs->functions[i];
+            tables->kernels[at] = theirs->data[i];
+            memcpy(&tables->types[at * MAX_OPERANDS], types, MAX_OPERANDS);
+        }
+    }
+    Py_XDECREF(numpy);
+    Py_XDECREF(theirs);
+    return theirs != NULL ? 0 : -1;
 }
 
 static void fill_tables(ufunc_tables *tables, const char *function, const sb_kernel *f32)
@@ -179,7 +185,7 @@ static void fill_tables(ufunc_tables *tables, const char *function, const sb_ker
                    function, fast ? "within 3.5 ULP" : "correctly rounded", types);
 
     for (sb_type type = SB_F16; type <= SB_F64; type++) {
-        const sb_kernel *kernel = kernel_of(tables->name, type);
+        const sb_kernel *kernel = sbi_kernel_of(tables->name, type);
         if (kernel == NULL || type == SB_BF16)
             continue;
         int i = tables->loop_count++;
@@ -198,17 +204,18 @@ static int add_ufunc(PyObject *module, const char *function, const sb_kernel *f3
         return -1;
     }
     fill_tables(tables, function, f32);
+    if (add_integer_loops(tables) < 0)
+        return -1;
     PyUFuncObject *ufunc = (PyUFuncObject *)PyUFunc_FromFuncAndData(
         tables->loops, tables->kernels, tables->types, tables->loop_count, f32->arity,
         1 + is_sincos(function), PyUFunc_None, tables->name, tables->doc, 0);
     if (ufunc == NULL)
         return -1;
     ufunc->type_resolver = resolve_types;
-    numpy_call = ufunc->vectorcall;
-    ufunc->vectorcall = call;
+    sbi_wrap_calls(ufunc);
 
     int status = 0;
-    const sb_kernel *bf16 = kernel_of(tables->name, SB_BF16);
+    const sb_kernel *bf16 = sbi_kernel_of(tables->name, SB_BF16);
     if (bf16 != NULL && sbi_numpy_type(SB_BF16) >= 0)
         status = PyUFunc_RegisterLoopForType(ufunc, sbi_numpy_type(SB_BF16), tables->loops[0], NULL,
                                              (void *)bf16);

@@ -93,6 +93,8 @@ libm_dropin = shared_library(
   kwargs: installed_dropin,
 )
 
+subdir('samebits-python')
+
 # ---- BLAS ----
 
 python3 = find_program('python3')

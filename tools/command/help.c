@@ -38,14 +38,14 @@ const char MAIN_HELP[] =
     "Exit status: 0 if all bits agree, 1 if not, 2 on misuse.\n";
 
 #define PROGRAM_OPTIONS                                                                            \
-    "  --only PARTS        preload only these parts, between commas: libm, blas, lapack\n"         \
+    "  --only PARTS        only these, between commas: libm, blas, lapack, numpy, torch\n"         \
     "  --keep-openmp       leave other code's OpenMP its threads, which are else held to one\n"
 
 const char RUN_HELP[] =
     "usage: samebits run [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "\n"
     "Runs an unmodified program, and its children, on our libm, libmvec, BLAS and LAPACK in place\n"
-    "of its own.\n"
+    "of its own. In Python it also turns on samebits.numpy and samebits.torch.\n"
     "\n"
     "Options:\n" PROGRAM_OPTIONS
     "  --report            afterwards, list its math symbols: ours, and those left to others\n"

@@ -10,14 +10,32 @@ except ImportError as error:
     raise ImportError("samebits.dask needs Dask: pip install 'dask[array]'") from error
 
 from ._random import bernoulli, bits, integers, normal, truncated_normal, uniform
-from ._reductions import dot, mean, norm, std, sum, var, vecdot
+from ._reductions import (
+    cumsum,
+    dot,
+    mean,
+    nanmean,
+    nanstd,
+    nansum,
+    nanvar,
+    norm,
+    std,
+    sum,
+    var,
+    vecdot,
+)
 
 __all__ = [
     "bernoulli",
     "bits",
+    "cumsum",
     "dot",
     "integers",
     "mean",
+    "nanmean",
+    "nanstd",
+    "nansum",
+    "nanvar",
     "norm",
     "normal",
     "std",

@@ -4,13 +4,25 @@ import math
 from functools import partial
 from typing import Any, TypeAlias
 
+import dask
 import dask.array as da
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import ArrayLike, DTypeLike
 
 from .. import _core
-from .._arrays import Array, Axes, axes_of, common_floats, float_type, floats, reduced_shape
-from .._reductions import as_lines
+from .._arrays import (
+    Array,
+    Axes,
+    axes_of,
+    common_floats,
+    float_type,
+    floats,
+    is_integer,
+    reduced_shape,
+)
+from .._lines import as_lines
+from ._scan import running_sums
 from ._tree import Lines, Reduction
 
 Operand: TypeAlias = "da.Array | ArrayLike"
@@ -18,13 +30,25 @@ Operand: TypeAlias = "da.Array | ArrayLike"
 
 def _lazy(name: str, *values: Any) -> tuple[list[da.Array], np.dtype[Any]]:
     """The values as Dask arrays, and the type that they widen to."""
+    if dask.config.get("array.query-planning", None):
+        raise NotImplementedError(
+            f"samebits.dask.{name} does not work on Dask's expression backend; "
+            "leave array.query-planning off"
+        )
     samples = [np.empty(0, v.dtype) if isinstance(v, da.Array) else v for v in values]
     widened = common_floats(name, *samples)
     arrays = [
-        value if isinstance(value, da.Array) else da.from_array(array)
+        value
+        if isinstance(value, da.Array)
+        else da.from_array(array if np.ndim(value) == 0 else np.asarray(value))
         for value, array in zip(values, widened, strict=True)
     ]
     return arrays, widened[0].dtype
+
+
+def _stays_whole(array: da.Array, dtype: DTypeLike | None) -> bool:
+    """Dask's own sums of integers are exact."""
+    return is_integer(array.dtype) and (dtype is None or is_integer(np.dtype(dtype)))
 
 
 def _lines_along(name: str, axes: tuple[int, ...], block: Array) -> Lines:
@@ -46,8 +70,12 @@ def _reduce(
     if not math.isfinite(ddof):
         raise ValueError(f"{name}: ddof must be finite, not {ddof}")
     axes = axes_of(array, axis)
+    if operation == _core.SUM and _stays_whole(array, dtype):
+        return array.sum(axes, dtype, keepdims=keepdims, split_every=split_every)
     result_type = own_type if dtype is None else float_type(name, dtype)
-    reduction = Reduction(operation, partial(_lines_along, name, axes), result_type, ddof)
+    reduction = Reduction(
+        operation, partial(_lines_along, name, axes), result_type, ddof, name.startswith("nan")
+    )
     return reduction.over([(array, range(array.ndim))], axes, keepdims, split_every)
 
 
@@ -99,6 +127,66 @@ def std(
 ) -> da.Array:
     """`samebits.std`: the square root of the exact variance, rounded once."""
     return _reduce("std", _core.STD, a, axis, dtype, keepdims, split_every, ddof)
+
+
+def nansum(
+    a: Operand,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    *,
+    keepdims: bool = False,
+    split_every: int | None = None,
+) -> da.Array:
+    """`sum` of the elements that are not NaN."""
+    return _reduce("nansum", _core.SUM, a, axis, dtype, keepdims, split_every)
+
+
+def nanmean(
+    a: Operand,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    *,
+    keepdims: bool = False,
+    split_every: int | None = None,
+) -> da.Array:
+    """`mean` of the elements that are not NaN."""
+    return _reduce("nanmean", _core.MEAN, a, axis, dtype, keepdims, split_every)
+
+
+def nanvar(
+    a: Operand,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    *,
+    ddof: float = 0,
+    keepdims: bool = False,
+    split_every: int | None = None,
+) -> da.Array:
+    """`var` of the elements that are not NaN."""
+    return _reduce("nanvar", _core.VARIANCE, a, axis, dtype, keepdims, split_every, ddof)
+
+
+def nanstd(
+    a: Operand,
+    axis: Axes = None,
+    dtype: DTypeLike | None = None,
+    *,
+    ddof: float = 0,
+    keepdims: bool = False,
+    split_every: int | None = None,
+) -> da.Array:
+    """`std` of the elements that are not NaN."""
+    return _reduce("nanstd", _core.STD, a, axis, dtype, keepdims, split_every, ddof)
+
+
+def cumsum(a: Operand, axis: int | None = None, dtype: DTypeLike | None = None) -> da.Array:
+    """`samebits.cumsum`: the running sums, each one exact and rounded once."""
+    (array,), own_type = _lazy("cumsum", a)
+    array = array.ravel() if axis is None or array.ndim == 0 else array
+    along = normalize_axis_index(axis or 0, array.ndim)
+    if _stays_whole(array, dtype):
+        return da.cumsum(array, along, dtype)
+    return running_sums(array, along, own_type if dtype is None else float_type("cumsum", dtype))
 
 
 def norm(

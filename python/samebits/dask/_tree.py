@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._arrays import Array, reduced_shape
+from .._lines import reduced
 
 # One or two operands as (outer, n, inner), and the shape of their results, with 1 for reduced axes.
 Lines: TypeAlias = tuple[Array, Array | None, tuple[int, ...]]
@@ -21,15 +22,22 @@ _SPLIT_EVERY_WHOLE = 32
 _SPLIT_EVERY_BY_AXIS = 4
 
 
+# An accumulator costs as much as a hundred additions, so short lines wait for more of their terms.
+_SHORT_LINE = 256
+_MOST_WAITING_BYTES = 16 << 20
+
+
 @dataclass(frozen=True)
 class Partial:
-    """An accumulator for each result of a block, as their saved forms end to end."""
+    """For each result of a block: an accumulator, with the saved forms end to end, if there are any
+    yet; and the terms that still wait, as lines."""
 
     shape: tuple[int, ...]
-    saved: bytes
+    saved: tuple[bytes, ...]
+    waiting: tuple[Array, ...] = ()
 
     def __sizeof__(self) -> int:  # by which a worker decides what to spill
-        return len(self.saved)
+        return sum(map(len, self.saved)) + sum(lines.nbytes for lines in self.waiting)
 
 
 def _partials_in(nested: Any) -> Iterator[Partial]:
@@ -50,11 +58,14 @@ def _unchanged(partial: Partial, axis: object, keepdims: bool) -> Partial:
     return partial
 
 
-def _merge(nested: Any, axis: object, keepdims: bool) -> Partial:
+def _together(nested: Any) -> Partial:
     partials = list(_partials_in(nested))
-    if len(partials) == 1:
-        return partials[0]
-    return Partial(partials[0].shape, _core.batch_merge(tuple(each.saved for each in partials)))
+    saved = tuple(batch for each in partials for batch in each.saved)
+    return Partial(partials[0].shape, saved, tuple(x for each in partials for x in each.waiting))
+
+
+def _joined(waiting: tuple[Array, ...]) -> Array:
+    return waiting[0] if len(waiting) == 1 else np.concatenate(waiting, axis=1)
 
 
 @dataclass(frozen=True)
@@ -65,24 +76,53 @@ class Reduction:
     arrange: Callable[..., Lines]
     dtype: np.dtype[Any]
     ddof: float = 0
+    skip_nan: bool = False
+
+    def _reduce(self, x: Array, y: Array | None) -> Array:
+        if self.skip_nan:
+            return reduced(self.operation, x, (1,), self.dtype, self.ddof, skip_nan=True)
+        result = np.empty((x.shape[0], 1, x.shape[2]), self.dtype)
+        _core.reduce(self.operation, x, y, result, self.ddof)
+        return result
+
+    def _saved(self, x: Array, y: Array | None = None) -> bytes:
+        return _core.batch_accumulate(_KINDS.get(self.operation, _MOMENTS), x, y, self.skip_nan)
 
     def reduce_block(self, *blocks: Array) -> Array:
         """The results, for blocks that hold their whole lines."""
         x, y, shape = self.arrange(*blocks)
-        result = np.empty((x.shape[0], 1, x.shape[2]), self.dtype)
-        _core.reduce(self.operation, x, y, result, self.ddof)
-        return result.reshape(shape)
+        return self._reduce(x, y).reshape(shape)
 
     def accumulate(self, *blocks: Array) -> Partial:
         """The partial sums of blocks."""
         x, y, shape = self.arrange(*blocks)
-        return Partial(shape, _core.batch_accumulate(_KINDS.get(self.operation, _MOMENTS), x, y))
+        return (
+            self.merge(Partial(shape, (), (x,)))
+            if y is None
+            else Partial(shape, (self._saved(x, y),))
+        )
+
+    def merge(self, nested: Any, axis: object = None, keepdims: bool = True) -> Partial:
+        """One partial sum from several."""
+        partial = _together(nested)
+        saved, waiting = partial.saved, partial.waiting
+        terms = sum(lines.shape[1] for lines in waiting)
+        if terms >= _SHORT_LINE or sum(lines.nbytes for lines in waiting) > _MOST_WAITING_BYTES:
+            saved, waiting = (*saved, self._saved(_joined(waiting))), ()
+        return Partial(
+            partial.shape, (_core.batch_merge(saved),) if len(saved) > 1 else saved, waiting
+        )
 
     def finish(self, nested: Any, axis: tuple[int, ...], keepdims: bool) -> Array:
         """The results, from the last partial sums."""
-        partials = list(_partials_in(nested))
-        result = np.empty(reduced_shape(partials[0].shape, axis, keepdims), self.dtype)
-        saved = tuple(each.saved for each in partials)
+        partial = _together(nested)
+        shape = reduced_shape(partial.shape, axis, keepdims)
+        if not partial.saved:
+            return self._reduce(_joined(partial.waiting), None).reshape(shape)
+        saved = partial.saved + (
+            (self._saved(_joined(partial.waiting)),) if partial.waiting else ()
+        )
+        result = np.empty(shape, self.dtype)
         _core.batch_results(saved, self.operation, self.ddof, result.reshape(-1))
         return result
 
@@ -118,7 +158,7 @@ class Reduction:
             partials,
             _unchanged,
             self.finish,
-            combine=_merge,
+            combine=self.merge,
             axis=axes,
             keepdims=keepdims,
             dtype=self.dtype,

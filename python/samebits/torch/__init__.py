@@ -8,6 +8,8 @@ its padding, the thread count or the CPU.
         ...
 """
 
+from .._sessions import Session
+
 # Importing one of these declares its operators.
 from . import (  # noqa: F401
     activations,
@@ -30,7 +32,7 @@ from . import (  # noqa: F401
     selection,
     softmax,
 )
-from ._session import Session, disable, enable, is_enabled
+from ._session import disable, enable, is_enabled
 from ._strict import NotReproducibleError, NotReproducibleWarning, Report, report
 from .random import scope
 

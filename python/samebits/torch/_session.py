@@ -1,42 +1,29 @@
 """Turning the backend on and off."""
 
 import contextlib
-import threading
 from collections.abc import Iterator
 
 import torch
 
+from .._sessions import Session, Switch
 from . import _dispatch, _inductor
 from ._registry import SETTINGS, while_enabled
 from ._strict import Report, state
 
-_lock = threading.RLock()
-_sessions: list["Session"] = []
-_undo = contextlib.ExitStack()
+
+def _turn_on(stack: contextlib.ExitStack) -> None:
+    state.calls = Report()
+    stack.enter_context(_dispatch.registered())
+    stack.enter_context(_inductor.refused())
+    for setting in SETTINGS:
+        stack.enter_context(setting())
 
 
-class Session:
-    """One call of `enable`. It lasts until `close`, or the end of its `with` block."""
+def _follow(latest: Session) -> None:
+    state.strict = latest.strict
 
-    def __init__(self, strict: bool) -> None:
-        self.strict = strict
 
-    def close(self) -> None:
-        """Ends this session. When none is left, PyTorch is as it was."""
-        with _lock:
-            if self not in _sessions:
-                return
-            _sessions.remove(self)
-            if _sessions:
-                state.strict = _sessions[-1].strict
-            else:
-                _undo.close()
-
-    def __enter__(self) -> "Session":
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+_switch = Switch(_turn_on, _follow)
 
 
 def enable(*, strict: bool = True) -> Session:
@@ -45,30 +32,17 @@ def enable(*, strict: bool = True) -> Session:
     With `strict`, a floating-point operator that is neither ours nor known to be exact raises
     NotReproducibleError. Without, PyTorch runs it, after one warning. The latest session decides.
     """
-    with _lock:
-        if not _sessions:
-            state.calls = Report()
-            with contextlib.ExitStack() as stack:
-                stack.enter_context(_dispatch.registered())
-                stack.enter_context(_inductor.refused())
-                for setting in SETTINGS:
-                    stack.enter_context(setting())
-                _undo.push(stack.pop_all())
-        _sessions.append(Session(strict))
-        state.strict = strict
-        return _sessions[-1]
+    return _switch.open(strict)
 
 
 def disable() -> None:
     """Ends the latest session, if there is one."""
-    with _lock:
-        if _sessions:
-            _sessions[-1].close()
+    _switch.close()
 
 
 def is_enabled() -> bool:
     """Whether a session is open."""
-    return bool(_sessions)
+    return bool(_switch.sessions)
 
 
 @while_enabled

@@ -5,6 +5,8 @@
 
 static double size_of(sb_type type, uint64_t bits)
 {
+    if (type == SB_F16)
+        return fabsf(sbi_widen_f16((uint16_t)bits));
     return fabs(type == SB_F64 ? sbi_f64_of_bits(bits) : sbi_f32_of_bits((uint32_t)bits));
 }
 

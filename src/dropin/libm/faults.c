@@ -11,8 +11,8 @@ typedef struct {
 
 static format format_of(sb_type type)
 {
-    int fraction = type == SB_F64 ? DBL_MANT_DIG - 1 : FLT_MANT_DIG - 1;
-    uint64_t bias = type == SB_F64 ? DBL_MAX_EXP - 1 : FLT_MAX_EXP - 1;
+    int fraction = type == SB_F64 ? DBL_MANT_DIG - 1 : type == SB_F32 ? FLT_MANT_DIG - 1 : 10;
+    uint64_t bias = type == SB_F64 ? DBL_MAX_EXP - 1 : type == SB_F32 ? FLT_MAX_EXP - 1 : 15;
     return (format){(2 * bias + 2) << fraction, (2 * bias + 1) << fraction, UINT64_C(1) << fraction,
                     bias << fraction};
 }

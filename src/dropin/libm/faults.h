@@ -20,7 +20,8 @@ typedef enum {
 } sbi_libm_kind;
 
 /* Sets flags and errno for the result y, and returns it with the payload that it should have. The
- * numbers are the bits of SB_F32 or SB_F64, and a function of one argument passes it twice. */
+ * numbers are the bits of SB_F16, SB_F32 or SB_F64, and a function of one argument passes it twice.
+ */
 SBI_EXTERN uint64_t sbi_libm_report(sbi_libm_kind kind, sb_type type, uint64_t a, uint64_t b,
                                     uint64_t y);
 

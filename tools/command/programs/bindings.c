@@ -32,8 +32,8 @@ static const char EXACT[] =
     "issignaling "
     "fpclassify signbit conj creal cimag cproj signgam ";
 
-/* Those before FIXED are our parts. */
-typedef enum { FIXED = PART_COUNT, OTHERS } verdict;
+/* Those before FIXED are our libraries. */
+typedef enum { FIXED = NUMPY, OTHERS } verdict;
 
 typedef struct {
     verdict verdict;
@@ -90,7 +90,7 @@ static bool read_binding(char *line, binding *b)
         end[-1] = '\0';
     bool in_libm = fnmatch(MATH_LIBRARIES[0], file_name(to), 0) == 0;
     verdict left = in_libm && is_exact(symbol) ? FIXED : OTHERS;
-    *b = (binding){.verdict = part_of(to) < PART_COUNT ? (verdict)part_of(to) : left};
+    *b = (binding){.verdict = part_of(to) < NUMPY ? (verdict)part_of(to) : left};
     (void)snprintf(b->library, NAME_BYTES, "%s", b->verdict == OTHERS ? file_name(to) : "");
     (void)snprintf(b->symbol, NAME_BYTES, "%s", symbol);
     for (const char *const *pattern = NOT_MATH; *pattern != NULL; pattern++)

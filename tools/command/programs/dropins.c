@@ -9,9 +9,13 @@
 static const struct {
     const char *name;
     const char *library;
-} PARTS[] = {{"libm", "libsamebits-libm.so.0"},
-             {"blas", "libsamebits-blas.so.0"},
-             {"lapack", "libsamebits-lapack.so.0"}};
+} PARTS[] = {
+    {"libm", "libsamebits-libm.so.0"},
+    {"blas", "libsamebits-blas.so.0"},
+    {"lapack", "libsamebits-lapack.so.0"},
+    {"numpy", "samebits-python/sitecustomize.py"},
+    {"torch", "samebits-python/sitecustomize.py"},
+};
 
 #define NO_LAPACK                                                                                  \
     "this samebits was built without LAPACK; install liblapack-dev (Debian, Ubuntu), and build "   \
@@ -32,14 +36,14 @@ unsigned read_parts(const char *list)
                (strlen(PARTS[i].name) != length || strncmp(name, PARTS[i].name, length) != 0))
             i++;
         if (i == PART_COUNT)
-            die("--only takes libm, blas and lapack, not '%.*s'", (int)length, name);
+            die("--only takes libm, blas, lapack, numpy and torch, not '%.*s'", (int)length, name);
         parts |= 1U << i;
         name += length;
     }
     if (*LAPACK_BUILD == '\0' && parts >> LAPACK & 1) {
         if (list != NULL)
             die(NO_LAPACK);
-        warn(NO_LAPACK ". Until then LAPACK may vary; --only libm,blas accepts that");
+        warn(NO_LAPACK ". Until then LAPACK may vary; --only without lapack accepts that");
         parts &= ~(1U << LAPACK);
     }
     return parts | (parts >> LAPACK & 1) << BLAS;
@@ -122,9 +126,14 @@ static void hold_openmp(void)
 
 void enter_samebits(unsigned parts, bool keep_openmp)
 {
-    for (size_t i = 0; i < PART_COUNT; i++)
-        if (parts >> i & 1)
+    for (size_t i = 0; i < PART_COUNT; i++) {
+        if (parts >> i & 1 && i < NUMPY)
             preload(found[i]);
+        else if (parts >> i & 1)
+            put_first("PYTHONPATH", found[i], (size_t)(strrchr(found[i], '/') - found[i]));
+    }
+    static const char *const BACKENDS[] = {"", "numpy", "torch", "numpy,torch"};
+    set_variable("SAMEBITS_PYTHON", BACKENDS[parts >> NUMPY & 3]);
     if (!keep_openmp)
         hold_openmp();
 }

@@ -23,7 +23,7 @@ const char *why_no_preload(const char *path);
 
 /* ---- dropins.c ---- */
 
-typedef enum part { LIBM, BLAS, LAPACK, PART_COUNT } part;
+typedef enum part { LIBM, BLAS, LAPACK, NUMPY, TORCH, PART_COUNT } part;
 
 /* The set of parts that --only names, or all for null. LAPACK brings BLAS. Dies at an unknown name.
  */

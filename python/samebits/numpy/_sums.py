@@ -1,0 +1,246 @@
+"""NumPy's sums, means and variances, correctly rounded.
+
+A plain call with a finite result never reaches NumPy. Any other runs NumPy's own function too, for
+its errors, its warnings and the array that it returns, and then takes our values.
+"""
+
+import importlib
+import inspect
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._arrays import Array, axes_of, is_integer
+from .._reductions import exactly
+
+calls: dict[str, int] = {}
+stock_calls: Counter[str] = Counter()
+
+_NO_VALUE: Any = np._NoValue  # type: ignore[attr-defined]
+_methods: Any = importlib.import_module("numpy._core._methods")
+_stock_reduce, _stock_accumulate = np.add.reduce, np.add.accumulate
+
+
+def _is_numpys(value: object) -> bool:
+    """Whether NumPy would compute with it, and not hand the call to its class."""
+    own = np.ndarray.__array_ufunc__
+    return getattr(type(value), "__array_ufunc__", own) is own
+
+
+def _takes(name: str, a: Any, dtype: Any, out: Any) -> bool:
+    """Whether the sum is in floating point, and of types that we have."""
+    if not (_is_numpys(a) and _is_numpys(out)):
+        return False
+    given = np.asarray(a).dtype
+    wanted = given if dtype is None else np.dtype(dtype)
+    if dtype is None and isinstance(out, np.ndarray):
+        wanted = (
+            np.promote_types(given, out.dtype)
+            if out.dtype.kind in "fc" and given.kind in "biufc"
+            else given
+        )
+    if wanted.char in "gG" or (given.char in "gG" and wanted.kind in "fc"):
+        stock_calls[f"{name}, {wanted}"] += 1
+    floating = wanted.char in "efdFD" or (dtype is None and is_integer(given) and "sum" not in name)
+    complex_fits = given.kind != "c" or (wanted.kind == "c" and name.endswith(("sum", "mean")))
+    return floating and (is_integer(given) or given.char in "efdFD") and complex_fits
+
+
+def _overwritten(
+    name: str, stock: Callable[[], Any], a: Any, out: Any, ours: Callable[[Array, Any], Array]
+) -> Any:
+    """What `stock` returns, with the values that `ours` gives for the array and their type."""
+    array = np.asarray(a)
+    if isinstance(out, np.ndarray) and np.may_share_memory(array, out):
+        array = array.copy()
+    result = stock()
+    if not isinstance(result, (np.ndarray, np.generic)) or result.dtype.char not in "efdFD":
+        return result
+    if array.dtype.kind == "c" and result.dtype.kind != "c":
+        return result
+    calls[name] += 1
+    values = ours(array, result.dtype.char).reshape(result.shape)
+    if isinstance(result, np.generic):
+        return values[()]
+    result.view(np.ndarray)[...] = values
+    return result
+
+
+def _only(out: Any) -> Any:
+    return out[0] if type(out) is tuple and len(out) == 1 else out
+
+
+def _sum_from(initial: Any, x: Array, axes: tuple[int, ...], dtype: Any, where: Any) -> Array:
+    """The sums, each with one more term."""
+    if initial is _NO_VALUE or initial is None:
+        return exactly("sum", _core.SUM, x, axes, dtype, 0, where)
+    kept = [axis for axis in range(x.ndim) if axis not in axes]
+    terms = np.where(where, x, 0).transpose([*kept, *axes])
+    first = np.full((*terms.shape[: len(kept)], 1), initial, np.promote_types(dtype, x.dtype))
+    rest = terms.reshape(*first.shape[:-1], terms.size // max(first.size, 1))
+    return exactly("sum", _core.SUM, np.concatenate([first, rest], -1), (len(kept),), dtype)
+
+
+def _reduce(
+    array: Any, axis: Any = 0, dtype: Any = None, out: Any = None, keepdims: Any = False,
+    initial: Any = _NO_VALUE, where: Any = True,
+) -> Any:  # fmt: skip
+    if out is None and where is True and initial is _NO_VALUE:
+        if dtype is None or dtype is getattr(array, "dtype", None):
+            result = _core.reduce_plain(_core.SUM, array, axis, keepdims, 0)
+            if result is not None and _core.is_finite(result):
+                calls["sum"] += 1
+                return result
+        if dtype is None and type(array) is np.ndarray and array.dtype.kind in "biu":
+            return _stock_reduce(array, axis, None, None, keepdims)
+
+    def stock() -> Any:
+        options = {} if where is True else {"where": where}
+        options |= {} if initial is _NO_VALUE else {"initial": initial}
+        options |= {} if keepdims is False else {"keepdims": keepdims}
+        options |= {} if dtype is None else {"dtype": dtype}
+        options |= {} if out is None else {"out": out}
+        return (
+            _stock_reduce(array, **options) if axis == 0 else _stock_reduce(array, axis, **options)
+        )
+
+    if not (_is_numpys(where) and _takes("sum", array, dtype, _only(out))):
+        return stock()
+    mask = where if where is True else np.asarray(where, np.bool_)
+    return _overwritten(
+        "sum",
+        stock,
+        array,
+        _only(out),
+        lambda x, t: _sum_from(initial, x, axes_of(x, axis), t, mask),
+    )
+
+
+def _accumulate(array: Any, *arguments: Any, **options: Any) -> Any:
+    named = dict(zip(("axis", "dtype", "out"), arguments, strict=False)) | options
+    axis, dtype, out = named.get("axis", 0), named.get("dtype"), _only(named.get("out"))
+    if (
+        out is None
+        and dtype is None
+        and axis is not None
+        and len(arguments) + len(options) == len(named) <= 3
+        and named.keys() <= {"axis", "dtype", "out"}
+    ):
+        result = _core.reduce_plain(_core.CUMSUM, array, axis, False, 0)
+        if result is not None and _core.is_finite(result):
+            calls["cumsum"] += 1
+            return result
+
+    def stock() -> Any:
+        return _stock_accumulate(array, *arguments, **options)
+
+    if not _takes("cumsum", array, dtype, out):
+        return stock()
+    return _overwritten(
+        "cumsum",
+        stock,
+        array,
+        out,
+        lambda x, t: exactly("cumsum", _core.CUMSUM, x, axes_of(x, axis), t),
+    )
+
+
+def _statistic(name: str, operation: int, stock: Callable[..., Any]) -> Callable[..., Any]:
+    """In place of a function such as `_var` or `nanmean`."""
+    skip_nan = name.startswith("nan")
+    order = ["axis", "dtype", "out", *["ddof"] * (operation != _core.MEAN), "keepdims"]
+    known = {*order, "where", *["mean"] * (operation != _core.MEAN)}
+
+    def ours(a: Any, *arguments: Any, **options: Any) -> Any:
+        named = dict(zip(order, arguments, strict=False)) | options if arguments else options
+        get = named.get
+        axis, dtype, out, where = get("axis"), get("dtype"), get("out"), get("where", True)
+        ddof = get("ddof", 0) if get("correction", _NO_VALUE) is _NO_VALUE else named["correction"]
+        centred = get("mean") is None or named["mean"] is _NO_VALUE
+        plain = dtype is None and out is None and where is True and centred and not skip_nan
+        if plain and len(arguments) + len(options) == len(named) and named.keys() <= known:
+            result = _core.reduce_plain(operation, a, axis, get("keepdims", False), ddof)
+            if result is not None and _core.is_finite(result):
+                calls[name] += 1
+                return result
+
+        def theirs() -> Any:
+            return stock(a, *arguments, **options)
+
+        if not (centred and _is_numpys(where) and _takes(name, a, dtype, out)):
+            return theirs()
+        if isinstance(a, np.ma.MaskedArray) or np.ndim(ddof) > 0 or not np.isfinite(ddof):
+            return theirs()
+        mask = True if where is True or where is _NO_VALUE else np.asarray(where, np.bool_)
+
+        def values(x: Array, t: Any) -> Array:
+            result = exactly(name, operation, x, axes_of(x, axis), t, ddof, mask, skip_nan)
+            if skip_nan and ddof > 0 and not is_integer(x.dtype):  # too few give NaN here
+                count = np.sum(~np.isnan(x), axis, keepdims=True, where=mask)
+                result[np.asarray(count <= ddof)] = np.nan
+            return result
+
+        return _overwritten(name, theirs, a, out, values)
+
+    return ours
+
+
+def _divert(stack: ExitStack, function: FunctionType, name: str, operation: int) -> None:
+    """Changes the function itself, since NumPy's methods and its users hold it by reference."""
+    stock = FunctionType(function.__code__, function.__globals__, name, function.__defaults__)
+    stock.__kwdefaults__ = function.__kwdefaults__
+    key = f"_samebits_{name}"
+    function.__globals__[key] = _statistic(name, operation, stock)
+    source = f"lambda a, *arguments, **options: {key}(a, *arguments, **options)"
+    signature = inspect.signature(stock)
+    stack.callback(setattr, function, "__code__", function.__code__)
+    stack.callback(setattr, function, "__defaults__", function.__defaults__)
+    stack.callback(vars(function).pop, "__signature__")
+    function.__code__, function.__defaults__ = eval(source).__code__, None
+    vars(function)["__signature__"] = signature
+
+
+def _set(stack: ExitStack, owner: object, name: str, value: object) -> bool:
+    before = getattr(owner, "__dict__", {}).get(name)
+    try:
+        getattr(owner, name)
+        setattr(owner, name, value)
+    except AttributeError:
+        return False
+    if before is None:
+        stack.callback(delattr, owner, name)
+    else:
+        stack.callback(setattr, owner, name, before)
+    return True
+
+
+def install(stack: ExitStack) -> list[str]:
+    """Returns what this NumPy does not let us replace."""
+    _set(stack, np.add, "reduce", _reduce)
+    _set(stack, np.add, "accumulate", _accumulate)
+    _set(stack, _methods, "umr_sum", _reduce)
+    x = np.ones(2)
+    probes = {"sum": x.sum, "add.reduce": lambda: np.sum(x), "cumsum": x.cumsum}
+    for name, operation in ("mean", _core.MEAN), ("var", _core.VARIANCE), ("std", _core.STD):
+        skipping = getattr(np, f"nan{name}")
+        probes |= {name: getattr(x, name), f"nan{name}": lambda f=skipping: f(x)}  # type: ignore[misc]
+        for label, function in (
+            (name, getattr(_methods, f"_{name}", None)),
+            (f"nan{name}", getattr(skipping, "__wrapped__", None)),
+        ):
+            if isinstance(function, FunctionType) and function.__closure__ is None:
+                _divert(stack, function, label, operation)
+
+    lacking = []
+    for name, probe in probes.items():
+        calls.update(dict.fromkeys(probes, 0))
+        probe()
+        lacking += [name] * (calls["sum" if name == "add.reduce" else name] == 0)
+    calls.update(dict.fromkeys(probes, 0))
+    stock_calls.clear()
+    return lacking

@@ -1,0 +1,142 @@
+/* Putting our loops into NumPy, and taking them out. */
+#include "loops.h"
+
+#include <dlfcn.h>
+
+/* A running loop may outlive its session, so an entry is never freed, and serves the next too. */
+static replacement table[256];
+static size_t table_length;
+
+static const struct {
+    int numpy_type;
+    sb_type type;
+    bool is_complex;
+} TYPES[] = {{NPY_HALF, SB_F16, false},
+             {NPY_FLOAT, SB_F32, false},
+             {NPY_DOUBLE, SB_F64, false},
+             {NPY_CFLOAT, SB_F32, true},
+             {NPY_CDOUBLE, SB_F64, true}};
+
+/* Threads may lose a count, which is cheaper than an atomic sum. */
+static void counted(char **operands, const npy_intp *sizes, const npy_intp *steps, void *data)
+{
+    replacement *r = data;
+    __atomic_store_n(&r->calls, __atomic_load_n(&r->calls, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
+    r->loop(r, operands, sizes, steps);
+}
+
+static void install(const replacement *r, PyUFuncGenericFunction loop, void *data)
+{
+    int types[4];
+    for (int i = 0; i < r->ufunc->nargs; i++)
+        types[i] = (unsigned char)r->ufunc->types[r->index * r->ufunc->nargs + i];
+    ((void **)r->ufunc->data)[r->index] = data;
+    (void)PyUFunc_ReplaceLoopBySignature(r->ufunc, loop, types, NULL);
+}
+
+/* The first loop whose inputs all have this type, or -1. */
+static int loop_index(const PyUFuncObject *ufunc, int numpy_type)
+{
+    for (int index = 0; index < ufunc->ntypes; index++) {
+        const char *types = ufunc->types + index * ufunc->nargs;
+        if (types[0] == numpy_type && types[ufunc->nin - 1] == numpy_type)
+            return index;
+    }
+    return -1;
+}
+
+static PyObject *adopt(PyObject *Py_UNUSED(module), PyObject *object)
+{
+    if (!PyObject_TypeCheck(object, &PyUFunc_Type))
+        return PyErr_Format(PyExc_TypeError, "expected a ufunc");
+    PyUFuncObject *ufunc = (PyUFuncObject *)object;
+    for (size_t t = 0; t < Py_ARRAY_LENGTH(TYPES) && table_length < Py_ARRAY_LENGTH(table); t++) {
+        replacement r = {.type = TYPES[t].type,
+                         .is_complex = TYPES[t].is_complex,
+                         .ufunc = ufunc,
+                         .index = loop_index(ufunc, TYPES[t].numpy_type)};
+        const char *name = ufunc->name;
+        if (r.index >= 0 &&
+            (sbi_find_product_loop(name, &r) ||
+             (r.is_complex ? sbi_find_complex_loop(name, &r)
+                           : sbi_find_real_loop(name, &r) || sbi_find_extreme_loop(name, &r)))) {
+            r.stock = ufunc->functions[r.index];
+            r.stock_data = ufunc->data[r.index];
+            Py_INCREF(object);
+            table[table_length++] = r;
+        }
+    }
+    Py_RETURN_NONE;
+}
+
+static PyArray_ArrFuncs *functions_of(int numpy_type)
+{
+    PyArray_Descr *type = PyArray_DescrFromType(numpy_type);
+    PyArray_ArrFuncs *functions = PyDataType_GetArrFuncs(type);
+    Py_DECREF(type);
+    return functions;
+}
+
+/* An unstable argsort puts equal keys in an order that follows the CPU, so the stable one stands
+ * in. */
+static void use_type_functions(bool ours)
+{
+    static PyArray_ArrFuncs stock[NPY_HALF + 1];
+    for (int numpy_type = 0; numpy_type <= NPY_HALF; numpy_type++) {
+        PyArray_ArrFuncs *functions = functions_of(numpy_type);
+        if (stock[numpy_type].getitem == NULL)
+            stock[numpy_type] = *functions;
+        functions->dotfunc = stock[numpy_type].dotfunc;
+        if (PyTypeNum_ISINTEGER(numpy_type) || PyTypeNum_ISFLOAT(numpy_type) ||
+            PyTypeNum_ISDATETIME(numpy_type))
+            functions->argsort[NPY_QUICKSORT] =
+                stock[numpy_type].argsort[ours ? NPY_STABLESORT : NPY_QUICKSORT];
+    }
+    for (size_t t = 0; ours && t < Py_ARRAY_LENGTH(TYPES); t++)
+        if (TYPES[t].type != SB_F16)
+            functions_of(TYPES[t].numpy_type)->dotfunc =
+                sbi_dot_function(TYPES[t].type, TYPES[t].is_complex);
+}
+
+static PyObject *use_loops(PyObject *Py_UNUSED(module), PyObject *flag)
+{
+    bool ours = flag == Py_True;
+    for (replacement *r = table; r < table + table_length; r++)
+        install(r, ours ? counted : r->stock, ours ? r : r->stock_data);
+    use_type_functions(ours);
+    Py_RETURN_NONE;
+}
+
+static PyObject *loop_calls(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
+{
+    PyObject *list = PyList_New((Py_ssize_t)table_length);
+    for (size_t i = 0; list != NULL && i < table_length; i++) {
+        const replacement *r = &table[i];
+        int type = (unsigned char)r->ufunc->types[r->index * r->ufunc->nargs];
+        PyObject *row =
+            Py_BuildValue("ONn", r->ufunc, PyArray_DescrFromType(type), (Py_ssize_t)r->calls);
+        if (row == NULL)
+            Py_CLEAR(list);
+        else
+            PyList_SET_ITEM(list, (Py_ssize_t)i, row);
+    }
+    return list;
+}
+
+static PyObject *file_of_symbol(PyObject *Py_UNUSED(module), PyObject *name)
+{
+    const char *text = PyUnicode_AsUTF8(name);
+    void *process = dlopen(NULL, RTLD_LAZY);
+    void *address = text != NULL ? dlsym(process, text) : NULL;
+    Dl_info found;
+    bool is_there = address != NULL && dladdr(address, &found) != 0;
+    return text == NULL ? NULL : PyUnicode_DecodeFSDefault(is_there ? found.dli_fname : "");
+}
+
+PyMethodDef sbi_numpy_methods[] = {
+    {"adopt", adopt, METH_O, NULL},
+    {"use_loops", use_loops, METH_O, NULL},
+    {"loop_calls", loop_calls, METH_NOARGS, NULL},
+    {"file_of_symbol", file_of_symbol, METH_O, NULL},
+    {0},
+};
