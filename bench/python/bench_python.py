@@ -34,6 +34,9 @@ def main() -> None:
     for name, ufunc in ("exp", samebits.exp), ("sigmoid_fast", samebits.fast.sigmoid):
         peer = c_call(f"sb_{name}_f32", medium, y)
         rows.append(row(f"{name}, 65,536", partial(ufunc, medium, y), "our C", peer, 1.1))
+    three = x[:3]
+    dots = partial(samebits.dot, three, three), partial(np.dot, three, three)
+    rows.append(row("dot, 3", dots[0], "NumPy", dots[1], 1.5))
     total = partial(samebits.sum, medium)
     rows.append(row("sum, 65,536", total, "our C", c_call("sb_sum_f32", medium), 1.1))
     sigmoid, expit = partial(samebits.sigmoid, medium), partial(scipy.special.expit, medium)

@@ -40,3 +40,17 @@ custom_target(
   install_dir: package_dir,
   install_tag: 'runtime',
 )
+
+# Debian's notice for Highway refers to the Apache licence's text.
+licences = {
+  'SLEEF': '/usr/share/doc/libsleef-dev/copyright',
+  'HIGHWAY': '/usr/share/doc/libhwy-dev/copyright',
+  'APACHE-2.0': '/usr/share/common-licenses/Apache-2.0',
+}
+foreach name, file : licences
+  if fs.is_file(file)
+    install_data(file, rename: name + '-LICENSE', install_dir: package_dir / 'licenses', install_tag: 'runtime')
+  else
+    warning(file, 'is missing, so this build lacks a licence that it needs before it is passed on')
+  endif
+endforeach

@@ -59,6 +59,24 @@ static bool join(PyArrayObject *array, int first, int end, size_t *size, ptrdiff
     return true;
 }
 
+/* One axis, or a tuple of neighbours in order. */
+static bool read_axes(PyObject *object, int axes, int *first, int *end)
+{
+    bool many = PyTuple_CheckExact(object);
+    Py_ssize_t count = many ? PyTuple_GET_SIZE(object) : 1;
+    for (Py_ssize_t i = 0; i < count; i++) {
+        PyObject *item = many ? PyTuple_GET_ITEM(object, i) : object;
+        int overflow = 0;
+        long axis = PyLong_CheckExact(item) ? PyLong_AsLongAndOverflow(item, &overflow) : axes;
+        axis += axis < 0 ? axes : 0;
+        if (overflow != 0 || axis < 0 || axis >= axes || (i > 0 && axis != *end))
+            return false;
+        *first = i == 0 ? (int)axis : *first;
+        *end = (int)axis + 1;
+    }
+    return count > 0;
+}
+
 /* Lets other threads run, unless the work is shorter than that takes. */
 static sb_status run(const sb_reduce_args *args)
 {
@@ -91,24 +109,23 @@ static sb_reduce_args one_line(sb_reduction operation, PyArrayObject *x)
 static PyObject *reduce_plain(PyObject *Py_UNUSED(module), PyObject *const *given, Py_ssize_t count)
 {
     if (count != 5 || !is_plain(given[1]) || !PyBool_Check(given[3]) ||
-        (given[2] != Py_None && !PyLong_CheckExact(given[2])) ||
         (!PyLong_CheckExact(given[4]) && !PyFloat_Check(given[4])))
         Py_RETURN_NONE;
     PyArrayObject *x = (PyArrayObject *)given[1];
     sb_reduce_args args = one_line((sb_reduction)PyLong_AsLong(given[0]), x);
     bool whole = given[2] == Py_None, keeps = given[3] == Py_True,
          scans = args.operation == SB_CUMSUM;
-    long axes = PyArray_NDIM(x), axis = whole ? 0 : PyLong_AsLong(given[2]);
+    int axes = PyArray_NDIM(x), first = 0, end = axes;
     args.correction = PyFloat_AsDouble(given[4]);
     if (PyErr_Occurred())
         return NULL;
-    if (axis < -axes || axis >= axes || args.operation == SB_ARGMIN || args.operation == SB_ARGMAX)
+    if (axes == 0 || args.operation == SB_ARGMIN || args.operation == SB_ARGMAX ||
+        (scans && PyTuple_Check(given[2])) || !(whole || read_axes(given[2], axes, &first, &end)))
         Py_RETURN_NONE;
-    int first = (int)(axis < 0 ? axis + axes : axis), end = whole ? (int)axes : first + 1;
     if (!(whole && !scans && PyArray_ISONESEGMENT(x)) &&
         !(join(x, 0, first, &args.outer, &args.x_strides[0]) &&
           join(x, first, end, &args.n, &args.x_strides[1]) &&
-          join(x, end, (int)axes, &args.inner, &args.x_strides[2])))
+          join(x, end, axes, &args.inner, &args.x_strides[2])))
         Py_RETURN_NONE;
     if (end - first == axes && !keeps && !scans)
         return to_scalar(args, x);

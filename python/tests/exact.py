@@ -43,6 +43,34 @@ def root(value):
     return (whole + (0 if whole * whole == scaled else Fraction(1, 2))) / Fraction(2**1200)
 
 
+def variance(x, ddof=0):
+    mean = sum(x) / len(x)
+    return sum((value - mean) ** 2 for value in x) / (len(x) - ddof)
+
+
+MODELS = {
+    "sum": sum,
+    "mean": lambda x: sum(x) / len(x),
+    "var": variance,
+    "std": lambda x: root(variance(x)),
+    "norm": lambda x: root(sum(value * value for value in x)),
+    "min": min,
+    "max": max,
+}
+
+
+def by_lines(model, array, axis, mask=True):
+    """The model's result for each line, on the elements that the mask keeps, rounded once."""
+    axes = range(array.ndim) if axis is None else np.atleast_1d(axis).astype(int) % array.ndim
+    order = [a for a in range(array.ndim) if a not in axes] + list(axes)
+    x, kept = array.transpose(order), np.broadcast_to(mask, array.shape).transpose(order)
+    result = np.empty(x.shape[: x.ndim - len(axes)], array.dtype)
+    for index in np.ndindex(result.shape):
+        line = np.asarray(x[index])[np.asarray(kept[index])]
+        result[index] = rounded(model(fractions(line)), array.dtype)
+    return result
+
+
 def sample(shape, dtype, seed=0):
     """Values of mixed sizes and signs, so that the order of a sum matters."""
     generator = np.random.default_rng(seed)

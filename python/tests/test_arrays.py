@@ -6,7 +6,17 @@ import numpy as np
 import pytest
 import samebits
 import scipy.special
-from exact import LAYOUTS, TYPES, assert_same_bits, bits, fractions, root, rounded, sample
+from exact import (
+    LAYOUTS,
+    MODELS,
+    TYPES,
+    assert_same_bits,
+    bits,
+    fractions,
+    rounded,
+    sample,
+    variance,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
@@ -15,22 +25,6 @@ seeded = settings(max_examples=120, derandomize=True, deadline=None, database=No
 types = st.sampled_from(list(TYPES.values()))
 layouts = st.sampled_from(sorted(LAYOUTS)).map(LAYOUTS.get)
 shapes = hnp.array_shapes(min_dims=0, max_dims=4, max_side=4)
-
-
-def variance(x, ddof=0):
-    mean = sum(x) / len(x)
-    return sum((value - mean) ** 2 for value in x) / (len(x) - ddof)
-
-
-MODELS = {
-    samebits.sum: sum,
-    samebits.mean: lambda x: sum(x) / len(x),
-    samebits.var: variance,
-    samebits.std: lambda x: root(variance(x)),
-    samebits.norm: lambda x: root(sum(value * value for value in x)),
-    samebits.min: min,
-    samebits.max: max,
-}
 
 
 @st.composite
@@ -53,9 +47,9 @@ def test_reductions_are_the_exact_value_rounded_once(case, layout, keepdims):
     array, axis = case
     shape = np.zeros(array.shape).sum(axis, keepdims=keepdims).shape
     lines = [fractions(array.flat[line]) for line in lines_of(array, axis)]
-    for function, model in MODELS.items():
+    for name, model in MODELS.items():
         expected = np.reshape([rounded(model(line), array.dtype) for line in lines], shape)
-        got = function(layout(array), axis=axis, keepdims=keepdims)
+        got = getattr(samebits, name)(layout(array), axis=axis, keepdims=keepdims)
         assert isinstance(got, np.ndarray) == bool(shape)
         assert_same_bits(got, expected)
 
@@ -217,7 +211,7 @@ ONES = np.ones((2, 3), np.float32)
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda: samebits.sum([1, 2]), TypeError, "no sum for int64; it has float16, bfloat16, "),
+        (lambda: samebits.sum(["a"]), TypeError, "no sum for <U1; it has float16, bfloat16, "),
         (lambda: samebits.sum(np.ma.ones(2)), TypeError, "masked"),
         (lambda: samebits.layer_norm(np.ones(3)), TypeError, "no layer_norm for float64"),
         (lambda: samebits.matmul(ONES, ONES.T, np.empty((2, 2), "f2")), TypeError, "float16"),

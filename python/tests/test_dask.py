@@ -126,8 +126,8 @@ def test_results_in_one_graph_do_not_share_keys() -> None:
 
 def test_bad_arguments_fail_before_anything_runs() -> None:
     x = da.ones(6, chunks=2)
-    with pytest.raises(TypeError, match="no sum for int64; it has float16"):
-        sd.sum(x.astype(np.int64))
+    with pytest.raises(TypeError, match="no sum for object; it has float16"):
+        sd.sum(x.astype(object))
     with pytest.raises(np.exceptions.AxisError):
         sd.mean(x, axis=1)
     with pytest.raises(ValueError, match="6 is not 1"):

@@ -11,8 +11,8 @@ from exact import BFLOAT16, LAYOUTS, TYPES, assert_same_bits, bits, sample
 UFUNCS = [
     value
     for module in (samebits, samebits.fast)
-    for value in vars(module).values()
-    if isinstance(value, np.ufunc) and value.nout == 1
+    for name, value in vars(module).items()
+    if isinstance(value, np.ufunc) and value.nout == 1 and value.__name__.startswith(name)
 ]
 CASES = Path(__file__).parents[2] / "tests/data/elementwise.tsv"
 
@@ -42,7 +42,7 @@ def test_every_function_is_there():
 
 @pytest.mark.parametrize("ufunc", UFUNCS, ids=lambda ufunc: ufunc.__name__)
 def test_an_element_has_the_bits_it_has_alone_in_every_layout(ufunc):
-    for signature in ufunc.types:
+    for signature in (types for types in ufunc.types if types[0] in "efd"):
         arguments = [sample((5, 7), signature[0], seed) for seed in range(ufunc.nin)]
         alone = [ufunc(*values) for values in zip(*(x.flat for x in arguments), strict=True)]
         for layout in LAYOUTS.values():
@@ -99,7 +99,7 @@ def test_reduce_and_accumulate_feed_results_back():
         (samebits.fast.sin, "f8", "no sin_fast for float64; it has float32$"),
         (samebits.fast.exp, "f2", "no exp_fast for float16; it has float32, float64$"),
         (samebits.fast.gelu, BFLOAT16, "no gelu_fast for bfloat16; it has float32$"),
-        (samebits.exp, "i8", "no exp for int64"),
+        (samebits.exp, "m8[s]", "no exp for timedelta64"),
         (samebits.exp, "c8", "no exp for complex64"),
         (samebits.exp, "O", "no exp for object"),
     ],

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import unittest
 
 from harness import COMMAND, DROPIN, InFolder
@@ -70,6 +71,19 @@ class Run(InFolder):
         self.assertEqual(list((self.folder / "tmp").iterdir()), [])
         self.assertIn("no math symbol", self.samebits("run", "--report", "true")[1])
 
+    def test_python_keeps_its_sitecustomize_and_says_if_it_lacks_the_package(self):
+        (self.folder / "sitecustomize.py").write_text("print('own'); marker = 7")
+        (self.folder / "numpy.py").touch()
+        (self.folder / "samebits.py").write_text("raise ImportError(name='samebits')")
+        script = (
+            "import sitecustomize as s, sys; print(s.marker, 'samebits-python' in str(sys.path))"
+        )
+        for imports, complaint in ("", False), ("import numpy; ", True):
+            command = ["run", COMMAND, "run", sys.executable, "-c", imports + script]
+            out, err = self.samebits(*command, PYTHONPATH=str(self.folder))
+            self.assertEqual(out.split(), ["own", "7", "False"])
+            self.assertEqual("lacks the samebits package" in err, complaint, err)
+
     def test_it_says_when_it_cannot_work(self):
         static = self.build("gcc", "sincos.c", "-static")
         setuid = self.build("gcc", "sincos.c")
@@ -120,6 +134,8 @@ class Run(InFolder):
         for name in "libsamebits-blas.so.0", "libsamebits-lapack.so.0":
             self.assertIn(f"{name} is missing", self.call(*command, status=2)[1])
             shutil.copy(DROPIN.parent / name, root / "src/dropin")
+        self.assertIn("sitecustomize.py is missing", self.call(*command, status=2)[1])
+        shutil.copytree(DROPIN.parent / "samebits-python", root / "src/dropin/samebits-python")
         self.assertIn(os.path.realpath(copy), self.call(*command)[0])
 
 

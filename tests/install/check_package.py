@@ -59,6 +59,21 @@ def its_command_runs_programs_on_its_drop_in() -> None:
         assert set(re.findall(r"PATH\).*\[(.*?)/?\]", dynamic)) <= {"$ORIGIN"}, dynamic
 
 
+def its_command_turns_on_numpy_and_leaves_nothing_out_of_reach() -> None:
+    script = (
+        "import numpy as np, sys; ours = sys.modules['samebits.numpy'];"
+        "print(np.sum([1e30, 1, -1e30]), np.linalg.solve([[2]], [1]), ours.report().out_of_reach)"
+    )
+    command = [Path(sys.prefix) / "bin/samebits", "run", "--", sys.executable, "-c", script]
+    assert subprocess.check_output(command, text=True) == "1.0 [0.5] []\n"
+
+
+def it_carries_the_licences() -> None:
+    words = {"HIGHWAY": "Apache-2.0", "SLEEF": "Boost", "APACHE-2.0": "TERMS AND CONDITIONS"}
+    for name, text in words.items():
+        assert text in (PACKAGE / f"licenses/{name}-LICENSE").read_text(), name
+
+
 def no_path_of_the_build_stays_in_it(checkout: str) -> None:
     for library in PACKAGE.glob("*.so"):
         dynamic = subprocess.check_output(["readelf", "-d", library], text=True)
@@ -75,5 +90,7 @@ it_computes()
 it_has_simd_if_the_cpu_does()
 it_loads_its_own_sleef_and_no_other()
 its_command_runs_programs_on_its_drop_in()
+its_command_turns_on_numpy_and_leaves_nothing_out_of_reach()
+it_carries_the_licences()
 no_path_of_the_build_stays_in_it(sys.argv[1])
 print("samebits", samebits.__version__, "runs on", *samebits.targets())

@@ -48,7 +48,7 @@ export_released_library() {
 run_python_benchmark() {
     export_library SAMEBITS_LIBRARY bench samebits
     export_library SAMEBITS_TIMER bench timer
-    if [[ $1 == */bench_blas.py ]]; then
+    if [[ $1 == */bench_blas.py || $1 == */bench_numpy.py ]]; then
         need_wheels
         build bench
         export SAMEBITS_COMMAND=$WORK/bench/$COMMAND SAMEBITS_WHEELS_PYTHON=$WORK/wheels/bin/python

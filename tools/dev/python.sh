@@ -23,13 +23,6 @@ need_torch() {
     fi
 }
 
-# NumPy and SciPy as PyPI has them, each with an OpenBLAS of its own.
-need_wheels() {
-    if ! was_made_with wheels numpy scipy || ! python_works "$WORK/wheels" numpy scipy; then
-        pip_environment wheels numpy scipy
-    fi
-}
-
 pip_install() {
     "$VENV/bin/python" -m pip install -q --disable-pip-version-check "$@" >&2
 }

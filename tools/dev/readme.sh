@@ -57,13 +57,17 @@ follow_readme() {
     bare_debian remove
 }
 
-verify_readme() {
+make_bare_debian() {
     has_command apt-get || die "this step takes its system from Debian's packages"
     need debootstrap debian-archive-keyring git python3 python3-pip
     say "making a bare Debian 12 in $BARE/root; downloads stay in $BARE/downloads"
     mkdir -p "$BARE"
     bare_debian create "$(debian_mirror)" "$((UID == 0 ? 1000 : UID))"
     copy_download_settings
+}
+
+verify_readme() {
+    make_bare_debian
     copy_checkout
     check "the README, on a bare Debian 12" follow_readme
 }

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # ./dev verify.
 
-readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long lapack python pip
-    readme fuzz coefficients rounding)
+readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long lapack python numpy
+    pip wheel readme fuzz coefficients rounding)
 
 list_verify_steps() {
     cat <<'END'
@@ -15,6 +15,8 @@ avx512      the fingerprint on AVX-512, in a Linux guest under Bochs
 long        tests that take minutes or gigabytes
 lapack      Netlib's testers of LAPACK; NumPy and SciPy from PyPI and conda-forge, and Octave
 python      the Python tests that take minutes
+numpy       NumPy's own tests, and everyday work in SciPy, scikit-learn, pandas and xarray
+wheel       the manylinux wheel, on a Debian 12 with nothing but Python; needs root
 pip         pip installs the folder, a git URL, the sdist and a wheel, and names what is missing
 readme      the README from top to bottom, on a bare Debian 12; needs root
 fuzz        libFuzzer on values files, saved accumulators and saved streams
@@ -79,15 +81,14 @@ verify_long() {
 }
 
 verify_lapack() {
-    local environment=(conda-scipy numpy scipy 'libblas=*=*openblas')
     need_tests liblapack-test octave libopenblas-dev
     need_wheels
-    was_made_with "${environment[@]}" || conda_environment "${environment[@]}"
+    need_conda_science
     configure_release
     build release
     check lapack env "SAMEBITS_COMMAND=$WORK/release/$COMMAND" \
         "SAMEBITS_DROPIN=$WORK/release/src/dropin/libsamebits-libm.so" \
-        "SAMEBITS_PYTHONS=$WORK/wheels/bin/python:$WORK/conda-scipy/bin/python" \
+        "SAMEBITS_PYTHONS=$WORK/wheels/bin/python:$WORK/conda-science/bin/python" \
         python3 -B tests/dropin/test_lapack.py
 }
 

@@ -71,8 +71,46 @@ def _overwritten(
     return result
 
 
+def _alone(
+    name: str, operation: int, a: Any, axis: Any, dtype: Any, keepdims: Any, ddof: Any
+) -> Any:
+    """The result of a plain call if it is finite, and else None."""
+    skip_nan = name[0] == "n"
+    result = None
+    if (dtype is None or dtype is getattr(a, "dtype", None)) and not skip_nan:
+        result = _core.reduce_plain(operation, a, axis, keepdims, ddof)
+    if result is None and type(a) is np.ndarray and a.size > (0 if skip_nan else 1000):
+        scans = operation == _core.CUMSUM
+        if type(keepdims) is not bool or type(ddof) is not int or (scans and type(axis) is not int):
+            return None
+        try:
+            axes, own = axes_of(a, axis), a.dtype if dtype is None else np.dtype(dtype)
+        except (TypeError, ValueError):
+            return None
+        if a.dtype.char not in "fd" or own.char not in ("d", a.dtype.char) or type(axis) is list:
+            return None
+        result = exactly(name, operation, a, axes, own, ddof, True, skip_nan)
+        result = (result if keepdims or scans else result.squeeze(axes))[()]
+    if result is None or not _core.is_finite(result):
+        return None
+    calls[name] += 1
+    return result
+
+
 def _only(out: Any) -> Any:
     return out[0] if type(out) is tuple and len(out) == 1 else out
+
+
+def _named(
+    names: tuple[str, ...], arguments: tuple[Any, ...], options: dict[str, Any]
+) -> dict[str, Any] | None:
+    """All arguments by name; or None if they do not fit, which is for NumPy to say."""
+    named = dict(zip(names, arguments, strict=False))
+    for name, value in options.items():
+        if name in named or name not in names:
+            return None
+        named[name] = value
+    return named if len(arguments) <= len(names) else None
 
 
 def _sum_from(initial: Any, x: Array, axes: tuple[int, ...], dtype: Any, where: Any) -> Array:
@@ -91,11 +129,9 @@ def _reduce(
     initial: Any = _NO_VALUE, where: Any = True,
 ) -> Any:  # fmt: skip
     if out is None and where is True and initial is _NO_VALUE:
-        if dtype is None or dtype is getattr(array, "dtype", None):
-            result = _core.reduce_plain(_core.SUM, array, axis, keepdims, 0)
-            if result is not None and _core.is_finite(result):
-                calls["sum"] += 1
-                return result
+        result = _alone("sum", _core.SUM, array, axis, dtype, keepdims, 0)
+        if result is not None:
+            return result
         if dtype is None and type(array) is np.ndarray and array.dtype.kind in "biu":
             return _stock_reduce(array, axis, None, None, keepdims)
 
@@ -106,7 +142,9 @@ def _reduce(
         options |= {} if dtype is None else {"dtype": dtype}
         options |= {} if out is None else {"out": out}
         return (
-            _stock_reduce(array, **options) if axis == 0 else _stock_reduce(array, axis, **options)
+            _stock_reduce(array, **options)
+            if type(axis) is int and axis == 0
+            else _stock_reduce(array, axis, **options)
         )
 
     if not (_is_numpys(where) and _takes("sum", array, dtype, _only(out))):
@@ -122,18 +160,13 @@ def _reduce(
 
 
 def _accumulate(array: Any, *arguments: Any, **options: Any) -> Any:
-    named = dict(zip(("axis", "dtype", "out"), arguments, strict=False)) | options
+    named = _named(("axis", "dtype", "out"), arguments, options)
+    if named is None:
+        return _stock_accumulate(array, *arguments, **options)
     axis, dtype, out = named.get("axis", 0), named.get("dtype"), _only(named.get("out"))
-    if (
-        out is None
-        and dtype is None
-        and axis is not None
-        and len(arguments) + len(options) == len(named) <= 3
-        and named.keys() <= {"axis", "dtype", "out"}
-    ):
-        result = _core.reduce_plain(_core.CUMSUM, array, axis, False, 0)
-        if result is not None and _core.is_finite(result):
-            calls["cumsum"] += 1
+    if out is None and axis is not None:
+        result = _alone("cumsum", _core.CUMSUM, array, axis, dtype, False, 0)
+        if result is not None:
             return result
 
     def stock() -> Any:
@@ -150,33 +183,42 @@ def _accumulate(array: Any, *arguments: Any, **options: Any) -> Any:
     )
 
 
+def _is_own_mean(given: Any, x: Array, axis: Any, mask: Any, skip_nan: bool) -> bool:
+    """A caller may pass a variance the mean only to save time, and then expects the same result."""
+    mean = exactly("mean", _core.MEAN, x, axes_of(x, axis), None, 0, mask, skip_nan)
+    return np.array_equal(given, mean, equal_nan=True)
+
+
 def _statistic(name: str, operation: int, stock: Callable[..., Any]) -> Callable[..., Any]:
     """In place of a function such as `_var` or `nanmean`."""
     skip_nan = name.startswith("nan")
-    order = ["axis", "dtype", "out", *["ddof"] * (operation != _core.MEAN), "keepdims"]
-    known = {*order, "where", *["mean"] * (operation != _core.MEAN)}
+    varies = operation != _core.MEAN
+    names = ("axis", "dtype", "out", *["ddof"] * varies, "keepdims", "where", *["mean"] * varies)
+    names += ("correction",) * (varies and skip_nan)
 
     def ours(a: Any, *arguments: Any, **options: Any) -> Any:
-        named = dict(zip(order, arguments, strict=False)) | options if arguments else options
+        named = _named(names, arguments, options)
+        if named is None:
+            return stock(a, *arguments, **options)
+        named = {key: value for key, value in named.items() if value is not _NO_VALUE}
         get = named.get
         axis, dtype, out, where = get("axis"), get("dtype"), get("out"), get("where", True)
-        ddof = get("ddof", 0) if get("correction", _NO_VALUE) is _NO_VALUE else named["correction"]
-        centred = get("mean") is None or named["mean"] is _NO_VALUE
-        plain = dtype is None and out is None and where is True and centred and not skip_nan
-        if plain and len(arguments) + len(options) == len(named) and named.keys() <= known:
-            result = _core.reduce_plain(operation, a, axis, get("keepdims", False), ddof)
-            if result is not None and _core.is_finite(result):
-                calls[name] += 1
+        ddof, centred = get("correction", get("ddof", 0)), get("mean") is None
+        if out is None and where is True and centred and "correction" not in named:
+            result = _alone(name, operation, a, axis, dtype, get("keepdims", False), ddof)
+            if result is not None:
                 return result
 
         def theirs() -> Any:
             return stock(a, *arguments, **options)
 
-        if not (centred and _is_numpys(where) and _takes(name, a, dtype, out)):
+        if not (_is_numpys(where) and _takes(name, a, dtype, out)):
             return theirs()
         if isinstance(a, np.ma.MaskedArray) or np.ndim(ddof) > 0 or not np.isfinite(ddof):
             return theirs()
-        mask = True if where is True or where is _NO_VALUE else np.asarray(where, np.bool_)
+        mask = True if where is True else np.asarray(where, np.bool_)
+        if not (centred or _is_own_mean(named["mean"], np.asarray(a), axis, mask, skip_nan)):
+            return theirs()
 
         def values(x: Array, t: Any) -> Array:
             result = exactly(name, operation, x, axes_of(x, axis), t, ddof, mask, skip_nan)
