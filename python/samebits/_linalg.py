@@ -107,7 +107,7 @@ def vecdot(a: ArrayLike, b: ArrayLike, *, axis: int = -1) -> Any:
     complex `a` is conjugated."""
     dtype = common_type("vecdot", a, b)
     if is_integer(dtype):
-        return np.vecdot(a, b, axis=axis)
+        return np.vecdot(np.moveaxis(np.asarray(a), axis, -1), np.moveaxis(np.asarray(b), axis, -1))
     arrays = [np.conj(a), np.asarray(b)] if dtype.kind == "c" else common_floats("vecdot", a, b)
     x, y = (np.moveaxis(array, axis, -1) for array in arrays)
     _check_inner("vecdot", x, y, -1, -1)

@@ -54,7 +54,7 @@ def reduced(
     gathers = mask is not None or skip_nan or (operation <= _core.STD and not _is_lines(x, axes))
     if gathers:
         kept = [axis for axis in range(x.ndim) if axis not in axes]
-        x, mask = (v if v is None else v.transpose([*kept, *axes]) for v in (x, mask))
+        x, mask = x.transpose(*kept, *axes), None if mask is None else mask.transpose(*kept, *axes)
         if not axes:
             x, mask = x[..., None], None if mask is None else mask[..., None]
         _core.reduce_gathered(operation, x, len(kept), mask, skip_nan, y.reshape(-1), ddof)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
@@ -252,7 +252,7 @@ def _extreme(
     array = array_of(name, a)
     if where is not True:
         mask = np.broadcast_to(where, array.shape)
-        if not mask.any(axis).all():
+        if not mask.any(axes_of(array, axis)).all():
             raise ValueError(f"{name}: where leaves a line with no elements")
         ends = (array.min(), array.max()) if is_integer(array.dtype) else (-np.inf, np.inf)
         array = np.where(mask, array, array.dtype.type(ends[name == "min"]))
@@ -318,7 +318,7 @@ def cumsum(
 
 def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int = 0) -> Array:
     """`numpy.bincount`. The weights of each bin are summed exactly, and rounded once to float64."""
-    counts = np.bincount(x, minlength=minlength)
+    counts = np.bincount(cast(Any, x), minlength=minlength)
     if weights is None:
         return counts
     groups = np.ascontiguousarray(x, np.int64)

@@ -33,6 +33,4 @@ def install(stack: ExitStack) -> list[str]:
         for ufunc, dtype, _ in before:
             ufunc(*[np.ones((2, 2), dtype)] * ufunc.nin)
     pairs = zip(before, _core.loop_calls(), strict=True)
-    lacking = sorted({old[0].__name__ for old, new in pairs if old[2] == new[2]})
-    keys = np.arange(300.0) % 3
-    return lacking + ["argsort"] * (keys.argsort() != keys.argsort(kind="stable")).any().item()
+    return sorted({old[0].__name__ for old, new in pairs if old[2] == new[2]})

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._sessions import Session, Switch
-from . import _loops, _sums
+from . import _loops, _sorts, _sums
 
 
 class NotReproducibleError(RuntimeError):
@@ -54,6 +54,7 @@ _calls_before: Counter[str] = Counter()
 def _turn_on(stack: ExitStack) -> None:
     global _calls_before
     _hooks_lacking[:] = _loops.install(stack) + _sums.install(stack)
+    _sorts.install(stack)
     _calls_before = _loops.calls()
 
 

@@ -9,6 +9,7 @@ import inspect
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -23,7 +24,8 @@ stock_calls: Counter[str] = Counter()
 
 _NO_VALUE: Any = np._NoValue  # type: ignore[attr-defined]
 _methods: Any = importlib.import_module("numpy._core._methods")
-_stock_reduce, _stock_accumulate = np.add.reduce, np.add.accumulate
+_stock_reduce: Any = np.add.reduce
+_stock_accumulate: Any = np.add.accumulate
 
 
 def _is_numpys(value: object) -> bool:
@@ -267,10 +269,11 @@ def install(stack: ExitStack) -> list[str]:
     _set(stack, np.add, "accumulate", _accumulate)
     _set(stack, _methods, "umr_sum", _reduce)
     x = np.ones(2)
-    probes = {"sum": x.sum, "add.reduce": lambda: np.sum(x), "cumsum": x.cumsum}
+    probes: dict[str, Callable[[], Any]] = {"sum": x.sum, "cumsum": x.cumsum}
+    probes["add.reduce"] = partial(np.sum, x)
     for name, operation in ("mean", _core.MEAN), ("var", _core.VARIANCE), ("std", _core.STD):
         skipping = getattr(np, f"nan{name}")
-        probes |= {name: getattr(x, name), f"nan{name}": lambda f=skipping: f(x)}  # type: ignore[misc]
+        probes |= {name: getattr(x, name), f"nan{name}": partial(skipping, x)}
         for label, function in (
             (name, getattr(_methods, f"_{name}", None)),
             (f"nan{name}", getattr(skipping, "__wrapped__", None)),

@@ -77,25 +77,14 @@ static PyArray_ArrFuncs *functions_of(int numpy_type)
     return functions;
 }
 
-/* An unstable argsort puts equal keys in an order that follows the CPU, so the stable one stands
- * in. */
-static void use_type_functions(bool ours)
+static void use_dots(bool ours)
 {
-    static PyArray_ArrFuncs stock[NPY_HALF + 1];
-    for (int numpy_type = 0; numpy_type <= NPY_HALF; numpy_type++) {
-        PyArray_ArrFuncs *functions = functions_of(numpy_type);
-        if (stock[numpy_type].getitem == NULL)
-            stock[numpy_type] = *functions;
-        functions->dotfunc = stock[numpy_type].dotfunc;
-        if (PyTypeNum_ISINTEGER(numpy_type) || PyTypeNum_ISFLOAT(numpy_type) ||
-            PyTypeNum_ISDATETIME(numpy_type))
-            functions->argsort[NPY_QUICKSORT] =
-                stock[numpy_type].argsort[ours ? NPY_STABLESORT : NPY_QUICKSORT];
+    static PyArray_DotFunc *stock[sizeof TYPES / sizeof *TYPES];
+    for (size_t t = 1; t < Py_ARRAY_LENGTH(TYPES); t++) { /* float16's is one plain loop */
+        PyArray_ArrFuncs *functions = functions_of(TYPES[t].numpy_type);
+        stock[t] = stock[t] != NULL ? stock[t] : functions->dotfunc;
+        functions->dotfunc = ours ? sbi_dot_function(TYPES[t].type, TYPES[t].is_complex) : stock[t];
     }
-    for (size_t t = 0; ours && t < Py_ARRAY_LENGTH(TYPES); t++)
-        if (TYPES[t].type != SB_F16)
-            functions_of(TYPES[t].numpy_type)->dotfunc =
-                sbi_dot_function(TYPES[t].type, TYPES[t].is_complex);
 }
 
 static PyObject *use_loops(PyObject *Py_UNUSED(module), PyObject *flag)
@@ -103,7 +92,7 @@ static PyObject *use_loops(PyObject *Py_UNUSED(module), PyObject *flag)
     bool ours = flag == Py_True;
     for (replacement *r = table; r < table + table_length; r++)
         install(r, ours ? counted : r->stock, ours ? r : r->stock_data);
-    use_type_functions(ours);
+    use_dots(ours);
     Py_RETURN_NONE;
 }
 
@@ -123,6 +112,17 @@ static PyObject *loop_calls(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arg
     return list;
 }
 
+/* Python refuses to set an attribute of a type that C defines. */
+static PyObject *set_array_method(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *name = NULL, *method = NULL;
+    if (!PyArg_ParseTuple(arguments, "UO", &name, &method) ||
+        PyDict_SetItem(PyArray_Type.tp_dict, name, method) < 0)
+        return NULL;
+    PyType_Modified(&PyArray_Type);
+    Py_RETURN_NONE;
+}
+
 static PyObject *file_of_symbol(PyObject *Py_UNUSED(module), PyObject *name)
 {
     const char *text = PyUnicode_AsUTF8(name);
@@ -137,6 +137,7 @@ PyMethodDef sbi_numpy_methods[] = {
     {"adopt", adopt, METH_O, NULL},
     {"use_loops", use_loops, METH_O, NULL},
     {"loop_calls", loop_calls, METH_NOARGS, NULL},
+    {"set_array_method", set_array_method, METH_VARARGS, NULL},
     {"file_of_symbol", file_of_symbol, METH_O, NULL},
     {0},
 };
