@@ -131,11 +131,8 @@ static const char *line_at(const array_view *view, size_t line)
 
 static sb_status add_numbers(sb_accumulator *total, const array_view *x, size_t line)
 {
-    sbi_gatherer g;
-    g.type = x->type;
-    g.skips_nan = true;
-    g.total = total;
-    g.count = 0;
+    double buffer[1024];
+    sbi_gatherer g = {x->type, true, total, 0, Py_ARRAY_LENGTH(buffer), buffer};
     npy_intp step = x->strides[1] * (npy_intp)sb_type_size(x->type);
     sb_status status = sbi_gather_run(&g, x->shape[1], line_at(x, line), step, NULL, 0);
     return status == SB_OK ? sbi_flush_gathered(&g) : status;

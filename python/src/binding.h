@@ -93,8 +93,8 @@ typedef struct {
     sb_type type;
     bool skips_nan;
     sb_accumulator *total;
-    size_t count;
-    double buffer[4096];
+    size_t count, room; /* in elements */
+    void *buffer;
 } sbi_gatherer;
 
 /* Steps are in bytes, and the mask may be null. */

@@ -1,5 +1,5 @@
 /* Reductions of lines that are no single run: over axes that do not join, under a mask, or without
- * the NaNs. A line passes through a small buffer, so nothing is copied whole. */
+ * the NaNs. A line passes through a buffer of 1 MB at most, so nothing is copied whole. */
 #include "binding.h"
 
 #include "src/base/compiler.h"
@@ -52,9 +52,10 @@ SBI_INLINE size_t gather(size_t size, uint64_t most, size_t n, const char *x, np
 sb_status sbi_gather_run(sbi_gatherer *g, size_t n, const char *x, npy_intp step, const char *mask,
                          npy_intp mask_step)
 {
-    size_t size = sb_type_size(g->type), room = sizeof g->buffer / size;
+    size_t size = sb_type_size(g->type), room = g->room;
     uint64_t infinity = g->type == SB_BF16 ? 0x7f80 : infinity_bits(size);
     uint64_t most = g->skips_nan ? infinity : UINT64_MAX;
+    bool takes_all = mask == NULL && !g->skips_nan && step == (npy_intp)size;
     mask_step = mask != NULL ? mask_step : 0;
     mask = mask != NULL ? mask : "\1";
     while (n > 0) {
@@ -63,7 +64,10 @@ sb_status sbi_gather_run(sbi_gatherer *g, size_t n, const char *x, npy_intp step
             return status;
         size_t count = Py_MIN(n, room - g->count);
         char *to = (char *)g->buffer + g->count * size;
-        g->count += size == 8   ? gather(8, most, count, x, step, mask, mask_step, to)
+        if (takes_all)
+            memcpy(to, x, count * size);
+        g->count += takes_all   ? count
+                    : size == 8 ? gather(8, most, count, x, step, mask, mask_step, to)
                     : size == 4 ? gather(4, most, count, x, step, mask, mask_step, to)
                                 : gather(2, most, count, x, step, mask, mask_step, to);
         n -= count;
@@ -125,7 +129,7 @@ PyObject *sbi_reduce_gathered(PyObject *Py_UNUSED(module), PyObject *arguments)
                           &skips_nan, sbi_parse_output, &y, &correction))
         return NULL;
     mask = (PyObject *)mask == Py_None ? NULL : mask;
-    sbi_gatherer g;
+    sbi_gatherer g = {0};
     if (!sbi_float_type_of(PyArray_TYPE(x), &g.type) || !PyArray_ISBEHAVED_RO(x) || kept < 0 ||
         kept >= PyArray_NDIM(x) || operation == SB_DOT || (unsigned)operation > SB_STD ||
         !y.is_float ||
@@ -134,7 +138,13 @@ PyObject *sbi_reduce_gathered(PyObject *Py_UNUSED(module), PyObject *arguments)
          (!PyArray_Check(mask) || PyArray_TYPE(mask) != NPY_BOOL || !PyArray_SAMESHAPE(mask, x))))
         return sbi_mismatch("reduce_gathered");
 
+    enum { MOST_BYTES = 1 << 20 };
+    size_t size = sb_type_size(g.type), lines = sbi_element_count(&y);
     g.skips_nan = skips_nan;
+    g.room = Py_MIN((size_t)PyArray_SIZE(x) / Py_MAX(lines, 1) + 2, MOST_BYTES / size);
+    g.buffer = PyMem_Malloc(g.room * size);
+    if (g.buffer == NULL)
+        return PyErr_NoMemory();
     sb_reduce_args args = sb_reduce_args_for((sb_reduction)operation, g.type);
     args.x = g.buffer;
     args.result = y.data;
@@ -144,9 +154,10 @@ PyObject *sbi_reduce_gathered(PyObject *Py_UNUSED(module), PyObject *arguments)
     sb_status status = sb_accumulator_new(
         operation <= SB_MEAN ? SB_ACCUMULATE_SUM : SB_ACCUMULATE_MOMENTS, &g.total);
     if (status == SB_OK) {
-        status = reduce_lines(&g, args, x, mask, kept, sbi_element_count(&y));
+        status = reduce_lines(&g, args, x, mask, kept, lines);
         sb_accumulator_free(g.total);
     }
     PyEval_RestoreThread(thread);
+    PyMem_Free(g.buffer);
     return sbi_none_or_raise(status);
 }

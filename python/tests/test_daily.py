@@ -59,7 +59,7 @@ def test_python_integers_work_and_sum_exactly():
 @pytest.mark.parametrize("dtype", TYPES.values())
 @pytest.mark.parametrize("name", ["sum", "mean", "var", "std"])
 def test_masks_and_nans_leave_elements_out(name, dtype):
-    for shape, axes in ((4, 5, 6), [None, 0, 2, (0, 2)]), ((2, 9000), [1]):
+    for shape, axes in ((4, 5, 6), [None, 0, 2, (0, 2)]), ((2, 3000), [1]):
         x = sample(shape, dtype)
         mask = sample(shape, "f4", 1) > -2
         holed = np.where(mask, x, dtype.type(np.nan))
@@ -71,6 +71,15 @@ def test_masks_and_nans_leave_elements_out(name, dtype):
             for chunks in (2, -1) if x.size < 999 else (700,):
                 lazy = getattr(sd, f"nan{name}")(da.from_array(holed, chunks), axis)
                 assert_same_bits(lazy.compute(), expected)
+
+
+def test_a_line_longer_than_the_buffer_has_the_same_result():
+    x = sample((2, 3, 100_000), "f8")
+    line, mask = x[:, 1].ravel(), x > -1
+    for name in "sum", "var":
+        function = getattr(samebits, name)
+        assert_same_bits(function(x, (0, 2))[1], function(line))
+        assert_same_bits(function(x, (0, 2), where=mask)[1], function(line[line > -1]))
 
 
 def test_extremes_take_a_mask():

@@ -94,7 +94,7 @@ def test_types_warnings_and_errors_stay_numpys(call):
 
 
 def test_a_contiguous_array_is_never_copied():
-    x = np.ones((64, 3, 64, 64))
+    x = np.ones((256, 3, 64, 128))
     with sn.enable():
         for array in x, x.T:
             tracemalloc.start()

@@ -103,6 +103,11 @@ def _only(out: Any) -> Any:
     return out[0] if type(out) is tuple and len(out) == 1 else out
 
 
+def _given(**values_and_defaults: tuple[Any, Any]) -> dict[str, Any]:
+    """A class that takes over a ufunc sees only the arguments that were passed."""
+    return {name: pair[0] for name, pair in values_and_defaults.items() if pair[0] is not pair[1]}
+
+
 def _named(
     names: tuple[str, ...], arguments: tuple[Any, ...], options: dict[str, Any]
 ) -> dict[str, Any] | None:
@@ -136,19 +141,11 @@ def _reduce(
             return result
         if dtype is None and type(array) is np.ndarray and array.dtype.kind in "biu":
             return _stock_reduce(array, axis, None, None, keepdims)
-
-    def stock() -> Any:
-        options = {} if where is True else {"where": where}
-        options |= {} if initial is _NO_VALUE else {"initial": initial}
-        options |= {} if keepdims is False else {"keepdims": keepdims}
-        options |= {} if dtype is None else {"dtype": dtype}
-        options |= {} if out is None else {"out": out}
-        return (
-            _stock_reduce(array, **options)
-            if type(axis) is int and axis == 0
-            else _stock_reduce(array, axis, **options)
-        )
-
+    options = _given(
+        axis=(axis, 0), dtype=(dtype, None), out=(out, None), keepdims=(keepdims, False)
+    )
+    options |= _given(initial=(initial, _NO_VALUE), where=(where, True))
+    stock = partial(_stock_reduce, array, **options)
     if not (_is_numpys(where) and _takes("sum", array, dtype, _only(out))):
         return stock()
     mask = where if where is True else np.asarray(where, np.bool_)
@@ -161,19 +158,13 @@ def _reduce(
     )
 
 
-def _accumulate(array: Any, *arguments: Any, **options: Any) -> Any:
-    named = _named(("axis", "dtype", "out"), arguments, options)
-    if named is None:
-        return _stock_accumulate(array, *arguments, **options)
-    axis, dtype, out = named.get("axis", 0), named.get("dtype"), _only(named.get("out"))
+def _accumulate(array: Any, axis: Any = 0, dtype: Any = None, out: Any = None) -> Any:
     if out is None and axis is not None:
         result = _alone("cumsum", _core.CUMSUM, array, axis, dtype, False, 0)
         if result is not None:
             return result
-
-    def stock() -> Any:
-        return _stock_accumulate(array, *arguments, **options)
-
+    options = _given(axis=(axis, 0), dtype=(dtype, None), out=(out, None))
+    stock, out = partial(_stock_accumulate, array, **options), _only(out)
     if not _takes("cumsum", array, dtype, out):
         return stock()
     return _overwritten(

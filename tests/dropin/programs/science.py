@@ -41,7 +41,7 @@ def gaussian_mixture():
 def perceptron():
     model = neural_network.MLPClassifier(40, "tanh", random_state=0)
     for _ in range(5):
-        model.partial_fit(X.astype(np.float32), LABELS, [False, True])
+        model.partial_fit(X.astype(np.float32), LABELS, classes=[False, True])
     return model.coefs_
 
 
