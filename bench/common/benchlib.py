@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import subprocess
 from collections.abc import Callable, Sequence
 from ctypes import c_bool, c_double, c_size_t, c_void_p
 
@@ -50,6 +51,30 @@ def time_interleaved(
     if errors:
         raise errors[0]
     return list(ns)
+
+
+def start_python(
+    python: str, samebits: str | None = None, threads: int = 1
+) -> Callable[[str], None]:
+    """Starts a Python, under `samebits run` if that command is given. Returns a function that has
+    it run a line."""
+    serve = "import sys\nfor line in sys.stdin:\n    exec(line)\n    print(flush=True)"
+    names = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "SAMEBITS_THREADS"
+    worker = subprocess.Popen(
+        [*([samebits, "run", "--"] if samebits else []), python, "-Wignore", "-c", serve],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | dict.fromkeys(names, str(threads)),
+        text=True,
+    )
+
+    def run(line: str) -> None:
+        assert worker.stdin and worker.stdout
+        print(line, file=worker.stdin, flush=True)
+        if not worker.stdout.readline():
+            raise RuntimeError(f"this failed: {line}")
+
+    return run
 
 
 def at_most(ratio: float, limit: float) -> list[str]:

@@ -4,24 +4,28 @@ A drop-in takes over a whole process, so each side is a process of its own, and 
 """
 
 import os
-import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
 
-from benchlib import VERDICT_COLUMNS, at_least, at_most, load_library, print_table, time_interleaved
+from benchlib import (
+    VERDICT_COLUMNS,
+    at_least,
+    at_most,
+    load_library,
+    print_table,
+    start_python,
+    time_interleaved,
+)
 
-WORKER = """
-import sys, numpy as np, scipy.linalg as sl, scipy.linalg.blas as blas
+OPERANDS = """
+import numpy as np, scipy.linalg as sl, scipy.linalg.blas as blas
 normal = np.random.default_rng(1).standard_normal
 def matrix(m, n=None, kind="d"):
     x = normal((m, n or m))
     return np.asfortranarray(x + 1j * normal(x.shape) if kind in "FD" else x, kind)
 def triangle(n, kind="d"):
     return np.asfortranarray(np.tril(matrix(n, n, kind)) / n + np.eye(n))
-for line in sys.stdin:
-    exec(line)
-    print(flush=True)
 """
 
 # Name, operands, the call, how many make a turn, and the target.
@@ -70,22 +74,9 @@ OTHERS: list[Case] = [
 
 
 def start(on_samebits: bool, threads: int = 1) -> Callable[[str], None]:
-    """Returns a function that has the new process run a line."""
-    prefix = [os.environ["SAMEBITS_COMMAND"], "run", "--"] if on_samebits else []
-    worker = subprocess.Popen(
-        [*prefix, os.environ["SAMEBITS_WHEELS_PYTHON"], "-c", WORKER],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": str(threads), "SAMEBITS_THREADS": str(threads)},
-        text=True,
-    )
-
-    def run(line: str) -> None:
-        assert worker.stdin and worker.stdout
-        print(line, file=worker.stdin, flush=True)
-        if not worker.stdout.readline():
-            sys.exit(f"this failed: {line}")
-
+    command = os.environ["SAMEBITS_COMMAND"] if on_samebits else None
+    run = start_python(os.environ["SAMEBITS_WHEELS_PYTHON"], command, threads)
+    run(f"exec({OPERANDS!r})")
     return run
 
 

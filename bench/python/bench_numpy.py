@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import samebits
 import samebits.numpy
-from benchlib import VERDICT_COLUMNS, at_most, print_table, time_interleaved
+from benchlib import VERDICT_COLUMNS, at_most, print_table, start_python, time_interleaved
 
 SCIENCE = Path(__file__).resolve().parents[2] / "tests/dropin/programs/science.py"
 RANDOM = np.random.default_rng(1)
@@ -89,20 +89,26 @@ def print_calls() -> None:
 
 
 def print_scripts() -> None:
-    """Whole processes, imports included."""
-    plain = [os.environ["SAMEBITS_WHEELS_PYTHON"], "-Wignore", str(SCIENCE)]
-    ours = [str(Path(plain[0]).with_name("samebits")), "run", "--", *plain]
+    """Each task is timed inside a process, without the imports. The last row has those too."""
+    python = os.environ["SAMEBITS_WHEELS_PYTHON"]
+    sides = [start_python(python, str(Path(python).with_name("samebits"))), start_python(python)]
+    for side in sides:
+        side(f"import runpy; globals().update(runpy.run_path({str(SCIENCE)!r}))")
+    whole = [python, "-Wignore", str(SCIENCE)]
+    tasks = [line.split()[0] for line in subprocess.check_output(whole, text=True).splitlines()]
+    races: dict[str, list[Callable[[], object]]] = {
+        task: [partial(side, f"{task}()") for side in sides] for task in tasks
+    }
     one = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    tasks = [line.split()[0] for line in subprocess.check_output(plain, text=True).splitlines()]
+    commands = [str(Path(python).with_name("samebits")), "run", "--", *whole], whole
+    races["all, as a script"] = [partial(subprocess.check_output, c, env=one) for c in commands]
     rows = []
-    for task in [*([name] for name in tasks), tasks]:
-        runs = [partial(subprocess.check_output, [*side, *task], env=one) for side in (ours, plain)]
-        our_ns, their_ns = time_interleaved(runs, 4)
-        times = f"{our_ns / 1e9:.2f}", f"{their_ns / 1e9:.2f}"
+    for name, runs in races.items():
+        ours, theirs = time_interleaved(runs, 2)
         rows.append(
-            [task[0] if len(task) == 1 else "all", *times, *at_most(our_ns / their_ns, 1.3)]
+            [name, f"{ours / 1e6:.1f}", f"{theirs / 1e6:.1f}", *at_most(ours / theirs, 1.3)]
         )
-    print_table("Scripts: seconds", ["task", "samebits run", "plain", *VERDICT_COLUMNS], rows)
+    print_table("Everyday work: ms", ["task", "samebits run", "plain", *VERDICT_COLUMNS], rows)
 
 
 def main(*wanted: str) -> None:
