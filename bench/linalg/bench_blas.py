@@ -49,6 +49,8 @@ OTHERS: list[Case] = [
     ("sgemv, 1,000, by rows", VECTOR.format(1000, "f"), "x @ a", 10, 1.6),
     ("dgemv, 200, by columns", VECTOR.format(200, "d"), "a @ x", 300, 1.6),
     ("dgemv, 200, by rows", VECTOR.format(200, "d"), "x @ a", 300, 1.6),
+    ("dgemv, 4,000 x 20, by columns", "a, x = matrix(20, 4000), normal(4000)", "a @ x", 100, 1.6),
+    ("dgemv, 4,000 x 20, by rows", "a, x = matrix(20, 4000), normal(20)", "x @ a", 100, 1.6),
     ("ddot of 65,536", "x, y = matrix(65536, 2).T", "x @ y", 100, 4),
     ("sdot of 65,536", "x, y = matrix(65536, 2, 'f').T", "x @ y", 100, 4),
     ("a 4 x 4 product", "a = matrix(4)", "a @ a", 2000, 1.5),

@@ -138,6 +138,32 @@ static void sum_mirrored_panel(const sbi_matrix *a, size_t i, size_t k, const re
     sum_panel(all, k, x, sums);
 }
 
+/* The most rows with dense columns that go a stretch at a time: as in X' y, for a tall X. */
+enum { FEW_ROWS = 256 };
+
+static void sum_short_columns(const real *a, ptrdiff_t a_stride, size_t m, size_t k, const real *x,
+                              ptrdiff_t x_stride, real *sums)
+{
+    real group[FEW_ROWS], total[FEW_ROWS];
+    /* A short panel reads on into the next column, and drops those lanes, until A's end is near. */
+    size_t near_end = a_stride > 0 ? sbi_least(sbi_pieces(LANES, (size_t)a_stride), k) : k;
+    for (size_t first = 0; first < k; first += SBI_STRETCH) {
+        size_t end = sbi_least(first + SBI_STRETCH, k);
+        for (size_t i = 0; i < m; i += LANES) {
+            vreal chains = splat((real)0);
+            tile t = {1, {&chains}};
+            ptrdiff_t p = (ptrdiff_t)first;
+            for (; p < (ptrdiff_t)sbi_least(end, k - near_end); p++)
+                extend_chains(t, x + p * x_stride, 0, load(a + i + p * a_stride));
+            for (; p < (ptrdiff_t)end; p++)
+                extend_chains(t, x + p * x_stride, 0,
+                              load_first(a + i + p * a_stride, sbi_least(m - i, LANES), (real)0));
+            end_stretch(t, end - 1, end == k, group + i, total + i);
+            store(sums + i, chains);
+        }
+    }
+}
+
 static bool update_column(const sbi_update *u)
 {
     if (u->parts == 2)
@@ -146,9 +172,13 @@ static bool update_column(const sbi_update *u)
     const real *x = place(&u->b, u->columns.first, u->steps.first);
     bool plain = sbi_is_plain(&u->a, u->rows, u->steps);
     const sbi_matrix a = plain || u->a.column == 1 ? u->a : sbi_flipped(u->a);
-    real sums[MAX_LANES] SBI_ALIGNED;
-    if (plain && m < sbi_most(LANES, 2) && (a.row != 1 || m < 4)) {
-        for (size_t i = 0; i < m; i++)
+    real sums[FEW_ROWS] SBI_ALIGNED;
+    bool short_columns = a.row == 1 && m > 1 && m <= FEW_ROWS && LANES > 1;
+    if (plain && (short_columns || m < sbi_most(LANES, 2))) {
+        if (short_columns)
+            sum_short_columns(place(&a, u->rows.first, u->steps.first), a.column, m, k, x,
+                              u->b.column, sums);
+        for (size_t i = 0; i < m && !short_columns; i++)
             sums[i] =
                 dot(k, place(&a, u->rows.first + i, u->steps.first), a.column, x, u->b.column);
         finish_real(u, m, sums, place(&u->y, u->rows.first, u->columns.first), u->y.row);
