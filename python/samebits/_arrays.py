@@ -88,7 +88,8 @@ def common_floats(function: str, *values: ArrayLike, types: Types = ALL_TYPES) -
     dtype = common_type(function, *values)
     widens = is_integer(dtype) and np.dtype(np.float64) in types
     dtype = float_type(function, np.float64 if widens else dtype, types)
-    return [astype(floats(function, v), dtype, copy=False) for v in values]
+    arrays = (np.float64(v) if type(v) is int else v for v in values)
+    return [astype(floats(function, v), dtype, copy=False) for v in arrays]
 
 
 def joins(array: Array, first: int, end: int) -> bool:

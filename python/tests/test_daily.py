@@ -51,6 +51,7 @@ def test_python_integers_work_and_sum_exactly():
     assert samebits.exp(1) == 2.718281828459045 and samebits.power(2, 10) == 1024
     assert samebits.sum([2**62, 1, -(2**62)]) == 1
     assert samebits.sum([2**62 + 1, 2**62, 2**62, -3 * 2**61, -3 * 2**61], dtype=float) == 1
+    assert samebits.dot(10**30, np.ones(1)) == 1e30
     for add in samebits.sum, samebits.cumsum:
         with pytest.raises(OverflowError, match="int64"):
             add([2**62, 2**62])
@@ -174,6 +175,13 @@ def test_a_lazy_running_sum_has_the_single_arrays_bits(dtype):
             assert_same_bits(lazy.compute(scheduler="sync"), samebits.cumsum(x, axis))
     with pytest.warns(UserWarning, match="loads a Dask array whole"):
         samebits.cumsum(da.from_array(x))
+
+
+@pytest.mark.parametrize("shape", [(3, 30, 20000), (9000, 30, 2), (2, 200, 3000)])
+def test_short_chunks_give_the_single_arrays_bits(shape):
+    x = sample(shape, "f8")
+    lazy = sd.mean(da.from_array(x, (-1, 2, -1)), 1)
+    assert_same_bits(lazy.compute(), samebits.mean(x, 1))
 
 
 def test_no_broadcast_operand_is_expanded():

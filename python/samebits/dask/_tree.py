@@ -22,9 +22,9 @@ _SPLIT_EVERY_WHOLE = 32
 _SPLIT_EVERY_BY_AXIS = 4
 
 
-# An accumulator costs as much as a hundred additions, so short lines wait for more of their terms.
-_SHORT_LINE = 256
-_MOST_WAITING_BYTES = 16 << 20
+# An accumulator costs as much as some hundred additions, so short lines wait for more terms.
+_SHORT_LINE_BYTES = 512
+_JOINED_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,17 @@ def _together(nested: Any) -> Partial:
     return Partial(partials[0].shape, saved, tuple(x for each in partials for x in each.waiting))
 
 
-def _joined(waiting: tuple[Array, ...]) -> Array:
-    return waiting[0] if len(waiting) == 1 else np.concatenate(waiting, axis=1)
+def _joined(waiting: tuple[Array, ...]) -> Iterator[Array]:
+    """The lines with all their terms, in order, and few enough at a time to stay in cache."""
+    outer, _, inner = waiting[0].shape
+    if len(waiting) == 1 or outer * inner == 0:
+        yield waiting[0]
+        return
+    step = max(_JOINED_BYTES // (sum(x[0, :, 0].nbytes for x in waiting) + 1), 1)
+    for i in range(0, outer, max(step // inner, 1)):
+        for j in range(0, inner, step):
+            place = slice(i, i + max(step // inner, 1)), slice(None), slice(j, j + step)
+            yield np.concatenate([lines[place] for lines in waiting], axis=1)
 
 
 @dataclass(frozen=True)
@@ -106,9 +115,8 @@ class Reduction:
         """One partial sum from several."""
         partial = _together(nested)
         saved, waiting = partial.saved, partial.waiting
-        terms = sum(lines.shape[1] for lines in waiting)
-        if terms >= _SHORT_LINE or sum(lines.nbytes for lines in waiting) > _MOST_WAITING_BYTES:
-            saved, waiting = (*saved, self._saved(_joined(waiting))), ()
+        if sum(x.shape[1] * x.itemsize for x in waiting) > _SHORT_LINE_BYTES:
+            saved, waiting = (*saved, b"".join(map(self._saved, _joined(waiting)))), ()
         return Partial(
             partial.shape, (_core.batch_merge(saved),) if len(saved) > 1 else saved, waiting
         )
@@ -118,10 +126,11 @@ class Reduction:
         partial = _together(nested)
         shape = reduced_shape(partial.shape, axis, keepdims)
         if not partial.saved:
-            return self._reduce(_joined(partial.waiting), None).reshape(shape)
-        saved = partial.saved + (
-            (self._saved(_joined(partial.waiting)),) if partial.waiting else ()
-        )
+            pieces = [self._reduce(x, None).reshape(-1) for x in _joined(partial.waiting)]
+            return np.concatenate(pieces).reshape(shape)
+        saved = partial.saved
+        if partial.waiting:
+            saved += (b"".join(map(self._saved, _joined(partial.waiting))),)
         result = np.empty(shape, self.dtype)
         _core.batch_results(saved, self.operation, self.ddof, result.reshape(-1))
         return result
