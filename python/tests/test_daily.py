@@ -44,6 +44,9 @@ def test_integers_give_numpys_types(code):
     for name in "power", "maximum", "arctan2", "vecdot":
         assert getattr(samebits, name)(x, x).dtype == getattr(np, name)(x, x).dtype, name
     assert_same_bits(samebits.matmul(x, x.T), x @ x.T)
+    lazy = da.from_array(x, 2)
+    for name, *more in ("sum",), ("mean",), ("cumsum",), ("dot", x.T), ("vecdot", x):
+        assert_same_bits(getattr(sd, name)(lazy, *more).compute(), getattr(np, name)(x, *more))
     assert samebits.dot(x[0], np.ones(3, "f4")).dtype == np.result_type(code, "f4")
 
 

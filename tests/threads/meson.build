@@ -22,7 +22,7 @@ test(
 
 test(
   'threads_families',
-  executable('test_families', 'test_families.c', dependencies: samebits_static_dep),
+  executable('test_families', 'test_families.c', dependencies: [blas_static_dep, samebits_static_dep]),
   suite: 'threads',
   timeout: 300,
 )

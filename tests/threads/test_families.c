@@ -1,5 +1,7 @@
 /* The families that test_threads.c leaves out, shared among threads, for ThreadSanitizer to watch.
  * Their own tests go further, but use Criterion. */
+#include "src/dropin/blas_names.h"
+
 #include <samebits.h>
 #include <stdio.h>
 #include <string.h>
@@ -66,11 +68,26 @@ static sb_status lstm(float *y)
     return sb_lstm_f32(&network, &pass);
 }
 
+/* A product in tiles, one into a triangle, and a solve. */
+static sb_status blas(float *y)
+{
+    const int n = 128;
+    cgemm_("N", "C", &n, &n, &n, x, x, &n, x + 2, &n, x, y, &n);
+    cherk_("L", "N", &n, &n, x, x, &n, x, y, &n);
+    ctrsm_("L", "U", "N", "U", &n, &n, x, x, &n, y, &n);
+    return SB_OK;
+}
+
 static const struct {
     const char *name;
     sb_status (*run)(float *y);
-} CALLS[] = {{"normal", normal},         {"dropout", dropout},     {"log_softmax", log_softmax},
-             {"layer_norm", layer_norm}, {"attention", attention}, {"lstm", lstm}};
+} CALLS[] = {{"normal", normal},
+             {"dropout", dropout},
+             {"log_softmax", log_softmax},
+             {"layer_norm", layer_norm},
+             {"attention", attention},
+             {"lstm", lstm},
+             {"blas", blas}};
 
 int main(void)
 {

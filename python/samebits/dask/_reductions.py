@@ -228,6 +228,8 @@ def vecdot(a: Operand, b: Operand, *, axis: int = -1, split_every: int | None = 
     arrays, dtype = _lazy("vecdot", a, b)
     x, y = (da.moveaxis(array, axis, -1) for array in arrays)
     _check_lengths("vecdot", x.shape[-1], y.shape[-1])
+    if is_integer(whole := np.result_type(x.dtype, y.dtype)):
+        return (x * y).sum(-1, whole, split_every=split_every)
     ndim = len(np.broadcast_shapes(x.shape, y.shape))
     operands = [(array, range(ndim - array.ndim, ndim)) for array in (x, y)]
     return Reduction(_core.DOT, _paired_lines, dtype).over(
@@ -242,6 +244,8 @@ def dot(a: Operand, b: Operand, *, split_every: int | None = None) -> da.Array:
         return vecdot(x[..., None], y[..., None])
     y = da.moveaxis(y, -min(y.ndim, 2), 0)
     _check_lengths("dot", x.shape[-1], y.shape[0])
+    if is_integer(whole := np.result_type(x.dtype, y.dtype)):
+        return da.tensordot(x, y, 1).astype(whole)
     inner = x.ndim - 1
     operands = [(x, range(x.ndim)), (y, range(inner, inner + y.ndim))]
     return Reduction(_core.DOT, _crossed_lines, dtype).over(operands, (inner,), False, split_every)

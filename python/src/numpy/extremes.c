@@ -2,7 +2,7 @@
  * position. In ours -0 is less than +0. */
 #include "loops.h"
 
-#include "src/base/compiler.h"
+#include "src/frame/view.h"
 
 enum { GREATEST = 1, SKIPS_NAN = 2 };
 
@@ -43,21 +43,47 @@ static void reduce(const replacement *r, char **operands, const npy_intp *sizes,
         set_bits(size, operands[2], winner);
 }
 
+static void choose_each(const replacement *r, char **operands, npy_intp n, const npy_intp *steps)
+{
+    if (r->type == SB_F64)
+        one_by_one(8, r->variety, operands, n, steps);
+    else if (r->type == SB_F32)
+        one_by_one(4, r->variety, operands, n, steps);
+    else
+        one_by_one(2, r->variety, operands, n, steps);
+}
+
+/* Where it meets no NaN, the kernel that keeps them serves too. */
+static void skip_nans(const replacement *r, char **operands, npy_intp n, const npy_intp *steps)
+{
+    double buffer[512];
+    npy_intp size = (npy_intp)sb_type_size(r->type), run = (npy_intp)sizeof buffer / size;
+    for (npy_intp i = 0; i < n; i += run) {
+        size_t count = (size_t)Py_MIN(run, n - i);
+        char *at[] = {operands[0] + i * steps[0], operands[1] + i * steps[1],
+                      operands[2] + i * steps[2]};
+        (void)sb_apply2(r->kernel, count, at[0], steps[0] / size, at[1], steps[1] / size, buffer,
+                        1);
+        if (size > 2 && sbi_all_finite((size_t)size, count, buffer))
+            sbi_copy_run((int)size, count, at[2], steps[2] / size, buffer, 1);
+        else
+            choose_each(r, at, (npy_intp)count, steps);
+    }
+}
+
 static void extreme(const replacement *r, char **operands, const npy_intp *sizes,
                     const npy_intp *steps)
 {
     npy_intp size = (npy_intp)sb_type_size(r->type), n = sizes[0];
     if (operands[0] == operands[2] && steps[0] == 0 && steps[2] == 0 && n > 0)
         reduce(r, operands, sizes, steps);
-    else if (r->kernel != NULL && !sbi_is_serial(2, operands, n, steps, size))
+    else if (sbi_is_serial(2, operands, n, steps, size))
+        choose_each(r, operands, n, steps);
+    else if (r->variety & SKIPS_NAN)
+        skip_nans(r, operands, n, steps);
+    else
         (void)sb_apply2(r->kernel, (size_t)n, operands[0], steps[0] / size, operands[1],
                         steps[1] / size, operands[2], steps[2] / size);
-    else if (size == 8)
-        one_by_one(8, r->variety, operands, n, steps);
-    else if (size == 4)
-        one_by_one(4, r->variety, operands, n, steps);
-    else
-        one_by_one(2, r->variety, operands, n, steps);
 }
 
 static void clip(const replacement *r, char **operands, const npy_intp *sizes,
@@ -65,12 +91,11 @@ static void clip(const replacement *r, char **operands, const npy_intp *sizes,
 {
     double raised[1024];
     npy_intp size = (npy_intp)sb_type_size(r->type), run = (npy_intp)sizeof raised / size;
-    const sb_kernel *minimum = sbi_kernel_of("minimum", r->type);
     for (npy_intp i = 0; i < sizes[0]; i += run) {
         size_t n = (size_t)Py_MIN(run, sizes[0] - i);
         (void)sb_apply2(r->kernel, n, operands[0] + i * steps[0], steps[0] / size,
                         operands[1] + i * steps[1], steps[1] / size, raised, 1);
-        (void)sb_apply2(minimum, n, raised, 1, operands[2] + i * steps[2], steps[2] / size,
+        (void)sb_apply2(r->second_kernel, n, raised, 1, operands[2] + i * steps[2], steps[2] / size,
                         operands[3] + i * steps[3], n > 1 ? steps[3] / size : 1);
     }
 }
@@ -82,12 +107,13 @@ bool sbi_find_extreme_loop(const char *name, replacement *r)
         if (strcmp(name, NAMES[variety]) == 0) {
             r->loop = extreme;
             r->variety = variety;
-            r->kernel = sbi_kernel_of(name, r->type);
+            r->kernel = sbi_kernel_of(NAMES[variety & GREATEST], r->type);
         }
     }
     if (strcmp(name, "clip") == 0) {
         r->loop = clip;
         r->kernel = sbi_kernel_of("maximum", r->type);
+        r->second_kernel = sbi_kernel_of("minimum", r->type);
     }
     return r->loop != NULL;
 }

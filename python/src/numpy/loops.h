@@ -14,7 +14,7 @@ struct replacement {
     sb_type type; /* of a real part */
     bool is_complex;
     int variety; /* for the loop's own use */
-    const sb_kernel *kernel;
+    const sb_kernel *kernel, *second_kernel;
 
     PyUFuncObject *ufunc;
     int index;
