@@ -67,6 +67,7 @@ CALLS: list[tuple[str, tuple[int, ...], float | None]] = [
     *((call, (4, 4), 1.5) for call in ("x.sum(0)", "x.sum((0,))", "x @ x", "np.maximum(x, 0)")),
     *((call, (65536,), None) for call in ("np.maximum(x, 0)", "np.fmax(x, 0)", "x.max()")),
     *((call, (65536,), None) for call in ("x.clip(0, 1)", "z * z", "abs(z)", "np.exp(z)")),
+    ("np.convolve(x, x[:40])", (65536,), None),
     ("x.argsort()", (65536,), None),
     ("x @ x", (4096, 3, 3), None),
 ]

@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import pickle
 import platform
 import subprocess
 import sys
@@ -139,6 +140,13 @@ def test_sessions_nest_and_the_last_restores_numpy():
         assert_same_bits(*pair)
     assert sn.report().samebits == {"sum": 1, "exp, float32": 1}
     assert "NOT REPRODUCIBLE" in str(sn.report())
+
+
+def test_our_stand_ins_pickle_and_keep_their_names():
+    with sn.enable():
+        for method in np.add.reduce, np.add.accumulate, np.ndarray.argsort:
+            assert pickle.loads(pickle.dumps(method)) is method
+        assert (np.add.reduce.__name__, np.add.reduce.__self__) == ("reduce", np.add)
 
 
 def test_it_says_what_it_cannot_reach(monkeypatch):

@@ -31,6 +31,11 @@ sb_status sbi_blas_dot(sbi_call *call, void *arguments)
 {
     const sbi_blas_call *c = arguments;
     const sbi_routine *r = c->routine;
+    if (r->parts == 1) {
+        sbi_vectors v = vectors_of(c);
+        loops_of(call, c)->real_dot(&v, c->result);
+        return SB_OK;
+    }
     sbi_update u = {r->type,
                     r->parts,
                     {1, 0},

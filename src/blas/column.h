@@ -47,6 +47,11 @@ static void chain_few_stretches(size_t n, const real *a, ptrdiff_t a_stride, con
 static real dot(size_t n, const real *a, ptrdiff_t a_stride, const real *x, ptrdiff_t x_stride)
 {
     real group = 0, total = 0;
+    if (n <= SBI_STRETCH) {
+        for (; n > 0; n--, a += a_stride, x += x_stride)
+            total = fused(*a, *x, total);
+        return total + 0;
+    }
     for (size_t p = 0; p < n;) {
         real chains[MAX_LANES + 4];
         size_t steps = LANES * SBI_STRETCH;
@@ -65,6 +70,12 @@ static real dot(size_t n, const real *a, ptrdiff_t a_stride, const real *x, ptrd
         p += steps;
     }
     return total + group;
+}
+
+static void real_dot(const sbi_vectors *v, void *result)
+{
+    real sum = dot(v->n, (const real *)v->x, v->x_stride, (const real *)v->y, v->y_stride);
+    write_number(1, (real *)result, number_of(sum, 0));
 }
 
 /* Some steps of a panel: LANES rows of A. One of the strides is 1. */

@@ -7,5 +7,5 @@
 #include "src/blas/vectors.h"
 
 SBI_DEFINE const sbi_blas_loops SBI_PER_VARIANT(sbi_blas_f64) = {
-    update_plainly, update_column, add_outer, stage, finish,  substitute,
+    update_plainly, update_column, add_outer, stage, finish,  substitute, real_dot,
     scale,          add_scaled,    rotate,    swap,  largest, magnitudes};

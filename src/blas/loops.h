@@ -71,6 +71,7 @@ typedef struct {
 
     void (*substitute)(const sbi_triangular *leaf);
 
+    void (*real_dot)(const sbi_vectors *v, void *result);
     void (*scale)(const sbi_vectors *v, sbi_scalar alpha);
     void (*add_scaled)(const sbi_vectors *v, sbi_scalar alpha);
     /* (x, y) = (h[0] x + h[1] y, h[2] x + h[3] y) */

@@ -11,7 +11,7 @@ from .. import _core
 _stock: Any = np.ndarray.argsort
 
 
-@functools.wraps(_stock)
+@functools.wraps(_stock, assigned=("__name__", "__doc__"))
 def _argsort(self: Any, /, axis: Any = -1, kind: Any = None, *more: Any, **options: Any) -> Any:
     stable = options.get("stable")
     if (kind is None and not stable) or (kind == "quicksort" and stable is None):

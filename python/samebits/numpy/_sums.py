@@ -9,7 +9,7 @@ import inspect
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
+from functools import partial, update_wrapper
 from types import FunctionType
 from typing import Any
 
@@ -174,6 +174,10 @@ def _accumulate(array: Any, axis: Any = 0, dtype: Any = None, out: Any = None) -
         out,
         lambda x, t: exactly("cumsum", _core.CUMSUM, x, axes_of(x, axis), t),
     )
+
+
+for _ours, _theirs in (_reduce, _stock_reduce), (_accumulate, _stock_accumulate):
+    update_wrapper(_ours, _theirs, ("__name__", "__doc__", "__self__"), ())
 
 
 def _is_own_mean(given: Any, x: Array, axis: Any, mask: Any, skip_nan: bool) -> bool:

@@ -15,16 +15,22 @@ static struct {
     __typeof__(cblas_dgemm64_) *d;
     __typeof__(cblas_cgemm64_) *c, *z;
 } gemm;
+static struct {
+    __typeof__(cblas_sdot64_) *s;
+    __typeof__(cblas_ddot64_) *d;
+} dot;
 
-static void find_gemm(void)
+static void find_blas(void)
 {
     void *dropin = dlopen("libsamebits-blas.so.0", RTLD_LAZY | RTLD_NOLOAD);
-#define FIND(t)                                                                                    \
-    gemm.t = dropin != NULL ? dlsym(dropin, "cblas_" #t "gemm64_") : (void *)cblas_##t##gemm64_
-    FIND(s);
-    FIND(d);
-    FIND(c);
-    FIND(z);
+#define FIND(t, name)                                                                              \
+    name.t = dropin != NULL ? dlsym(dropin, "cblas_" #t #name "64_") : (void *)cblas_##t##name##64_
+    FIND(s, gemm);
+    FIND(d, gemm);
+    FIND(c, gemm);
+    FIND(z, gemm);
+    FIND(s, dot);
+    FIND(d, dot);
 }
 
 typedef struct {
@@ -183,7 +189,7 @@ bool sbi_find_product_loop(const char *name, replacement *r)
     static const char *const NAMES[] = {"vecdot", "matvec", "vecmat", "matmul"}; /* by variety */
     for (int variety = 0; variety < (int)Py_ARRAY_LENGTH(NAMES); variety++) {
         if (strcmp(name, NAMES[variety]) == 0 && r->type != SB_F16) {
-            find_gemm();
+            find_blas();
             r->loop = products;
             r->variety = variety;
         }
@@ -191,20 +197,28 @@ bool sbi_find_product_loop(const char *name, replacement *r)
     return r->loop != NULL;
 }
 
-#define DEFINE_DOT(name, type, is_complex)                                                         \
-    static void name(void *a, npy_intp a_step, void *b, npy_intp b_step, void *y, npy_intp n,      \
-                     void *Py_UNUSED(array))                                                       \
+/* A convolution makes a call for each output, so the real ones go straight to BLAS's dot. There a
+ * vector with a negative step is known by its far end. */
+#define LOW_END(x, step) ((char *)(x) + ((step) < 0 && n > 0 ? (n - 1) * (step) : 0))
+#define DEFINE_DOT(t, ...)                                                                         \
+    static void dot_##t(void *a, npy_intp a_step, void *b, npy_intp b_step, void *y, npy_intp n,   \
+                        void *Py_UNUSED(array))                                                    \
     {                                                                                              \
-        multiply(type, is_complex, false, (matrix){a, 1, n, 0, a_step},                            \
-                 (matrix){b, n, 1, b_step, 0}, (matrix){y, 1, 1, 0, 0});                           \
+        __VA_ARGS__;                                                                               \
     }
-DEFINE_DOT(dot_s, SB_F32, false)
-DEFINE_DOT(dot_d, SB_F64, false)
-DEFINE_DOT(dot_c, SB_F32, true)
-DEFINE_DOT(dot_z, SB_F64, true)
+#define REAL_DOT(t, T)                                                                             \
+    DEFINE_DOT(t, *(T *)y = dot.t(n, LOW_END(a, a_step), a_step / (npy_intp)sizeof(T),             \
+                                  LOW_END(b, b_step), b_step / (npy_intp)sizeof(T)))
+#define COMPLEX_DOT(t, type)                                                                       \
+    DEFINE_DOT(t, multiply(type, true, false, (matrix){a, 1, n, 0, a_step},                        \
+                           (matrix){b, n, 1, b_step, 0}, (matrix){y, 1, 1, 0, 0}))
+REAL_DOT(s, float)
+REAL_DOT(d, double)
+COMPLEX_DOT(c, SB_F32)
+COMPLEX_DOT(z, SB_F64)
 
 PyArray_DotFunc *sbi_dot_function(sb_type type, bool is_complex)
 {
-    find_gemm();
+    find_blas();
     return type == SB_F32 ? is_complex ? dot_c : dot_s : is_complex ? dot_z : dot_d;
 }
