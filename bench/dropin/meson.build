@@ -9,7 +9,7 @@ executable(
   ],
   include_directories: private_include,
   link_with: libm_loops,
-  link_depends: [libm_dropin, samebits_command],
+  link_depends: [libm_dropin, blas_dropin, lapack_dropin, python_startup, samebits_command],
   dependencies: [bench_dep, dependency('dl')],
   build_by_default: false,
 )

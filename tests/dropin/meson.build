@@ -32,7 +32,7 @@ if get_option('b_sanitize') == 'none' and not meson.is_cross_build()
       python3,
       args: ['-B', files('test_' + name + '.py')],
       env: {'SAMEBITS_COMMAND': samebits_command.full_path(), 'SAMEBITS_DROPIN': libm_dropin.full_path()},
-      depends: [samebits_command, samebits_shared, libm_dropin, blas_dropin, blas_alternative, lapack_dropin],
+      depends: [samebits_command, samebits_shared, libm_dropin, blas_dropin, blas_alternative, lapack_dropin, python_startup],
       suite: 'dropin',
       timeout: 300,
     )
