@@ -65,7 +65,7 @@ static void loop(char **operands, const npy_intp *dimensions, const npy_intp *st
     const sb_kernel *kernel = data;
     npy_intp size = (npy_intp)sb_type_size(kernel->input_type);
     npy_intp n = dimensions[0];
-    int last = kernel->arity - 1, out = kernel->arity;
+    int last = kernel->arity > 1, out = last + 1;
 
     npy_intp run = sbi_is_serial(out, operands, n, steps, size) ? 1 : n;
     for (npy_intp i = 0; i < n; i += run) {
@@ -88,8 +88,8 @@ static void sincos_loop(char **operands, const npy_intp *dimensions, const npy_i
     const sb_kernel *kernels[] = {NULL, sine, sbi_kernel_of("cos", sine->input_type)};
     for (int turn = 0; turn < 2; turn++) {
         int i = operands[1] == operands[0] ? 2 - turn : 1 + turn;
-        loop((char *[]){operands[0], operands[i]}, dimensions, (npy_intp[]){steps[0], steps[i]},
-             (void *)kernels[i]);
+        loop((char *[MAX_OPERANDS]){operands[0], operands[i]}, dimensions,
+             (npy_intp[MAX_OPERANDS]){steps[0], steps[i]}, (void *)kernels[i]);
     }
 }
 
