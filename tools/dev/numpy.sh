@@ -77,8 +77,12 @@ use_wheel_alone() {
     bare_debian run sudo apt-get update -qq
     bare_debian run sudo apt-get install -qq --no-install-recommends python3-venv >/dev/null
     tar -c -C "$WORK/wheel" . -C "$ROOT/tests/install" check_package.py | bare_debian run tar -x --no-overwrite-dir
-    bare_debian run sh -ec '! command -v cc
-        python3 -m venv venv && venv/bin/pip install -q ./*manylinux*.whl && venv/bin/python check_package.py /nowhere'
+    bare_debian run sh -ec 'command -v cc && exit 1
+        python3 -m venv venv
+        venv/bin/pip install -q ./*manylinux*.whl
+        venv/bin/samebits run venv/bin/python -c "import numpy, samebits.numpy as s; s.enable(strict=True)"
+        sudo apt-get install -qq binutils >/dev/null # for the checks alone
+        venv/bin/python check_package.py /nowhere'
     bare_debian remove
 }
 

@@ -197,25 +197,40 @@ bool sbi_find_product_loop(const char *name, replacement *r)
     return r->loop != NULL;
 }
 
-/* A convolution makes a call for each output, so the real ones go straight to BLAS's dot. There a
- * vector with a negative step is known by its far end. */
-#define LOW_END(x, step) ((char *)(x) + ((step) < 0 && n > 0 ? (n - 1) * (step) : 0))
-#define DEFINE_DOT(t, ...)                                                                         \
-    static void dot_##t(void *a, npy_intp a_step, void *b, npy_intp b_step, void *y, npy_intp n,   \
-                        void *Py_UNUSED(array))                                                    \
-    {                                                                                              \
-        __VA_ARGS__;                                                                               \
+/* BLAS knows a vector with a negative step by its far end. */
+static const char *low_end(const char *x, npy_intp step, npy_intp n)
+{
+    return step < 0 && n > 0 ? x + (n - 1) * step : x;
+}
+
+/* A convolution makes a call for each output, so a real one goes straight to BLAS's dot. */
+static inline void one_dot(sb_type type, bool is_complex, matrix a, matrix b, matrix y)
+{
+    if (is_complex) {
+        multiply(type, true, false, a, b, y);
+        return;
     }
-#define REAL_DOT(t, T)                                                                             \
-    DEFINE_DOT(t, *(T *)y = dot.t(n, LOW_END(a, a_step), a_step / (npy_intp)sizeof(T),             \
-                                  LOW_END(b, b_step), b_step / (npy_intp)sizeof(T)))
-#define COMPLEX_DOT(t, type)                                                                       \
-    DEFINE_DOT(t, multiply(type, true, false, (matrix){a, 1, n, 0, a_step},                        \
-                           (matrix){b, n, 1, b_step, 0}, (matrix){y, 1, 1, 0, 0}))
-REAL_DOT(s, float)
-REAL_DOT(d, double)
-COMPLEX_DOT(c, SB_F32)
-COMPLEX_DOT(z, SB_F64)
+    npy_intp n = a.columns, size = type == SB_F32 ? 4 : 8;
+    const char *p = low_end(a.data, a.column, n), *q = low_end(b.data, b.row, n);
+    if (type == SB_F32)
+        *(float *)y.data = dot.s(n, p, a.column / size, q, b.row / size);
+    else
+        *(double *)y.data = dot.d(n, p, a.column / size, q, b.row / size);
+    if (!sbi_all_finite((size_t)size, 1, y.data))
+        raise_flags(a, b, y, (size_t)size, 1);
+}
+
+#define DEFINE_DOT(name, type, is_complex)                                                         \
+    static void name(void *a, npy_intp a_step, void *b, npy_intp b_step, void *y, npy_intp n,      \
+                     void *Py_UNUSED(array))                                                       \
+    {                                                                                              \
+        one_dot(type, is_complex, (matrix){a, 1, n, 0, a_step}, (matrix){b, n, 1, b_step, 0},      \
+                (matrix){y, 1, 1, 0, 0});                                                          \
+    }
+DEFINE_DOT(dot_s, SB_F32, false)
+DEFINE_DOT(dot_d, SB_F64, false)
+DEFINE_DOT(dot_c, SB_F32, true)
+DEFINE_DOT(dot_z, SB_F64, true)
 
 PyArray_DotFunc *sbi_dot_function(sb_type type, bool is_complex)
 {
