@@ -112,6 +112,8 @@ def test_the_product_operator_is_the_blocked_product_in_any_layout(code):
             x, y = layout(a), layout(b)
             assert_same_bits(x @ y, expected)
             assert_same_bits(np.matmul(x, y, out=layout(0 * expected)).astype(code), expected)
+            assert_same_bits(x.T @ x, samebits.matmul(a.T, a, product="blocked"))
+            assert_same_bits(y @ y.T, samebits.matmul(b, b.T, product="blocked"))
             assert_same_bits(x[3] @ y, expected[3])
             assert_same_bits((x[:, None] @ y)[:, 0], expected)
             assert_same_bits(np.vecdot(x, y[:, 2]), expected[:, 2])

@@ -6,8 +6,9 @@
 #include <fenv.h>
 
 #include "src/dropin/blas_names.h"
+#include "src/frame/view.h"
 
-enum { BY_ROWS = 101, PLAIN = 111, TRANSPOSED, ADJOINT, CONJUGATED };
+enum { BY_ROWS = 101, PLAIN = 111, TRANSPOSED, ADJOINT, CONJUGATED, UPPER = 121 };
 
 /* The drop-in's, which has the process's threads, or else the module's own copy. */
 static struct {
@@ -19,6 +20,10 @@ static struct {
     __typeof__(cblas_sdot64_) *s;
     __typeof__(cblas_ddot64_) *d;
 } dot;
+static struct {
+    __typeof__(cblas_ssyrk64_) *s;
+    __typeof__(cblas_dsyrk64_) *d;
+} syrk;
 
 static void find_blas(void)
 {
@@ -31,6 +36,8 @@ static void find_blas(void)
     FIND(z, gemm);
     FIND(s, dot);
     FIND(d, dot);
+    FIND(s, syrk);
+    FIND(d, syrk);
 }
 
 typedef struct {
@@ -118,6 +125,19 @@ static void raise_flags(matrix a, matrix b, matrix y, size_t size, size_t parts)
         (void)feraiseexcept(FE_INVALID);
 }
 
+/* A matrix times its own transpose has the same bits from half the work. */
+static void multiply_symmetric(sb_type type, operand a, npy_intp n, npy_intp k, operand y)
+{
+    size_t size = sb_type_size(type);
+    if (type == SB_F32)
+        syrk.s(BY_ROWS, UPPER, a.transposition, n, k, 1, a.data, a.leading, 0, y.data, y.leading);
+    else
+        syrk.d(BY_ROWS, UPPER, a.transposition, n, k, 1, a.data, a.leading, 0, y.data, y.leading);
+    for (size_t i = 1; i < (size_t)n; i++)
+        sbi_copy_run((int)size, i, y.data + i * (size_t)y.leading * size, 1, y.data + i * size,
+                     y.leading);
+}
+
 static void multiply(sb_type type, bool is_complex, bool conjugates, matrix a, matrix b, matrix y)
 {
     static const float FLOATS[] = {1, 0, 0};
@@ -140,7 +160,10 @@ static void multiply(sb_type type, bool is_complex, bool conjugates, matrix a, m
         PyErr_NoMemory();
         PyGILState_Release(state);
     } else {
-        if (type == SB_F32)
+        if (!is_complex && y.rows >= 100 && y.rows == y.columns && a.data == b.data &&
+            a.row == b.column && a.column == b.row)
+            multiply_symmetric(type, p, y.rows, a.columns, r);
+        else if (type == SB_F32)
             is_complex ? gemm.c(ARGUMENTS(FLOATS, FLOATS + 1)) : gemm.s(ARGUMENTS(1, 0));
         else
             is_complex ? gemm.z(ARGUMENTS(DOUBLES, DOUBLES + 1)) : gemm.d(ARGUMENTS(1, 0));
