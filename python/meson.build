@@ -17,6 +17,7 @@ core_module = python.extension_module(
   'src/binding.c',
   'src/calls.c',
   'src/gather.c',
+  'src/indexed.c',
   'src/module.c',
   'src/numpy/complex.c',
   'src/numpy/extremes.c',

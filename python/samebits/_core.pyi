@@ -1,5 +1,6 @@
 """The extension module. Private: arrays must be aligned and native, and uint16 means bfloat16."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -186,3 +187,14 @@ def view(
     /,
 ) -> _Array: ...
 def share_threads(count: int, gomp_parallel: int, /) -> None: ...
+def has_default_mode() -> bool: ...
+def in_default_mode(function: Callable[[], Any], /) -> Any: ...
+
+# The loop that samebits.numpy gives to this ufunc, on complex vectors of one length.
+def apply_complex(ufunc: str, a: _Array, b: _Array | None, y: _Array, /) -> None: ...
+
+# y[:, places[j]] += weights[j] * x[:, sources[j]] for each j in turn, unless an index is negative.
+# y and x are (outer, rows, inner) in float32 or float64, and the rest contiguous vectors.
+def add_rows(
+    y: _Array, places: _Array, x: _Array, sources: _Array, weights: _Array | None, /
+) -> None: ...

@@ -103,6 +103,9 @@ sb_status sbi_gather_run(sbi_gatherer *g, size_t n, const char *x, npy_intp step
 sb_status sbi_flush_gathered(sbi_gatherer *g);
 PyObject *sbi_reduce_gathered(PyObject *module, PyObject *arguments);
 
+/* indexed.c */
+PyObject *sbi_add_rows(PyObject *module, PyObject *arguments);
+
 /* Each adds its part to the module. */
 int sbi_add_ufuncs(PyObject *module);
 extern PyMethodDef sbi_array_methods[];

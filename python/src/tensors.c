@@ -1,5 +1,8 @@
 /* What the PyTorch backend needs beyond arrays.c. It uses no PyTorch header. */
-#include "binding.h"
+#include "numpy/loops.h"
+
+#include <fenv.h>
+#include <float.h>
 
 static bool read_sizes(PyObject *tuple, npy_intp unit, npy_intp *sizes)
 {
@@ -89,7 +92,52 @@ static PyObject *share_threads(PyObject *Py_UNUSED(module), PyObject *arguments)
                                            : sb_set_threads((size_t)count));
 }
 
+/* Whether this thread rounds to nearest, and keeps subnormals. */
+static PyObject *has_default_mode(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
+{
+    static const volatile double tiny = DBL_MIN;
+    volatile double subnormal = tiny / 2;
+    return PyBool_FromLong(1 + tiny == 1 - tiny && subnormal != 0);
+}
+
+static PyObject *in_default_mode(PyObject *Py_UNUSED(module), PyObject *function)
+{
+    fenv_t callers;
+    (void)fegetenv(&callers);
+    (void)fesetenv(FE_DFL_ENV);
+    PyObject *result = PyObject_CallNoArgs(function);
+    (void)fesetenv(&callers);
+    return result;
+}
+
+static PyObject *apply_complex(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    const char *name = NULL;
+    array_view a, b, y;
+    if (!PyArg_ParseTuple(arguments, "sO&O&O&", &name, sbi_parse_input, &a,
+                          sbi_parse_optional_input, &b, sbi_parse_output, &y))
+        return NULL;
+    replacement r = {.type = y.numpy_type == NPY_CFLOAT ? SB_F32 : SB_F64};
+    if ((y.numpy_type != NPY_CFLOAT && y.numpy_type != NPY_CDOUBLE) || y.axes != 1 ||
+        !sbi_has_shape(&a, 1, y.shape) || !sbi_has_shape(&b, 1, y.shape) ||
+        a.numpy_type != y.numpy_type || (b.data != NULL && b.numpy_type != y.numpy_type) ||
+        !sbi_find_complex_loop(name, &r))
+        return sbi_mismatch(name);
+    const array_view *views[] = {&a, b.data != NULL ? &b : &y, &y};
+    char *operands[3];
+    npy_intp steps[3], n = (npy_intp)y.shape[0];
+    for (size_t i = 0; i < 3; i++) {
+        operands[i] = views[i]->data;
+        steps[i] = views[i]->strides[0] * 2 * (npy_intp)sb_type_size(r.type);
+    }
+    RETURN_WITHOUT_GIL((r.loop(&r, operands, &n, steps), SB_OK));
+}
+
 PyMethodDef sbi_tensor_methods[] = {
+    {"add_rows", sbi_add_rows, METH_VARARGS, NULL},
+    {"apply_complex", apply_complex, METH_VARARGS, NULL},
+    {"has_default_mode", has_default_mode, METH_NOARGS, NULL},
+    {"in_default_mode", in_default_mode, METH_O, NULL},
     {"view", view, METH_VARARGS, NULL},
     {"share_threads", share_threads, METH_VARARGS, NULL},
     {0},

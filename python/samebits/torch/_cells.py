@@ -14,7 +14,8 @@ from torch import Tensor
 
 from .. import _core
 from .._arrays import Array
-from ._kernels import gemm, reduce
+from . import _compat
+from ._kernels import gemm, product_of, reduce
 from ._tensors import view
 
 
@@ -140,6 +141,7 @@ class Direction(torch.autograd.Function):
         x, weight_ih, weight_hh, bias_ih, bias_hh, *first = inputs
         batch, units = first[0].shape
         gates, state = gemm(x, weight_ih.T, bias_ih), _copies(first)
+        recipe = product_of(weight_hh.size(1))
         y, former = x.new_empty((len(x), units)), x.new_empty((len(x), units))
         kept = x.new_empty((cell.KEPT, len(x), units))
         ctx.cell, ctx.steps = cell, steps
@@ -154,7 +156,7 @@ class Direction(torch.autograd.Function):
             now = [part[:count] for part in parts]
             from_h, addend = product[:, :count], None if bias is None else bias[:, :count]
             all_former[rows] = now[0]
-            _core.gemm(now[0][None], matrix, addend, from_h, 1, bias is not None)
+            _core.gemm(now[0][None], matrix, addend, from_h, 1, bias is not None, recipe)
             cell.forward(all_gates[rows], from_h[0], all_kept[:, rows], *now)
             all_y[rows] = now[0]
         return y, *state
@@ -164,10 +166,11 @@ class Direction(torch.autograd.Function):
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
         gates, former, kept, *inputs = ctx.saved_tensors
         cell, wanted = ctx.cell, ctx.needs_input_grad[2:]
-        if torch.is_grad_enabled() or not all(map(torch._C._has_storage, grads)):
+        if torch.is_grad_enabled() or not all(map(_compat.has_storage, grads)):
             return None, None, *_composed_gradients(cell, ctx.steps, inputs, wanted, grads)
 
         x, weight_ih, weight_hh = inputs[:3]
+        recipe = product_of(len(weight_hh))
         d_state, d_from_x = _copies(grads[1:]), torch.empty_like(gates)
         d_from_h = d_from_x if cell.ONE_GRADIENT else torch.empty_like(gates)
         all_gates, all_former, all_kept, dy, by_x, by_h, *parts = map(
@@ -179,7 +182,7 @@ class Direction(torch.autograd.Function):
             now[0] += dy[rows]
             saved = all_gates[rows], all_kept[:, rows], all_former[rows]
             cell.backward(*saved, by_x[rows], by_h[rows], *now)
-            _core.gemm(by_h[None, rows], matrix, now[0][None], now[0][None], 1, 1)
+            _core.gemm(by_h[None, rows], matrix, now[0][None], now[0][None], 1, 1, recipe)
         d_bias_ih = reduce(_core.SUM, d_from_x, [0]) if wanted[3] else None
         if cell.ONE_GRADIENT and d_bias_ih is not None:
             d_bias_hh = d_bias_ih.clone() if wanted[4] else None

@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import linecache
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -9,13 +11,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from . import _exact, _threads
+from .. import _core
+from . import _compat, _exact, _threads
 from ._forms import Kernel, forms, is_composite
-from ._registry import EXACT, OVERRIDES, Override, Unsupported
-from ._strict import NotReproducibleError, refuse, state
+from ._registry import ADJUSTMENTS, EXACT, OVERRIDES, Invalid, Override, Unsupported, is_complex, require
+from ._strict import NotReproducibleError, NotReproducibleWarning, refuse, say_once, state
 
-_C = torch._C
-_AUTOCAST = _C.DispatchKeySet(_C.DispatchKey.AutocastCPU)
 _FLOATING = frozenset(
     dtype
     for dtype in vars(torch).values()
@@ -23,7 +24,7 @@ _FLOATING = frozenset(
 )
 
 # What bad input may raise. Anything else passes: checkpointing, for one, stops by an exception.
-_FAILURES = (Unsupported, ArithmeticError, LookupError, RuntimeError, TypeError, ValueError)
+_FAILURES = (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError)
 
 
 def _float_types(values: Iterable[Any]) -> set[torch.dtype]:
@@ -46,16 +47,16 @@ class _Stock:
 
     def __init__(self, name: str, key: str) -> None:
         self.name = name
-        self.key = _C._dispatch_key_parse(key)
-        self.kernel = None
-        if _C._dispatch_has_computed_kernel_for_dispatch_key(name, key):
-            self.kernel = _C._dispatch_get_computed_kernel_for_dispatch_key(name, self.key)
-        self.keys = _C.DispatchKeySet(self.key)
+        self.kernel: Any = None
+        key = "Meta" if key == "CompositeImplicitAutograd" else key  # which is no key of a call
+        if _compat.has_computed_kernel(name, key):
+            self.kernel = _compat.computed_kernel(name, _compat.key_named(key))
+        self.keys = _compat.KeySet(_compat.key_named(key))
 
     @functools.cached_property
     def arguments(self) -> list[Any]:
         base, _, overload = self.name.partition(".")
-        return _C._get_schema(base, overload).arguments
+        return _compat.schema_of(base, overload).arguments
 
     @functools.cached_property
     def tensor_places(self) -> list[int]:
@@ -105,6 +106,14 @@ class _Stock:
             self(args, kwargs)
 
 
+_replaced: dict[str, _Stock] = {}
+
+
+def stock_kernel(name: str) -> _Stock:
+    """The CPU kernel that an overridden operator had, while the backend is on."""
+    return _replaced[name]
+
+
 def _guard(stock: _Stock, label: str) -> Kernel:
     """Lets a call through if no floating-point tensor goes in or comes out."""
 
@@ -122,11 +131,48 @@ def _guard(stock: _Stock, label: str) -> Kernel:
     return kernel
 
 
-def _overriding(stock: _Stock, function: Kernel, declared: Override, composite: bool) -> Kernel:
-    name, dtypes, every_call = stock.name, declared.dtypes, declared.every_call
-    guard = _guard(stock, name)
+def _in_default_mode(kernel: Kernel, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    say_once(
+        "this thread flushes subnormals or does not round to nearest. PyTorch's arithmetic on "
+        "samebits ignores that, but its conversions to narrower types obey it, as Python does",
+        NotReproducibleWarning,
+    )
+    return _core.in_default_mode(lambda: kernel(*args, **kwargs))
+
+
+def _rounding(stock: _Stock) -> Kernel:
+    """For an operator that is exact on real numbers, in the default floating-point mode."""
+    multiplies = _exact.may_multiply(stock.name)
 
     def kernel(*args: Any, **kwargs: Any) -> Any:
+        if not _core.has_default_mode():
+            return _in_default_mode(kernel, args, kwargs)
+        if multiplies and any(map(is_complex, (*args, *kwargs.values()))):
+            refuse(stock.name, "complex numbers")
+        return stock(args, kwargs)
+
+    return kernel
+
+
+def _reason(failure: Unsupported) -> str:
+    """Its message, or else the condition that failed."""
+    places = [(frame.f_code, line) for frame, line in traceback.walk_tb(failure.__traceback__)]
+    code, line = [place for place in places if place[0] is not require.__code__][-1]
+    source = linecache.getline(code.co_filename, line).strip()
+    return str(failure) or f"these arguments, which fail `{source}` in {code.co_name}"
+
+
+def _overriding(stock: _Stock, function: Kernel, declared: Override, composite: bool) -> Kernel:
+    name, dtypes, every_call = stock.name, declared.dtypes, declared.every_call
+    guard, shortcut = _guard(stock, name), declared.shortcut
+    autocast = _compat.KeySet(_compat.key_named("AutocastCPU"))
+
+    def kernel(*args: Any, **kwargs: Any) -> Any:
+        if not _core.has_default_mode():
+            return _in_default_mode(kernel, args, kwargs)
+        if shortcut is not None and not kwargs and (plain := shortcut(*args)) is not None:
+            state.calls.exact[name] += 1
+            return stock.kernel.call_boxed(stock.keys, *plain)
         found = _float_types((*args, *kwargs.values()) if kwargs else args)
         if not found and not every_call:
             return guard(*args, **kwargs)
@@ -134,15 +180,19 @@ def _overriding(stock: _Stock, function: Kernel, declared: Override, composite: 
         try:
             if not found <= dtypes:
                 raise Unsupported(_names(found - dtypes))
-            if not composite and (_C._is_any_autocast_enabled() or _C._has_torch_function(args)):
-                with _C._ExcludeDispatchKeyGuard(_AUTOCAST), _C.DisableTorchFunction():
+            if not composite and (_compat.is_autocast_on() or _compat.has_torch_function(args)):
+                with _compat.excluding(autocast), _compat.without_torch_function():
                     result = function(*args, **kwargs)
             else:
                 result = function(*args, **kwargs)
-        except NotReproducibleError:
+        except (NotReproducibleError, Invalid):
             raise
-        except _FAILURES as error:
-            failure: Exception = error
+        except Unsupported as failure:
+            # Only its text is kept: the exception holds this frame, and so the tensors.
+            reason = _reason(failure)
+        except _FAILURES:
+            stock.check(args, kwargs)
+            raise
         else:
             if result is EXACT:
                 state.calls.exact[name] += 1
@@ -150,11 +200,9 @@ def _overriding(stock: _Stock, function: Kernel, declared: Override, composite: 
             state.calls.samebits[name] += 1
             return result
 
-        if state.strict or not isinstance(failure, Unsupported):
+        if state.strict:
             stock.check(args, kwargs)
-        if not isinstance(failure, Unsupported):
-            raise failure
-        refuse(name, str(failure))
+        refuse(name, reason)
         return stock(args, kwargs)
 
     return kernel
@@ -169,27 +217,44 @@ def _kernels() -> Iterator[tuple[str, str, Kernel]]:
             composite = is_composite(name)
             for key in ("CPU", "AutogradCPU") if composite else ("CPU",):
                 stock = _Stock(f"aten::{name}", key)
+                if key == "CPU":
+                    _replaced[stock.name] = stock
                 yield stock.name, key, _overriding(stock, function, declared, composite)
+    for name in _exact.rounding_kernels():
+        if name not in ours:
+            yield name, "CPU", _rounding(_Stock(name, "CPU"))
     for name, key in _exact.doubtful_kernels():
-        if key != "CPU":
+        if key not in ("CPU", "AutogradCPU"):
             yield name, key, _guard(_Stock(name, key), f"{name} ({key})")
         elif name not in ours:
             yield name, key, _guard(_Stock(name, key), name)
 
 
+def _adjusting(stock: _Stock, function: Kernel) -> Kernel:
+    def kernel(keys: Any, *args: Any, **kwargs: Any) -> Any:
+        return function(functools.partial(stock.kernel.call_boxed, keys), *args, **kwargs)
+
+    return kernel
+
+
+def _adjustments() -> Iterator[tuple[str, str, Kernel]]:
+    for (name, key), function in ADJUSTMENTS.items():
+        if _compat.is_operator(f"aten::{name}"):
+            yield f"aten::{name}", key, _adjusting(_Stock(f"aten::{name}", key), function)
+
+
 @contextlib.contextmanager
 def registered() -> Iterator[None]:
     """Our kernels are in the dispatcher, for all threads, for the length of the block."""
-    libraries: dict[str, Any] = {}
-    try:
+    with contextlib.ExitStack() as stack:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
-            for name, key, kernel in list(_kernels()):
-                namespace = name.partition("::")[0]
-                if namespace not in libraries:
-                    libraries[namespace] = torch.library.Library(namespace, "IMPL")
-                libraries[namespace].impl(name, kernel, key, allow_override=True)
+            for layer in _kernels, _adjustments:
+                libraries: dict[str, Any] = {}
+                for name, key, kernel in list(layer()):
+                    space = name.partition("::")[0]
+                    if space not in libraries:
+                        libraries[space] = stack.enter_context(_compat.scoped_library(space, "IMPL"))
+                    keyed = layer is _adjustments
+                    libraries[space].impl(name, kernel, key, with_keyset=keyed, allow_override=True)
         yield
-    finally:
-        for library in libraries.values():
-            library._destroy()

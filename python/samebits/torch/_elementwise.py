@@ -83,6 +83,8 @@ def elementwise(
 ) -> Callable[[Function], Function]:
     """Like `override`, for a function whose first `operands` arguments are element-wise.
 
+    Without names it declares nothing, and only gives that function.
+
     It gets those in one shape and one type, which with `widen` is at least float32; numbers stay
     numbers. Integer operands are left to "stock", or become the default "float" type.
     """
@@ -91,8 +93,8 @@ def elementwise(
         def kernel(*args: Any, **kwargs: Any) -> Any:
             given = args[:operands]
             dtype = result_type(*given)
-            require(not dtype.is_complex, "complex numbers")
-            if not dtype.is_floating_point:
+            require(dtype in dtypes or not dtype.is_complex, "complex numbers")
+            if not (dtype.is_floating_point or dtype.is_complex):
                 if integers == "stock":
                     return EXACT
                 dtype = torch.get_default_dtype()

@@ -8,7 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ._registry import EXACT, OVERRIDES, Override, require
+from . import _compat
+from ._registry import EXACT, OVERRIDES, Override, Unsupported, require
+from ._tensors import store
 
 Kernel = Callable[..., Any]
 
@@ -18,30 +20,37 @@ _LEAVES = ("_fused_rms_norm",)
 
 def is_composite(name: str) -> bool:
     """Whether PyTorch composes the operator from others, above autograd."""
-    has_kernel = functools.partial(torch._C._dispatch_has_kernel_for_dispatch_key, f"aten::{name}")
+    has_kernel = functools.partial(_compat.has_kernel, f"aten::{name}")
     return has_kernel("CompositeImplicitAutograd") and not has_kernel("CPU") and name not in _LEAVES
 
 
 def _schemas(base: str) -> dict[str, Any]:
     named = {
         f"{base}.{schema.overload_name}".rstrip("."): schema
-        for schema in torch._C._jit_get_schemas_for_operator(f"aten::{base}")
+        for schema in _compat.schemas_of(f"aten::{base}")
     }
-    return {name: s for name, s in named.items() if torch._C._dispatch_has_kernel(f"aten::{name}")}
+    return {name: s for name, s in named.items() if _compat.is_operator(f"aten::{name}")}
 
 
 def _inputs(schema: Any) -> list[tuple[str, str]]:
     return [(a.name, str(a.type)) for a in schema.arguments if not a.is_out]
 
 
+def _is_dense(x: Tensor) -> bool:
+    return x.permute(sorted(range(x.dim()), key=x.stride, reverse=True)).is_contiguous()
+
+
 def _check_writable(target: Tensor, inputs: tuple[Any, ...]) -> None:
     """Stock refuses a target that overlaps itself, or a part of an input."""
-    require(torch._debug_has_internal_overlap(target) != 1)
+    require(not _compat.overlaps_itself(target))
     start = target.data_ptr()
     for x in inputs:
-        if isinstance(x, Tensor) and x is not target and x.data_ptr() != start:
-            apart = x.data_ptr() + x.nbytes <= start or start + target.nbytes <= x.data_ptr()
-            require(apart or not (x.is_contiguous() and target.is_contiguous()))
+        if not isinstance(x, Tensor) or x is target:
+            continue
+        same = x.data_ptr() == start and (x.stride() == target.stride() or x.nbytes != target.nbytes)
+        apart = x.data_ptr() + x.nbytes <= start or start + target.nbytes <= x.data_ptr()
+        if not (same or apart) and _is_dense(x) and _is_dense(target):
+            raise Unsupported("an output that overlaps an input")
 
 
 def _in_place(declared: Override) -> Kernel:
@@ -51,8 +60,9 @@ def _in_place(declared: Override) -> Kernel:
             return EXACT
         target = args[0]
         require(result.shape == target.shape and torch.can_cast(result.dtype, target.dtype))
+        require(result.is_complex() == target.is_complex())
         _check_writable(target, args)
-        return target.copy_(result)
+        return store(target, result)
 
     return kernel
 
@@ -68,7 +78,7 @@ def fill(out: Tensor, result: Tensor) -> None:
                 stacklevel=2,
             )
         out.resize_(result.shape).as_strided_(result.shape, result.stride())
-    out.copy_(result)
+    store(out, result)
 
 
 def _into(declared: Override, names: list[str]) -> Kernel:
@@ -84,6 +94,7 @@ def _into(declared: Override, names: list[str]) -> Kernel:
         for out, result in defined:
             casts = declared.casts_out and torch.can_cast(result.dtype, out.dtype)
             require(casts or out.dtype == result.dtype)
+            require(out.shape == result.shape or not any(out is x for x in args))
             _check_writable(out, args)
         for out, result in defined:
             fill(out, result)

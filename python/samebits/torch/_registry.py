@@ -18,14 +18,16 @@ from others, such as `lstm`: its override runs above autograd, so it must be dif
 """
 
 import contextlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import torch
 
 UP_TO_FLOAT32 = frozenset({torch.float16, torch.bfloat16, torch.float32})
 ALL_FLOATS = UP_TO_FLOAT32 | {torch.float64}
+WIDE = frozenset({torch.float32, torch.float64})
+COMPLEX = frozenset({torch.complex64, torch.complex128})
 EXACT: Any = object()
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -35,6 +37,10 @@ class Unsupported(Exception):
     """The call is valid, but we have no reproducible way to run it. The message says what."""
 
 
+class Invalid(ValueError):
+    """Bad input that stock does not check for, and that must not reach it."""
+
+
 @dataclass(frozen=True)
 class Override:
     function: Callable[..., Any]
@@ -42,9 +48,11 @@ class Override:
     every_call: bool
     casts_out: bool
     out_sets_dtype: bool
+    shortcut: Callable[..., Any] | None
 
 
 OVERRIDES: dict[str, Override] = {}
+ADJUSTMENTS: dict[tuple[str, str], Callable[..., Any]] = {}  # by operator and dispatch key
 SETTINGS: list[Callable[[], contextlib.AbstractContextManager[None]]] = []
 
 
@@ -54,6 +62,7 @@ def override(
     every_call: bool = False,
     casts_out: bool = False,
     out_sets_dtype: bool = False,
+    shortcut: Callable[..., Any] | None = None,
 ) -> Callable[[Function], Function]:
     """Declares the function as each of these operators, such as "mm" or "sum.dim_IntList".
 
@@ -64,20 +73,55 @@ def override(
     every_call: the function also gets calls without such a tensor, which otherwise go to stock.
     casts_out: `out` may have any type that the result can be cast to, not only the result's.
     out_sets_dtype: the type of `out` is the default of the argument `dtype`.
+    shortcut: gets the arguments first, and gives those with which stock runs the call, or None.
     """
 
     def declare(function: Function) -> Function:
         for name in names:
             if name in OVERRIDES:
                 raise ValueError(f"{name} is declared twice")
-            OVERRIDES[name] = Override(function, dtypes, every_call, casts_out, out_sets_dtype)
+            OVERRIDES[name] = Override(function, dtypes, every_call, casts_out, out_sets_dtype, shortcut)
         return function
 
     return declare
 
 
-def require(condition: object, what: str = "these arguments") -> None:
-    """Unless the condition holds, gives the error that stock gives for this call."""
+def is_complex(value: object) -> bool:
+    """Of a tensor, a number or a type."""
+    return isinstance(value, complex) or any(getattr(value, "dtype", value) is t for t in COMPLEX)
+
+
+def for_complex(*names: str) -> Callable[[Function], Function]:
+    """Declares the function that runs overridden operators when an argument is complex."""
+
+    def extend(real: Override, function: Callable[..., Any]) -> Override:
+        def either(*args: Any, **kwargs: Any) -> Any:
+            chosen = function if any(map(is_complex, (*args, *kwargs.values()))) else real.function
+            return chosen(*args, **kwargs)
+
+        return replace(real, function=either, dtypes=real.dtypes | COMPLEX)
+
+    def declare(function: Function) -> Function:
+        OVERRIDES.update({name: extend(OVERRIDES[name], function) for name in names})
+        return function
+
+    return declare
+
+
+def adjust(*names: str, keys: Sequence[str] = ("CPU", "AutogradCPU")) -> Callable[[Function], Function]:
+    """Declares a function that stands before operators, and above their derivatives. It gets the
+    kernel that they would have run, and then their arguments. The report does not count it."""
+
+    def declare(function: Function) -> Function:
+        ADJUSTMENTS.update({(name, key): function for name in names for key in keys})
+        return function
+
+    return declare
+
+
+def require(condition: object, what: str = "") -> None:
+    """Unless the condition holds, gives the error that stock gives for this call. If stock has
+    none, the call is refused for `what`."""
     if not condition:
         raise Unsupported(what)
 

@@ -16,6 +16,8 @@ import torch
 from torch import Tensor
 
 from .. import _core
+from . import _compat
+from ._dispatch import stock_kernel
 from ._registry import while_enabled
 from ._tensors import view
 
@@ -26,8 +28,6 @@ Target = TypeVar("Target", bound=Callable[..., Any])
 _SAVED_VERSION = 1
 _DEFAULT = torch.default_generator
 _STOCK_STATE_SIZE = len(_DEFAULT.get_state())
-_CPU = torch._C.DispatchKey.CPU
-_STOCK_RANDOM = torch._C._dispatch_get_computed_kernel_for_dispatch_key("aten::random_.from", _CPU)
 
 
 class _Active(threading.local):
@@ -43,15 +43,14 @@ def next_stream(generator: torch.Generator | None) -> Stream:
     """The stream of one call of a random operator. An explicit generator ignores scopes."""
     source = _DEFAULT if generator is None else generator
     stream = _core.stream_from_seed(source.initial_seed(), "torch")
-    path = _active.path if source._cdata == _DEFAULT._cdata else ()
+    path = _active.path if _compat.is_same_generator(source, _DEFAULT) else ()
     if path:
         with _lock:
             number = _calls.get(path, 0)
             _calls[path] = number + 1
     else:
         word = torch.empty((), dtype=torch.int64, device="cpu")
-        keys = torch._C.DispatchKeySet(_CPU)
-        _STOCK_RANDOM.call_boxed(keys, word, -(2**63), None, generator=source)
+        stock_kernel("aten::random_.from")((word, -(2**63), None), {"generator": source})
         number = word.item() % 2**64
     return _core.stream_child_at(functools.reduce(_core.stream_child, path, stream), number)
 
@@ -153,7 +152,7 @@ class _GeneratorWithScopes:
             _calls.update(calls)
         # A checkpoint runs its function again during the backward pass, when the scopes around
         # it have closed. It sets the state before and after, which opens and closes them again.
-        if torch._C._current_graph_task_id() != -1:
+        if _compat.graph_task() != -1:
             _active.path = path
         return _DEFAULT
 

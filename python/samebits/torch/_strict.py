@@ -1,8 +1,14 @@
 """What happens to a call that is not reproducible, and the record of what ran where."""
 
+import os
+import sys
+import traceback
 import warnings
 from collections import Counter
 from dataclasses import dataclass, field
+from types import FrameType
+
+import torch
 
 
 class NotReproducibleError(RuntimeError):
@@ -23,7 +29,7 @@ class Report:
     exact: Counter[str] = field(default_factory=Counter)
     """Ran on PyTorch's, with arguments for which those are exact."""
     stock: Counter[str] = field(default_factory=Counter)
-    """Ran on PyTorch's, and may not be reproducible. Empty in strict mode."""
+    """Ran on PyTorch's, and may not be reproducible. In strict mode, only what was allowed."""
 
     def __str__(self) -> str:
         places = {
@@ -42,7 +48,10 @@ class Report:
 @dataclass
 class _State:
     strict: bool = True
+    allowed: frozenset[str] = frozenset()  # as `short_name` gives them
+    exact_products: bool = False
     calls: Report = field(default_factory=Report)
+    said: set[str] = field(default_factory=set)
 
 
 state = _State()
@@ -54,17 +63,50 @@ def report() -> Report:
     return Report(calls.samebits.copy(), calls.exact.copy(), calls.stock.copy())
 
 
+def short_name(name: str) -> str:
+    """One name for all forms of an operator: "add" for "aten::add_.Tensor (SparseCPU)"."""
+    return name.partition(" ")[0].removeprefix("aten::").partition(".")[0].rstrip("_")
+
+
+_LIBRARIES = tuple(
+    folder + os.sep for folder in (*torch.__path__, os.path.dirname(os.path.dirname(__file__)))
+)
+
+
+def _callers() -> list[tuple[int, FrameType]]:
+    """The frames outside PyTorch and samebits, innermost first, each with its level for a warning
+    that this function's caller gives."""
+    frames = enumerate((frame for frame, _ in traceback.walk_stack(sys._getframe(1))), 1)
+    return [(n, frame) for n, frame in frames if not frame.f_code.co_filename.startswith(_LIBRARIES)]
+
+
+def _whereabouts() -> str:
+    """The line that called PyTorch; and if that is in an installed package, the user's own."""
+    places = [f"{frame.f_code.co_filename}:{frame.f_lineno}" for _, frame in _callers()]
+    own = [place for place in places if f"-packages{os.sep}" not in place]
+    return "".join(f", from {place}" for place in dict.fromkeys(places[:1] + own[:1]))
+
+
+def say_once(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warns at the line that called PyTorch, once in each outermost session."""
+    if message not in state.said:
+        state.said.add(message)
+        level = _callers()[0][0] if _callers() else 1
+        warnings.warn(message, category, stacklevel=level)
+
+
 def refuse(name: str, detail: str = "") -> None:
     """Raises in strict mode. Otherwise records that stock runs the call, and warns once."""
     message = f"samebits has no reproducible {name}" + (f" for {detail}" if detail else "")
-    if state.strict:
+    reason = "the bits of PyTorch's own code may depend on the batch, the threads and the CPU"
+    if short_name(name) in state.allowed:
+        state.calls.stock[name] += 1
+    elif state.strict:
         raise NotReproducibleError(
-            f"{message}. With samebits.torch.enable(strict=False), PyTorch's own code runs it."
+            f"{message}. It was called{_whereabouts().removeprefix(',')}, and {reason}. To run that "
+            f'all the same, use samebits.torch.enable(allow=["{short_name(name)}"]) or strict=False.'
         ) from None
-    state.calls.stock[name] += 1
-    if state.calls.stock[name] == 1:
-        warnings.warn(
-            f"{message}: its bits may depend on the batch, the threads and the CPU",
-            NotReproducibleWarning,
-            stacklevel=4,
-        )
+    else:
+        state.calls.stock[name] += 1
+        if state.calls.stock[name] == 1:
+            say_once(f"{message}: {reason}", NotReproducibleWarning)

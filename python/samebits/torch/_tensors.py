@@ -19,6 +19,8 @@ _NUMPY_TYPES: dict[torch.dtype, np.dtype[Any]] = {
     torch.bfloat16: np.dtype(np.uint16),
     torch.float32: np.dtype(np.float32),
     torch.float64: np.dtype(np.float64),
+    torch.complex64: np.dtype(np.complex64),
+    torch.complex128: np.dtype(np.complex128),
     torch.bool: np.dtype(np.bool_),
     torch.uint8: np.dtype(np.uint8),
     torch.int8: np.dtype(np.int8),
@@ -45,8 +47,21 @@ def wide_type(dtype: torch.dtype) -> torch.dtype:
 
 
 def cast(x: Tensor, dtype: torch.dtype) -> Tensor:
-    """Like Tensor.to, but quicker when there is nothing to do."""
-    return x if x.dtype is dtype else x.to(dtype)
+    """Like Tensor.to, but quicker when there is nothing to do. From float64 to a half type it goes
+    by way of float32, as PyTorch does on x86-64 but not on AArch64."""
+    if x.dtype is dtype:
+        return x
+    return (x.float() if x.dtype is torch.float64 and dtype in HALVES else x).to(dtype)
+
+
+def store(target: Tensor, x: Tensor) -> Tensor:
+    """Like Tensor.copy_, with the rounding of `cast`."""
+    return target.copy_(x.float() if x.dtype is torch.float64 and target.dtype in HALVES else x)
+
+
+def resolved(x: Tensor) -> Tensor:
+    """With its memory as it reads. Products and solvers are given conjugates that are only marked."""
+    return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
 
 def widened(x: Any) -> Any:

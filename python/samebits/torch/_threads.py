@@ -13,19 +13,21 @@ from collections.abc import Iterator
 import torch
 
 from .. import _core
+from . import _compat
 from ._registry import while_enabled
 
 _MAX_THREADS = 1024
 _count = -1
 # Under `samebits run`, what was asked for, with 0 for every CPU; else None.
 _held: int | None = None
+_is_forked = False
 
 
 @functools.cache
 def _openmp_entry() -> int:
     """The address of GOMP_parallel in the OpenMP library that PyTorch uses, or 0."""
     try:
-        entry = ctypes.CDLL(torch._C.__file__).GOMP_parallel
+        entry = ctypes.CDLL(_compat.CORE.__file__).GOMP_parallel
     except (OSError, AttributeError):
         return 0
     return ctypes.cast(entry, ctypes.c_void_p).value or 0
@@ -36,8 +38,19 @@ def follow() -> None:
     global _count
     count = torch.get_num_threads() if _held is None else _held
     if count != _count:
-        _count = count
-        _core.share_threads(min(count, _MAX_THREADS), _openmp_entry() if _held is None else 0)
+        _count, shares = count, _held is None and not _is_forked
+        _core.share_threads(min(count, _MAX_THREADS), _openmp_entry() if shares else 0)
+
+
+def _after_fork() -> None:
+    """GNU OpenMP would wait for ever for the parent's workers."""
+    global _is_forked
+    _is_forked = True
+    if _count >= 0:
+        _core.share_threads(min(_count, _MAX_THREADS), 0)
+
+
+os.register_at_fork(after_in_child=_after_fork)
 
 
 def _watch_held_count() -> None:

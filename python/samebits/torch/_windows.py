@@ -13,6 +13,8 @@ import torch
 from torch import Tensor
 
 from .. import _core
+from ._kernels import is_finite, product_of
+from ._strict import state
 from ._tensors import view
 
 # A block of windows has this many elements, or _LEAST_WINDOWS windows if that is more. The blocks
@@ -102,7 +104,7 @@ def _by_group(rows: Tensor, groups: int) -> Tensor:
 
 def _product(a: Tensor, b: Tensor, c: Tensor | None, y: Tensor) -> None:
     addend = None if c is None else view(c.expand_as(y))
-    _core.gemm(view(a), view(b), addend, view(y), 1, c is not None)
+    _core.gemm(view(a), view(b), addend, view(y), 1, c is not None, product_of(a.size(-1)))
 
 
 def correlate(
@@ -127,10 +129,12 @@ def correlate(
 
 
 def weight_gradient(x: Tensor, grad: Tensor, axes: Sequence[Axis], groups: int) -> Tensor:
-    """The gradient of `correlate` for its weights: one chain a block, added in block order."""
+    """The gradient of `correlate` for its weights: one chain a block, added in block order.
+    An exact product takes all windows at once."""
     outputs, window = grad.size(1), (*(axis.taps for axis in axes), x.size(1) // groups)
     total = x.new_zeros((groups, outputs // groups, math.prod(window)))
-    for block in _blocks(grad, groups * total.size(2)):
+    whole = (slice(0, len(grad)), slice(None), *(slice(0, n) for n in grad.shape[2:]))
+    for block in [whole] if state.exact_products else _blocks(grad, groups * total.size(2)):
         lines = grad[block].transpose(0, 1).reshape(groups, outputs // groups, -1)
         _product(lines, _windows(x, axes, groups, block), total, total)
     return total.view(outputs, *window).movedim(-1, 1)
@@ -147,12 +151,29 @@ def _phases(axis: Axis, size: int) -> Iterator[tuple[slice, list[int], Axis]]:
             yield slice(phase, None, axis.stride), taps, Axis(start, 1, dilation, len(taps))
 
 
+def _unpadded(axis: Axis, size: int, inputs: int) -> Iterator[tuple[slice, list[int], Axis]]:
+    """The phases, each cut where a tap enters or leaves the input, so that no window is padded."""
+    for places, taps, windows in _phases(axis, size):
+        offsets = [windows.start + at * windows.dilation for at in range(len(taps))]
+        run = range(size)[places]
+        for inside, group in itertools.groupby(
+            range(len(run)), lambda j: [at for at, o in enumerate(offsets) if 0 <= o + j < inputs]  # noqa: B023
+        ):
+            first, *others = group
+            if inside:
+                part = slice(run[first], run[first + len(others)] + 1, axis.stride)
+                moved = windows._replace(start=offsets[inside[0]] + first, taps=len(inside))
+                yield part, [taps[at] for at in inside], moved
+
+
 def correlate_transposed(
     x: Tensor, weight: Tensor, bias: Tensor | None, axes: Sequence[Axis], groups: int, y: Tensor
 ) -> None:
     """The transpose of `correlate`. Each place of y gathers from the windows that cover it, so it
     is still one chain, and nothing is scattered."""
-    if any(axis.stride > 1 for axis in axes):  # then there may be places that no window covers
+    pads = is_finite(weight)  # else a padding zero, which is no term of the sum, would give NaN
+    phases = map(_phases, axes, y.shape[2:]) if pads else map(_unpadded, axes, y.shape[2:], x.shape[2:])
+    if not pads or any(axis.stride > 1 for axis in axes):  # there may be places without a window
         y.zero_()
         if bias is not None:
             y.movedim(1, -1).add_(bias)
@@ -161,7 +182,7 @@ def correlate_transposed(
         3, 0, 1, 2
     )
     by_tap = by_tap.contiguous()
-    for phase in itertools.product(*map(_phases, axes, y.shape[2:])):
+    for phase in itertools.product(*phases):
         places, taps, sources = zip(*phase, strict=True)
         numbers = [0]
         for size, along in zip(kernel, taps, strict=True):

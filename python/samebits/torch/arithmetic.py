@@ -1,15 +1,66 @@
 """Arithmetic that stock fuses on some CPUs, or in some positions. Here each operation rounds."""
 
+import functools
 import math
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from ._elementwise import elementwise
+from ._elementwise import elementwise, laid_out_like, result_type
 from ._forms import fill
 from ._kernels import apply
-from ._registry import ALL_FLOATS, EXACT, UP_TO_FLOAT32, override, require
-from ._tensors import through_float32
+from ._registry import ALL_FLOATS, EXACT, WIDE, override, require
+from ._tensors import HALVES, cast, through_float32
+
+
+@functools.lru_cache(maxsize=256)
+def _boxed(number: float, _sign: float) -> Tensor:
+    return torch.scalar_tensor(number, dtype=torch.float64, device="cpu")
+
+
+def _one_operation(a: Any, b: Any) -> tuple[Tensor, Tensor] | None:
+    """The usual operands, on which stock's sum, product and quotient are one IEEE operation."""
+    if isinstance(a, Tensor) and a.dtype in ALL_FLOATS:
+        if isinstance(b, Tensor):
+            return (a, b) if a.dtype is b.dtype or (a.dtype in WIDE and b.dtype in WIDE) else None
+        # Beside a tensor with dimensions, one without is taken as a number is.
+        if a.dim() and (type(b) is float or (type(b) is int and abs(b) < 2**53)):
+            return a, _boxed(b, math.copysign(1, b))
+    return None
+
+
+def _in_float32(operation: Any, a: Tensor | float, b: Tensor | float) -> Tensor:
+    """In a half type, stock reads a second operand of one element before it is cast, and then works
+    in float32. So here a number is never cast, any other operand is, and the work is in float32."""
+    dtype = result_type(a, b)
+    if dtype not in HALVES:
+        return EXACT
+    first, second = (
+        x if isinstance(x, Tensor) else _boxed(x, math.copysign(1, x)) for x in (a, b)
+    )
+    second = cast(second, dtype) if second.dim() else second
+    return laid_out_like(operation(cast(first, dtype).float(), second.float()).to(dtype), a, b)
+
+
+@override("mul.Tensor", every_call=True, casts_out=True, shortcut=_one_operation)
+def mul(self: Tensor, other: Tensor) -> Tensor:
+    return _in_float32(torch.mul, self, other)
+
+
+@override("div.Tensor", "div.Tensor_mode", every_call=True, casts_out=True, shortcut=_one_operation)
+def div(self: Tensor, other: Tensor, *, rounding_mode: str | None = None) -> Tensor:
+    return _in_float32(functools.partial(torch.div, rounding_mode=rounding_mode), self, other)
+
+
+@override("floor_divide", every_call=True, casts_out=True)
+def floor_divide(self: Tensor, other: Tensor) -> Tensor:
+    return div(self, other, rounding_mode="floor")
+
+
+@override("reciprocal", "sgn", "abs", every_call=True, casts_out=True)
+def exact_when_real(self: Tensor) -> Tensor:
+    return EXACT
 
 
 @elementwise(operands=2)
@@ -22,12 +73,12 @@ def _require_subtractable(*operands: Tensor | float) -> None:
     require(all(getattr(x, "dtype", type(x)) not in (torch.bool, bool) for x in operands))
 
 
-@override("add.Tensor", every_call=True, casts_out=True)
+@override("add.Tensor", every_call=True, casts_out=True, shortcut=_one_operation)
 def add(self: Tensor, other: Tensor, *, alpha: float = 1) -> Tensor:
     return EXACT if alpha == 1 else _add_multiple(self, other, alpha)
 
 
-@override("sub.Tensor", every_call=True, casts_out=True)
+@override("sub.Tensor", every_call=True, casts_out=True, shortcut=_one_operation)
 def sub(self: Tensor, other: Tensor, *, alpha: float = 1) -> Tensor:
     if alpha == 1:
         return EXACT
@@ -125,8 +176,10 @@ def linspace(start: float, end: float, steps: int, *, out: Tensor) -> Tensor:
     return _fill_sequence(out, _evenly_spaced(start, end, steps))
 
 
-@override("logspace.out", dtypes=UP_TO_FLOAT32)
+@override("logspace.out")
 def logspace(start: float, end: float, steps: int, base: float = 10, *, out: Tensor) -> Tensor:
-    require(base > 0, "a base that is not positive")
     exponents = _evenly_spaced(start, end, steps)
-    return _fill_sequence(out, apply("exp", exponents * apply("log", exponents.new_full((), base))))
+    bases = exponents.new_full((), base)
+    if out.dtype is torch.float64 or base <= 0:
+        return _fill_sequence(out, apply("pow", bases.expand(steps), exponents))
+    return _fill_sequence(out, apply("exp", exponents * apply("log", bases)))

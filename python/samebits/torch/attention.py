@@ -1,38 +1,70 @@
 """Scaled dot-product attention, by the attention recipe.
 
-The fused kernel keeps no scores, and its backward recomputes them. Dropout, float64 and gradients
-of gradients take the same steps as separate operators, which gives the same bits.
+The fused kernel keeps no scores, and its backward recomputes them. Dropout, float64, gradients of
+gradients and tracing take the same steps as separate operators, which gives the same bits.
 """
 
 import math
-from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from .. import _core
-from ._kernels import gemm
+from . import _compat
+from ._kernels import is_finite
 from ._registry import UP_TO_FLOAT32, override, require
+from ._strict import state
 from ._tensors import cast, view, widened
-from .softmax import softmax_backward
 
 # The operator that PyTorch reserves for a backend's own attention. It has a derivative.
-_FUSED = "_scaled_dot_product_fused_attention_overrideable"
-
-# The backward works on about this many scores at a time.
-_SCORES_AT_ONCE = 1 << 21
+FUSED = "_scaled_dot_product_fused_attention_overrideable"
 
 
-def _weights(scores: Tensor, mask: Tensor | None, is_causal: bool) -> Tensor:
-    """The softmax of scaled scores. A query that sees no key gets zeros."""
-    if is_causal:
-        mask = scores.new_ones(scores.shape[-2:], dtype=torch.bool).tril_()
-    if mask is not None and mask.dtype is torch.bool:
-        scores = torch.where(mask, scores, -math.inf)
-    elif mask is not None:
-        scores = torch.where(mask == -math.inf, -math.inf, scores + mask)
-    return torch._safe_softmax(scores, -1)
+def masked(scores: Tensor, mask: Tensor | None) -> Tensor:
+    if mask is None:
+        return scores
+    if mask.dtype is torch.bool:
+        return torch.where(mask, scores, -math.inf)
+    return torch.where(mask == -math.inf, -math.inf, scores + mask)
+
+
+def seen_by(mask: Tensor) -> Tensor:
+    return mask if mask.dtype is torch.bool else mask != -math.inf
+
+
+def finite_part(x: Tensor) -> Tensor:
+    return torch.where(x.isfinite(), x, 0)
+
+
+def _special_terms(weights: Tensor, seen: Tensor, v: Tensor) -> Tensor:
+    """What the values that are not finite add to weights @ v, for the queries that see them."""
+
+    def reach(queries: Tensor, values: Tensor) -> Tensor:
+        return queries.to(v.dtype) @ values.to(v.dtype) > 0
+
+    counted, zero = weights != 0, (weights == 0) & seen
+    up, down = reach(counted, v == math.inf), reach(counted, v == -math.inf)
+    invalid = reach(counted, v.isnan()) | reach(zero, ~v.isfinite()) | (up & down)
+    terms = torch.zeros_like(up, dtype=v.dtype).masked_fill(up, math.inf)
+    return terms.masked_fill(down, -math.inf).masked_fill(invalid, math.nan)
+
+
+def _stepwise(
+    q: Tensor, k: Tensor, v: Tensor, mask: Tensor | None, dropout_p: float, scale: float
+) -> Tensor:
+    """A masked key may hold anything, so what is not finite stays out of the products. An exported
+    graph goes without that care."""
+    careful = mask is not None and not torch.compiler.is_exporting()
+    careful = careful and not (_compat.are_real([k, v]) and is_finite(k) and is_finite(v))
+    scores = q @ k.mT
+    if careful:
+        scores = torch.where(k.isfinite().all(-1)[..., None, :], q @ finite_part(k).mT, scores.detach())
+    weights = torch.ops.aten._safe_softmax.default(masked(scores * scale, mask), -1)
+    weights = torch.dropout(weights, dropout_p, True)
+    if mask is None or not careful:
+        return weights @ v
+    return weights @ finite_part(v) + _special_terms(weights.detach(), seen_by(mask), v.detach())
 
 
 def _for_each_query_head(x: Tensor, heads: int) -> Tensor:
@@ -63,7 +95,7 @@ def attention(
         scale = 1 / math.sqrt(q.size(-1) or 1)
     if is_causal and mask is not None:
         require(q.dim() == 4 and dropout_p == 0)
-        future = mask.new_ones((q.size(-2), k.size(-2)), dtype=torch.bool).triu_(1)
+        future = mask.new_ones((q.size(-2), k.size(-2)), dtype=torch.bool).triu(1)
         mask = torch.where(future, False if mask.dtype is torch.bool else -math.inf, mask)
         is_causal = False
 
@@ -71,17 +103,18 @@ def attention(
     needs_grad = torch.is_grad_enabled() and any(
         x is not None and x.requires_grad for x in (q, k, v, mask)
     )
-    fused_by_stock = q.dim() == k.dim() == v.dim() == 4 and torch._C._get_flash_sdp_enabled()
-    stepwise = not fused_by_stock and (needs_grad or torch.autograd.forward_ad._current_level >= 0)
+    fused_by_stock = q.dim() == k.dim() == v.dim() == 4 and _compat.is_flash_attention_on()
+    stepwise = not fused_by_stock and (needs_grad or _compat.is_forward_mode())
+    stepwise = stepwise or state.exact_products or not _compat.are_real([q, k, v, mask])
     if stepwise or dropout_p != 0 or q.dtype is torch.float64 or 0 in (q.numel(), k.numel()):
-        k, v = widened(k), widened(v)
         if enable_gqa:
             k, v = _for_each_query_head(k, q.size(-3)), _for_each_query_head(v, q.size(-3))
+        if is_causal:
+            mask = q.new_ones((q.size(-2), k.size(-2)), dtype=torch.bool).tril()
         with torch.autocast("cpu", enabled=False):
-            weights = _weights(widened(q) @ k.mT * scale, widened(mask), is_causal)
-            return cast(torch.dropout(weights, dropout_p, True) @ v, q.dtype)
+            return cast(_stepwise(*map(widened, (q, k, v, mask)), dropout_p, scale), q.dtype)
 
-    fused = getattr(torch.ops.aten, _FUSED).default
+    fused = getattr(torch.ops.aten, FUSED).default
     heads_fit = k.shape[:-2] == v.shape[:-2] and _is_plain_pair(k, q, enable_gqa)
     if q.dim() == 4 and heads_fit:
         return fused(q, k, v, mask, 0.0, is_causal, scale=scale)[0]
@@ -98,7 +131,7 @@ def attention(
     return y.reshape(*lead, *y.shape[-2:]).contiguous()
 
 
-@override(_FUSED, dtypes=UP_TO_FLOAT32)
+@override(FUSED, dtypes=UP_TO_FLOAT32)
 def fused_attention(
     q: Tensor,
     k: Tensor,
@@ -119,44 +152,3 @@ def fused_attention(
         allowed, bias = (entries, None) if mask.dtype is torch.bool else (None, entries)
     _core.attention(view(q), view(k), view(v), view(y), scale, is_causal, allowed, bias)
     return y, None, None, None, q.size(2), k.size(2), None, None, None
-
-
-@override(f"{_FUSED}_backward", dtypes=UP_TO_FLOAT32)
-def fused_attention_backward(
-    grad: Tensor,
-    q: Tensor,
-    k: Tensor,
-    v: Tensor,
-    mask: Tensor | None,
-    wanted: Sequence[bool],
-    *saved: Any,
-    scale: float,
-) -> tuple[Tensor | None, ...]:
-    *_, is_causal, _seed, _offset = saved
-    batch, heads, queries, _ = q.shape
-    kv_heads, keys = k.shape[1:3]
-    group = heads // kv_heads
-    dq, dk, dv = torch.empty_like(q), torch.empty_like(k), torch.empty_like(v)
-    masks = None if mask is None else widened(mask).expand(batch, heads, queries, keys)
-    dmask = masks.new_empty(masks.shape) if masks is not None and wanted[3] else None
-
-    step = max(1, _SCORES_AT_ONCE // (group * queries * keys))
-    for item in range(batch):
-        for first in range(0, kv_heads, step):
-            shared = item, slice(first, first + step)
-            own = item, slice(first * group, (first + step) * group)
-            key, value = widened(k[shared]), widened(v[shared])
-            # The heads of a group are stacked, as more queries of their one key head.
-            query, dy = (widened(x[own]).reshape(len(key), group * queries, -1) for x in (q, grad))
-            scores = gemm(query, key.mT, alpha=scale).view(-1, queries, keys)
-            weights = _weights(scores, None if masks is None else masks[own], is_causal)
-            weights = weights.view(len(key), -1, keys)
-            dscores = softmax_backward(gemm(dy, value.mT), weights, -1, weights.dtype)
-            dq[own] = gemm(dscores, key, alpha=scale).view(-1, *q.shape[2:])
-            dk[shared] = gemm(dscores.mT, query, alpha=scale)
-            dv[shared] = gemm(weights.mT, dy)
-            if dmask is not None:
-                dmask[own] = dscores.view(-1, queries, keys)
-    if mask is not None and dmask is not None:
-        dmask = cast(dmask.sum_to_size(mask.shape), mask.dtype)
-    return dq, dk, dv, dmask

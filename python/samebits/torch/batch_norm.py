@@ -15,7 +15,7 @@ from ._forms import fill
 from ._kernels import apply, reduce
 from ._layers import channel_lines, require_one_type
 from ._registry import override, require
-from ._tensors import cast, memory_format, wide_type
+from ._tensors import cast, memory_format, store, wide_type, with_strides
 
 
 def _parameter_type(x: Tensor, *parameters: Tensor | None) -> torch.dtype:
@@ -39,12 +39,13 @@ def _inverse_deviation(variance: Tensor, eps: float) -> Tensor:
 
 def _like(y: Tensor, x: Tensor) -> Tensor:
     layout = torch.contiguous_format if x.is_contiguous() else memory_format(x)
-    return cast(y, x.dtype).contiguous(memory_format=layout)
+    strides = torch.empty_like(y, memory_format=layout, device="meta").stride()
+    return with_strides(cast(y, x.dtype), strides)
 
 
 def _update(running: Tensor | None, value: Tensor, momentum: float) -> None:
     if running is not None:
-        running.copy_(value * momentum + running.double() * (1 - momentum))
+        store(running, value * momentum + running.double() * (1 - momentum))
 
 
 def _statistics(
@@ -85,7 +86,7 @@ def batch_norm(
     if bias is not None:
         y.add_(_along_channels(bias, x))
     if training:
-        return _like(y, x), mean.to(dtype), inverse.to(dtype)
+        return _like(y, x), cast(mean, dtype), cast(inverse, dtype)
     return _like(y, x), x.new_empty(0, dtype=dtype), x.new_empty(0, dtype=dtype)
 
 
@@ -125,7 +126,7 @@ def batch_norm_backward(
         grad_x = _like(grad * scale, x)
     return (
         grad_x,
-        grad_weight.to(dtype) if wanted[1] else None,
+        cast(grad_weight, dtype) if wanted[1] else None,
         grad_bias.to(dtype) if wanted[2] else None,
     )
 

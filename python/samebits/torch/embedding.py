@@ -7,15 +7,17 @@ import torch
 from torch import Tensor
 
 from .. import _core
-from ._kernels import reduce
+from ._kernels import add_rows, reduce
 from ._layers import exact_when_wide, require_one_type
-from ._registry import EXACT, override, require
-from ._tensors import HALVES, cast, widened
+from ._registry import EXACT, for_complex, override, require
+from ._tensors import HALVES, cast, wide_type, widened
 
 _SUM, _MEAN, _MAX = range(3)
 _INDEX_TYPES = (torch.int32, torch.int64)
+_WIDENED_AT_ONCE = 1 << 18
 
 exact_when_wide("scatter_add")
+for_complex("scatter_add")(lambda *args: EXACT)
 
 
 @override("embedding_renorm_", "_embedding_bag_backward")
@@ -24,8 +26,18 @@ def composed_from_others(*args: Any) -> Any:
     return EXACT
 
 
-def _add_rows(count: int, places: Tensor, rows: Tensor) -> Tensor:
-    return rows.new_zeros((count, rows.size(1))).index_add_(0, places.long(), rows)
+def _bag_sums(count: int, bags: Tensor, table: Tensor, indices: Tensor, weights: Any) -> Tensor:
+    """A negative bag leaves its index out."""
+    total = table.new_zeros((count, table.size(1)), dtype=wide_type(table.dtype))
+    if table.dtype not in HALVES:
+        add_rows(total[None], bags, table[None], indices, weights)
+        return total
+    step = max(_WIDENED_AT_ONCE // max(table.size(1), 1), 1)
+    for part in (slice(at, at + step) for at in range(0, len(indices), step)):
+        rows = table.index_select(0, indices[part]).float()
+        factors = None if weights is None else weights[part].float()
+        add_rows(total[None], bags[part], rows[None], torch.arange(len(rows), device="cpu"), factors)
+    return total
 
 
 def _occurrences(indices: Tensor, count: int) -> Tensor:
@@ -49,8 +61,8 @@ def embedding_backward(
 
 
 def _bag_of_each(indices: Tensor, offsets: Tensor) -> Tensor:
-    positions = torch.arange(len(indices), dtype=offsets.dtype, device="cpu")
-    return torch.searchsorted(offsets[1:].contiguous(), positions, right=True)
+    starts = offsets[1:].long().clamp(0, len(indices))
+    return _occurrences(starts, len(indices) + 1)[:-1].cumsum(0)
 
 
 @override("_embedding_bag", "_embedding_bag_forward_only")
@@ -74,13 +86,15 @@ def embedding_bag(
     require((offsets[:-1] <= offsets[1:]).all(), "offsets that decrease")
 
     bags = _bag_of_each(indices, offsets)
-    kept = ((indices != padding_idx) | (padding_idx < 0)) & (bags < count)
-    rows = widened(weight.index_select(0, indices[kept]))
+    require(len(indices) == 0 or indices.min() >= 0)
+    kept = bags if count == len(offsets) > 0 else bags.masked_fill(bags >= count, -1)
+    if padding_idx >= 0:
+        kept = kept.masked_fill(indices == padding_idx, -1)
     if per_sample_weights is not None:
         require_one_type(weight, per_sample_weights)
         require(mode == _SUM and per_sample_weights.shape == indices.shape)
-        rows.mul_(per_sample_weights[kept][:, None])
-    total, sizes = _add_rows(count, bags[kept], rows), _occurrences(bags[kept], count)
+    total = _bag_sums(count, kept, weight, indices, per_sample_weights)
+    sizes = _occurrences(kept + 1, count + 1)[1:].clone()
     if mode == _MEAN:
         total.div_(sizes.clamp(min=1)[:, None])
     index_type = torch.promote_types(indices.dtype, offsets.dtype)

@@ -1,40 +1,95 @@
 """Accumulating writes by index. Repeated indices add in the order in which they come."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from ._registry import EXACT, override, require
+from . import _compat
+from ._registry import ALL_FLOATS, COMPLEX, EXACT, override, require
+from ._tensors import HALVES, cast, widened
+
+_NUMBERS = ALL_FLOATS | COMPLEX
+# With this many values for each index, it pays to look whether stock can write them.
+_WIDE_ROW = 16
 
 
-@override("index_add")
+@override("index_add", dtypes=_NUMBERS)
 def index_add(self: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: float = 1) -> Tensor:
-    return EXACT if alpha == 1 else self.index_add(dim, index, source * alpha)
+    """In a half type, stock rounds each sum or only the last, by the index's type and the axes."""
+    if alpha != 1:
+        return self.index_add(dim, index, source * alpha)
+    if self.dtype not in HALVES:
+        return EXACT
+    require(self.dtype is source.dtype)
+    return self.float().index_add(dim, index, source.float()).to(self.dtype)
 
 
-def _put_in_order(self: Tensor, places: Tensor, values: Tensor, accumulate: bool) -> Tensor:
+def _memory(x: Tensor) -> Tensor:
+    """All that lies between the first element and the last."""
+    span = 1 + sum((n - 1) * step for n, step in zip(x.shape, x.stride(), strict=True))
+    return x.as_strided((span if x.numel() else 0,), (1,))
+
+
+def _put_in_order(self: Tensor, offsets: Tensor, values: Tensor, accumulate: bool) -> Tensor:
     """Stock's threads race for a place that comes twice. A one-dimensional scatter is serial."""
     require(self.dtype is values.dtype)
-    flat = self.contiguous().view(-1)
-    scatter = flat.scatter_add_ if accumulate else flat.scatter_
-    scatter(0, places.reshape(-1), values.reshape(-1))
-    return self if self.is_contiguous() else self.copy_(flat.view(self.shape))
+    require(not _compat.overlaps_itself(self), "a tensor that overlaps itself")
+    memory, offsets, values = _memory(self), offsets.reshape(-1), values.reshape(-1)
+    if not accumulate:
+        memory.scatter_(0, offsets, values)
+    elif self.dtype in HALVES:
+        touched, places = offsets.unique(return_inverse=True)
+        sums = widened(memory[touched]).scatter_add_(0, places, widened(values))
+        memory.scatter_(0, touched, cast(sums, self.dtype))
+    else:
+        memory.scatter_add_(0, offsets, values)
+    return self
 
 
-def _places(self: Tensor, indices: Sequence[Tensor | None]) -> Tensor:
-    """The position in contiguous order of each element of self[indices]."""
-    places, step = self.new_zeros((), dtype=torch.int64), 1
-    for dim in reversed(range(self.dim())):
-        along = (torch.arange(self.size(dim), device="cpu") * step).view(
-            -1, *[1] * (self.dim() - 1 - dim)
-        )
-        places = places + torch.ops.aten.index(along.expand(self.shape), indices)
-        step *= self.size(dim)
-    return places
+def _as_numbers(self: Tensor, indices: Sequence[Tensor | None]) -> list[Any]:
+    """An index or None for each dimension, with masks as the places that they hold."""
+    found: list[Any] = []
+    for index in indices:
+        if index is not None and index.dtype in (torch.bool, torch.uint8):
+            require(index.shape == self.shape[len(found) : len(found) + index.dim()])
+            found += index.nonzero().unbind(1)
+        else:
+            require(index is None or index.dtype in (torch.int32, torch.int64))
+            found.append(index)
+    require(len(found) <= self.dim())
+    return found + [None] * (self.dim() - len(found))
 
 
-@override("_index_put_impl_")
+def _offsets(self: Tensor, indices: Sequence[Tensor | None]) -> Tensor:
+    """Where in memory each element of self[indices] lies."""
+    by_dim = _as_numbers(self, indices)
+    indexed = [dim for dim, index in enumerate(by_dim) if index is not None]
+    chosen = self.new_zeros((), dtype=torch.int64)
+    for dim in indexed:
+        index, size = by_dim[dim].long(), self.size(dim)
+        require(index.numel() == 0 or -size <= index.min() <= index.max() < size)
+        chosen = chosen + torch.where(index < 0, index + size, index) * self.stride(dim)
+    whole = [dim for dim in range(self.dim()) if dim not in indexed]
+    parts = [torch.arange(self.size(dim), device="cpu") * self.stride(dim) for dim in whole]
+    # The indices' axes stand in place of neighbours, and otherwise first.
+    parts.insert(indexed[0] if indexed[-1] - indexed[0] == len(indexed) - 1 else 0, chosen)
+    offsets = parts[0]
+    for part in parts[1:]:
+        offsets = offsets.view((*offsets.shape, *[1] * part.dim())) + part
+    return offsets
+
+
+def _are_distinct(self: Tensor, indices: Sequence[Tensor | None]) -> bool:
+    """Whether no place comes twice. It looks at the indices, and not at each element."""
+    by_dim = _as_numbers(self, indices)
+    first = self[tuple(slice(1 if index is None else None) for index in by_dim)]
+    offsets = _offsets(first, by_dim).reshape(-1)
+    return len(offsets.unique(sorted=False)) == len(offsets)
+
+
+@override("_index_put_impl_", dtypes=_NUMBERS)
 def index_put(
     self: Tensor,
     indices: Sequence[Tensor | None],
@@ -45,16 +100,21 @@ def index_put(
     only_masks = all(index is None or index.dtype is torch.bool for index in indices)
     if only_masks or self.dim() == 0 or (values.numel() == 1 and not accumulate):
         return EXACT
-    places = _places(self, indices)
-    while values.dim() > places.dim() and len(values) == 1:
+    most = max(index.numel() for index in indices if index is not None)
+    if most == 1 or (values.numel() >= _WIDE_ROW * most and _are_distinct(self, indices)):
+        return EXACT
+    offsets = _offsets(self, indices)
+    while values.dim() > offsets.dim() and len(values) == 1:
         values = values[0]
-    require(torch._debug_has_internal_overlap(self) != 1, "a tensor that overlaps itself")
-    return _put_in_order(self, places, values.expand(places.shape), accumulate)
+    return _put_in_order(self, offsets, values.expand(offsets.shape), accumulate)
 
 
-@override("put_")
+@override("put_", dtypes=_NUMBERS)
 def put(self: Tensor, index: Tensor, source: Tensor, accumulate: bool = False) -> Tensor:
     require(index.dtype is torch.int64 and index.numel() == source.numel())
-    return _put_in_order(
-        self, torch.where(index < 0, index + self.numel(), index), source, accumulate
-    )
+    require(index.numel() == 0 or -self.numel() <= index.min() <= index.max() < self.numel())
+    rest, offsets = torch.where(index < 0, index + self.numel(), index), torch.zeros_like(index)
+    for size, step in zip(reversed(self.shape), reversed(self.stride()), strict=True):
+        offsets += rest % max(size, 1) * step
+        rest = rest // max(size, 1)
+    return _put_in_order(self, offsets, source, accumulate)

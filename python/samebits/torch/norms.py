@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from .. import _core
+from . import _compat
 from ._kernels import apply, reduce
-from ._registry import override, require
+from ._registry import EXACT, adjust, override, require
 from ._tensors import (
     cast,
     memory_format,
@@ -124,12 +126,14 @@ def rms_norm(
     x: Tensor, shape: Sequence[int], weight: Tensor | None = None, eps: float | None = None
 ) -> Tensor:
     """Stock takes another formula for some layouts and types."""
+    if torch.compiler.is_exporting():
+        return EXACT
     _require_ending(x, shape)
     require(weight is None or weight.shape == tuple(shape))
     if weight is not None and weight.dtype is not x.dtype:
         dtype = torch.promote_types(wide_type(x.dtype), weight.dtype)
-        return torch._fused_rms_norm(x.to(dtype), shape, weight.to(dtype), eps)[0].to(x.dtype)
-    return torch._fused_rms_norm(x, shape, weight, eps)[0]
+        return torch.ops.aten._fused_rms_norm.default(x.to(dtype), shape, weight.to(dtype), eps)[0].to(x.dtype)
+    return torch.ops.aten._fused_rms_norm.default(x, shape, weight, eps)[0]
 
 
 @override("_fused_rms_norm")
@@ -141,6 +145,15 @@ def fused_rms_norm(
     y, _, rstd = _normalize(_as_rows(x, shape), False, weight, None, eps)
     y = y.resize_(x.shape).contiguous(memory_format=memory_format(x))
     return y, rstd.resize_(_statistics_shape(x, shape))
+
+
+@adjust("_fused_rms_norm", keys=["CompositeImplicitAutograd"])
+def undecomposed(stock: Any, x: Tensor, shape: Sequence[int], *others: Any) -> Any:
+    """A dispatch mode, such as the counter of FLOPs, may ask for PyTorch's decomposition."""
+    weight, eps = (*others, None, None)[:2]
+    if not (x.is_cpu and _compat.are_real([x, weight])):
+        return stock(x, shape, weight, eps)
+    return _core.in_default_mode(lambda: fused_rms_norm(x, shape, weight, eps))
 
 
 @override("_fused_rms_norm_backward")
@@ -166,9 +179,7 @@ def group_norm(
     groups: int,
     eps: float,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    require(
-        groups > 0 and channels % groups == 0 and x.is_contiguous(memory_format=memory_format(x))
-    )
+    require(groups > 0 and channels % groups == 0 and x.numel() == batch * channels * area)
     dtype = _parameter_type(x, [channels], weight, bias)
     rows = widened(x).reshape(batch * groups, channels // groups * area)
     y, mean, rstd = _normalize(rows, True, None, None, eps)

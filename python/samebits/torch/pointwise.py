@@ -8,12 +8,12 @@ from torch import Tensor
 
 from ._elementwise import elementwise
 from ._kernels import apply
-from ._registry import EXACT, override
-from ._tensors import HALVES
+from ._registry import EXACT, override, require
+from ._tensors import HALVES, cast
 
 _UNARY = """
-    acos acosh asin asinh atan atanh cos cosh erf erfc exp exp2 expm1 log log10 log1p log2 rsqrt
-    sigmoid sin sinh sqrt tan tanh
+    acos acosh asin asinh atan atanh cos cosh digamma erf erfc erfinv exp exp2 expm1 lgamma log log10
+    log1p log2 rsqrt sigmoid sin sinh sqrt tan tanh
 """
 
 for _name in _UNARY.split():
@@ -88,3 +88,55 @@ for _name, _logarithm in ("xlogy.Tensor", "log"), ("special_xlog1py", "log1p"):
 @elementwise("special_entr", integers="float")
 def entropy(self: Tensor) -> Tensor:
     return _times_logarithm("log", -self, self).masked_fill_(self < 0, -math.inf)
+
+
+@elementwise("sinc", integers="float")
+def sinc(self: Tensor) -> Tensor:
+    angle = self * math.pi
+    return apply("sin", angle).div_(angle).masked_fill_(self == 0, 1)
+
+
+@elementwise("angle", integers="float")
+def angle(self: Tensor) -> Tensor:
+    return torch.where(self.isnan(), self, (self < 0).to(self.dtype) * math.pi)
+
+
+# B(2k) / (2k)!, for Euler and Maclaurin's formula.
+_BERNOULLI = (1 / 12, -1 / 720, 1 / 30240, -1 / 1209600, 1 / 47900160, -691 / 1307674368000)
+_DIRECT_TERMS = 24
+
+
+def _hurwitz_zeta(s: int, x: Tensor) -> Tensor:
+    """The sum of (x + k) ** -s over k >= 0, for x > 0 in float64."""
+    total = torch.zeros_like(x)
+    for k in reversed(range(_DIRECT_TERMS)):
+        total += (x + k) ** -s
+    far = x + _DIRECT_TERMS
+    term = far**-s
+    total += term * (far / (s - 1) + 0.5)
+    term = term * s / far
+    for k, coefficient in enumerate(_BERNOULLI):
+        total += term * coefficient
+        term *= (s + 2 * k + 1) * (s + 2 * k + 2) / (far * far)
+    return total.masked_fill_(x == math.inf, 0)
+
+
+@elementwise(integers="float")
+def _polygamma(self: Tensor, n: int) -> Tensor:
+    if n == 0:
+        return apply("digamma", self)
+    x = self.double()
+    y = _hurwitz_zeta(n + 1, torch.where(x < 0, 1 - x, x))
+    if (x < 0).any():
+        # The sum over every whole k, less the part below 0.
+        nearest = x - x.round()
+        around = _hurwitz_zeta(n + 1, 1 + nearest) + nearest ** -(n + 1)
+        sign = (-1) ** (n + 1)
+        y = torch.where(x < 0, around + sign * (_hurwitz_zeta(n + 1, 1 - nearest) - y), y)
+    return cast(y * ((-1) ** (n + 1) * float(math.factorial(n))), self.dtype)
+
+
+@override("polygamma", every_call=True, casts_out=True)
+def polygamma(n: int, self: Tensor) -> Tensor:
+    require(0 <= n <= 20, "an order above 20")
+    return _polygamma(self, n)

@@ -15,7 +15,7 @@ from ._forms import fill
 from ._kernels import apply
 from ._registry import EXACT, override, require
 from ._streams import next_stream, scope
-from ._tensors import cast, view, wide_type, widened
+from ._tensors import cast, store, view, wide_type, widened
 
 __all__ = ["scope"]
 
@@ -103,14 +103,21 @@ def log_normal(
 @override("exponential_")
 def exponential(self: Tensor, lambd: float = 1, *, generator: Source = None) -> Tensor:
     require(lambd > 0)
-    return self.copy_(_exponential(self, generator).div_(lambd))
+    return store(self, _exponential(self, generator).div_(lambd))
+
+
+@override("cauchy_")
+def cauchy(self: Tensor, median: float = 0, sigma: float = 1, *, generator: Source = None) -> Tensor:
+    require(sigma > 0)
+    slopes = apply("tan", _unit(self, generator).sub_(0.5).mul_(math.pi))
+    return store(self, slopes.mul_(sigma).add_(median))
 
 
 @override("geometric_", every_call=True)
 def geometric(self: Tensor, p: float, *, generator: Source = None) -> Tensor:
     require(0 < p < 1 and self.dtype is not torch.bool)
     rate = -apply("log1p", self.new_full((), -p, dtype=torch.float64))
-    return self.copy_(_exponential(self, generator).div_(rate).ceil_().clamp_(min=1))
+    return store(self, _exponential(self, generator).div_(rate).ceil_().clamp_(min=1))
 
 
 @override("bernoulli_.float", every_call=True)

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 from .. import _core
+from . import _compat, _strict
 from ._cells import Direction, Gru, Lstm
 from ._registry import EXACT, override
 from ._tensors import HALVES, optional_view, view
@@ -113,7 +114,7 @@ def _padded(
     if weights is None or len(state) != cell.STATES:
         return EXACT
     recording = torch.is_grad_enabled() and any(t.requires_grad for t in (x, *state, *params))
-    if recording or dropout != 0 or x.dtype is not torch.float32:
+    if recording or dropout != 0 or x.dtype is not torch.float32 or _strict.state.exact_products:
         y, *last = _stack(
             cell, x.flatten(0, 1), [batch] * steps, state, weights, directions, dropout
         )
@@ -148,12 +149,7 @@ def _packed(
 
 def _is_plain(tensors: Sequence[Tensor]) -> bool:
     """Whether we may read the tensors' memory, and need only reverse-mode derivatives."""
-    return (
-        all(type(x) in (Tensor, torch.nn.Parameter) for x in tensors)
-        and torch.autograd.forward_ad._current_level < 0
-        and not torch._C._are_functorch_transforms_active()
-        and torch._C._len_torch_dispatch_stack() == 0
-    )
+    return _compat.are_real(tensors) and not (_compat.is_forward_mode() or _compat.dispatch_modes())
 
 
 def _declare(name: str, cell: Any = None) -> None:

@@ -21,6 +21,16 @@ def minimum(a: Tensor, b: Tensor) -> Tensor:
     return maximum(-a, -b).neg_()
 
 
+@elementwise("fmax", operands=2, widen=False)
+def fmax(a: Tensor, b: Tensor) -> Tensor:
+    return torch.where((a > b) | b.isnan() | ((a == b) & b.signbit()), a, b)
+
+
+@elementwise("fmin", operands=2, widen=False)
+def fmin(a: Tensor, b: Tensor) -> Tensor:
+    return fmax(-a, -b).neg_()
+
+
 @override("clamp.Tensor", casts_out=True)
 def clamp(x: Tensor, low: Tensor | None = None, high: Tensor | None = None) -> Tensor:
     require(low is not None or high is not None)

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import json
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -12,17 +11,14 @@ from typing import Any
 
 import samebits.torch
 import torch
-from invariance import digest, threads
+from invariance import threads
 from samebits.torch._forms import forms
 from samebits.torch._registry import OVERRIDES
 from samebits.torch._strict import state
 from torch import Tensor
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-_LEFT_OUT = (
-    r".*empty|resize_|fft|jiterator|sparse"
-    r"|linalg\.(?!vec|cross|norm|matrix_norm|multi)|special\.(?!entr|xlog|ndtr$)"
-)
+_LEFT_OUT = r".*empty|resize_|jiterator|sparse|fft"
 
 # Of the largest finite magnitude in the tensor, or of 1. Stock's own error sets these.
 TOLERANCES = {torch.float64: 1e-11, torch.float32: 3e-5, torch.float16: 1e-2, torch.bfloat16: 8e-2}
@@ -209,21 +205,3 @@ def operators() -> list[Any]:
     from torch.testing._internal.common_methods_invocations import op_db
 
     return [op for op in op_db if not re.match(_LEFT_OUT, op.full_name)]
-
-
-def digests() -> dict[str, str]:
-    """Of each sample that strict mode lets run. A NaN counts as any other."""
-    found = {}
-    with threads(1), warnings.catch_warnings(), samebits.torch.enable():
-        warnings.simplefilter("ignore")
-        for op, dtype in itertools.product(operators(), (torch.float32, torch.bfloat16)):
-            with contextlib.suppress(samebits.torch.NotReproducibleError):
-                for case in cases(op, dtype, limit=3):
-                    results = [y for y in tree_leaves(_outcome(case)) if isinstance(y, Tensor)]
-                    dense = [y.to_dense() for y in results if y.is_floating_point()]
-                    found[f"{case.label} {dtype}"] = digest(y.nan_to_num(1.5) for y in dense)
-    return found
-
-
-if __name__ == "__main__":
-    print(json.dumps(digests()))

@@ -10,8 +10,10 @@ import invariance
 import samebits.torch
 import torch
 from invariance import Subject
+import pinned_science  # noqa: F401
 from pinned_calls import BACKWARDS, CALLS
-from pinned_inputs import Call, index, real
+from pinned_inputs import Call, complex_, index, real
+from samebits.torch._forms import forms
 from samebits.torch._registry import ALL_FLOATS, OVERRIDES
 from torch import Tensor, nn
 
@@ -21,8 +23,10 @@ TYPES = {torch.bfloat16: "bf16", torch.float16: "f16", torch.float32: "f32", tor
 
 # The types of each replaced operator. `linear` is not in the registry or the report: the sign of it
 # is one `addmm` where PyTorch, for a strided input, has a product and a sum.
-REPLACED = {"linear": ALL_FLOATS} | {name: it.dtypes for name, it in OVERRIDES.items()}
+REPLACED = {"linear": ALL_FLOATS} | {name: it.dtypes & ALL_FLOATS for name, it in OVERRIDES.items()}
 _REPORTED_AS = {} if "linear" in OVERRIDES else {"linear": "addmm"}
+
+ABSENT = {name for name in OVERRIDES if not forms(name)}  # from this version of PyTorch
 
 Digests = dict[str, str]  # by "NAME TYPE"
 
@@ -37,7 +41,7 @@ def _tensors(value: Any) -> Iterator[Tensor]:
 
 def _digest(tensors: list[Tensor]) -> str:
     """All NaNs count as one, since PyTorch's exact operators leave their sign to the CPU."""
-    plain = (x.detach() for x in tensors)
+    plain = (torch.view_as_real(x.resolve_conj()) if x.is_complex() else x for x in map(Tensor.detach, tensors))
     return invariance.digest(
         x.masked_fill(x.isnan(), math.nan) if x.is_floating_point() else x for x in plain
     )
@@ -80,7 +84,8 @@ def _gradients(results: list[Tensor], arguments: list[Tensor]) -> list[Tensor]:
     outputs = [y for y in results if y.requires_grad]
     if not outputs:
         return []
-    seeds = [real(*y.shape)(f"gradient.{at}", y.dtype, False) for at, y in enumerate(outputs)]
+    makers = ((complex_ if y.is_complex() else real)(*y.shape) for y in outputs)
+    seeds = [make(f"gradient.{at}", outputs[at].real.dtype, False) for at, make in enumerate(makers)]
     found = torch.autograd.grad(outputs, [x for x in arguments if x.requires_grad], seeds)
     assert all(gradient.isfinite().all() for gradient in found)
     return list(found)
@@ -128,11 +133,16 @@ def of_model(subject: Subject, dtype: torch.dtype) -> Digests:
     return {f"model:{subject.name}/{part} {TYPES[dtype]}": it for part, it in found.items()}
 
 
+def _is_in_this_pytorch(case: str) -> bool:
+    return case.partition(":")[0] not in ABSENT
+
+
 def computed() -> Digests:
     found: Digests = {}
     with samebits.torch.enable():
-        for case in CALLS:
-            for dtype in REPLACED[case.partition(":")[0]]:
+        for case in filter(_is_in_this_pytorch, CALLS):
+            taken = {dtype for call in CALLS[case] for dtype in call.only or TYPES}
+            for dtype in REPLACED[case.partition(":")[0]] & taken:
                 try:
                     found |= of_operator(case, dtype)
                 except Exception as error:

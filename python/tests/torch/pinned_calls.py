@@ -69,7 +69,7 @@ pin("hardtanh_backward", Call(X, X, -0.7, 1.1))
 pin("hardshrink_backward softshrink_backward", Call(X, X, 0.3))
 
 BINARY = Call(X, WIDE), Call(TRANSPOSED, ROW), SPECIAL_PAIRS
-pin("atan2 hypot logaddexp maximum minimum clamp_min.Tensor clamp_max.Tensor", *BINARY)
+pin("atan2 hypot logaddexp fmax fmin maximum minimum clamp_min.Tensor clamp_max.Tensor", *BINARY)
 pin("clamp.Tensor", Call(WIDE, X, POSITIVE), Call(X, None, ROW), SPECIAL_PAIRS)
 pin("fmod.Tensor remainder.Tensor", Call(WIDE, POSITIVE), SPECIAL_PAIRS)
 pin("remainder.Scalar_Tensor", Call(-7.3, positive(7, 67, grad=False)))
@@ -83,6 +83,14 @@ pin(
     *(Call(POSITIVE, n, only=NARROW) for n in (-2, 0.5, -0.5, 1.7)),
 )
 pin("add.Tensor sub.Tensor rsub.Tensor", Call(X, X), Call(X, ROW, alpha=0.3))
+pin("mul.Tensor div.Tensor", Call(X, POSITIVE), Call(X, 0.3), Call(X, real(1)), SPECIAL_PAIRS)
+_STEPS = real(7, 67, within=(-30, 30), grad=False), positive(67, grad=False)
+pin("div.Tensor_mode", *(Call(*_STEPS, rounding_mode=mode) for mode in ("floor", "trunc")))
+pin("floor_divide", Call(*_STEPS), Call(_STEPS[0], 0.1))
+pin("abs sgn reciprocal angle sinc", Call(WIDE), Call(SPECIAL))
+pin("lgamma digamma", Call(POSITIVE), Call(real(7, 67, grad=False)), Call(SPECIAL))
+pin("erfinv", Call(real(7, 67, within=(-0.98, 0.98))), Call(SPECIAL))
+pin("polygamma", Call(1, real(7, 67, within=(0.3, 9))), Call(2, real(67, grad=False)))
 pin("addcmul addcdiv", Call(X, X, POSITIVE), Call(X, ROW, POSITIVE, value=0.3))
 pin("lerp.Scalar", Call(X, X, 0.3), Call(X, X, 0.9))
 pin("lerp.Tensor", Call(X, X, FRACTION))
@@ -132,6 +140,7 @@ pin("addmm", Call(real(37), A, B), Call(real(19, 37), A, B, **SCALED))
 pin("baddbmm addbmm", Call(real(7, 19), AS, BS), Call(real(19), AS, BS, **SCALED))
 pin("addmv", Call(real(19), A, real(531)), Call(real(19), A, real(531), **SCALED))
 pin("dot vdot", Call(ROW, ROW), Call(real(4099), real(4099)))
+pin("dot:long", Call(*[real(2**18 + 9, within=(-0.1, 0.1), grad=False)] * 2))
 pin(
     "linear",
     Call(X, real(19, 67), real(19)),
@@ -158,6 +167,7 @@ pin(
     Call(Q, real(2, 2, 37, 21), real(2, 2, 37, 13), enable_gqa=True),
     Call(Q, real(2, 1, 19, 21), real(2, 1, 19, 21), is_causal=True, enable_gqa=True),
 )
+pin("scaled_dot_product_attention:long", Call(*[real(1, 1, 1031, 5)] * 3, is_causal=True))
 pin(
     "_scaled_dot_product_fused_attention_overrideable",
     Call(Q, K, V, ADDED, scale=0.3),
@@ -410,6 +420,12 @@ for _form, _lr in ("", 0.03), (".tensor_lr", RATE):
 # Random numbers, which are the backend's own
 
 pin("uniform_ normal_ log_normal_", Call(X), Call(TRANSPOSED, -0.3, 1.7))
+pin("cauchy_", Call(X, -0.3, 1.7))
+pin("_standard_gamma", Call(real(7, 67, within=(0.3, 9))), backward="_standard_gamma_grad")
+pin("_sample_dirichlet", Call(positive(7, 67, grad=False)))
+pin("_dirichlet_grad", Call(fraction(67, grad=False), positive(67, grad=False), given(*[3.5] * 67)))
+pin("poisson", Call(real(7, 67, within=(0, 30), grad=False)))
+pin("binomial", Call(real(7, 67, within=(0, 90), grad=False), fraction(7, 67, grad=False)))
 pin("exponential_ geometric_ bernoulli_.float", Call(X, 0.3))
 pin("normal.Tensor_Tensor", Call(X, POSITIVE))
 pin("normal.Tensor_float", Call(X, 1.7))

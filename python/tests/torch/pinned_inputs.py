@@ -43,6 +43,14 @@ def real(
     return make
 
 
+def complex_(*shape: int, grad: bool = True) -> Maker:
+    """Numbers whose parts have the type under test."""
+    parts = real(*shape, 2, grad=False)
+    return lambda seed, tested, wanted: (
+        torch.view_as_complex(parts(seed, tested, False)).clone().requires_grad_(grad and wanted)
+    )
+
+
 def given(*values: Any) -> Maker:
     """These numbers, in the type under test."""
     return lambda seed, tested, wanted: _narrowed(np.array(values), tested)

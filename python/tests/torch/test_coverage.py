@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import samebits.torch
 import torch
 from samebits.torch._exact import EXACT_OPERATORS
 from samebits.torch._forms import forms
@@ -32,7 +33,16 @@ def test_the_manual_lists_every_exact_operator() -> None:
 
 
 def test_every_name_is_an_operator_of_this_pytorch() -> None:
-    assert [name for name in OVERRIDES if not forms(name)] == []
+    absent = {name.removesuffix("_backward") for name in OVERRIDES if not forms(name)}
+    assert absent <= {"_upsample_lanczos2d_aa", "cholesky"}  # 2.9 lacks one, and 2.16 the other
     known = {base(name) for name in torch._C._dispatch_get_all_op_names()}
     exact = [name for names in EXACT_OPERATORS.values() for name in names]
     assert [name for name in exact if base(f"aten::{name}") not in known] == []
+
+
+def test_only_the_compatibility_module_has_private_names() -> None:
+    """ATen's operators aside."""
+    private = re.compile(r"\btorch(?!\.ops\.aten)(\.\w+)*\._[a-zA-Z]|\b(?!self|aten)\w+\._[a-zA-Z]")
+    files = Path(samebits.torch.__file__).parent.glob("*.py")
+    sources = {file.name: file.read_text(encoding="utf-8") for file in files}
+    assert [name for name, source in sources.items() if private.search(source)] == ["_compat.py"]

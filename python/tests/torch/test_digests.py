@@ -1,10 +1,13 @@
 """The backend's results are those of digests.txt, which `./dev fingerprint` writes."""
 
+import re
+
 import invariance
 import pinned
 import pytest
 import samebits
 from pinned import Digests
+from samebits.torch._registry import COMPLEX, OVERRIDES
 
 COMMITTED = pinned.parsed(pinned.FILE.read_text(encoding="ascii"))
 
@@ -13,7 +16,7 @@ def assert_as_committed(found: Digests) -> None:
     shared = found.keys() & COMMITTED.keys()
     faults = {
         "changed, and users' results with them": {n for n in shared if found[n] != COMMITTED[n]},
-        "no longer computed": COMMITTED.keys() - shared,
+        "no longer computed": {n for n in COMMITTED.keys() - shared if re.split("[:/ ]", n)[0] not in pinned.ABSENT},
         "new, so run ./dev fingerprint": found.keys() - shared,
     }
     lines = [f"{what}: {', '.join(sorted(names))}" for what, names in faults.items() if names]
@@ -23,6 +26,7 @@ def assert_as_committed(found: Digests) -> None:
 
 def test_every_replaced_operator_has_a_digest_in_each_of_its_types() -> None:
     wanted = {f"{name} {pinned.TYPES[t]}" for name, types in pinned.REPLACED.items() for t in types}
+    wanted |= {f"{name}:complex f32" for name, it in OVERRIDES.items() if it.dtypes >= COMPLEX}
     assert sorted(wanted - COMMITTED.keys()) == [], "add calls to pinned_calls.py"
 
 
