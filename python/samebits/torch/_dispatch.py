@@ -14,7 +14,7 @@ from torch import Tensor
 from .. import _core
 from . import _compat, _exact, _threads
 from ._forms import Kernel, forms, is_composite
-from ._registry import ADJUSTMENTS, EXACT, OVERRIDES, Invalid, Override, Unsupported, is_complex, require
+from ._registry import ADJUSTMENTS, COMPOSED, EXACT, OVERRIDES, Invalid, Override, Unsupported, is_complex, require
 from ._strict import NotReproducibleError, NotReproducibleWarning, refuse, say_once, state
 
 _FLOATING = frozenset(
@@ -48,7 +48,6 @@ class _Stock:
     def __init__(self, name: str, key: str) -> None:
         self.name = name
         self.kernel: Any = None
-        key = "Meta" if key == "CompositeImplicitAutograd" else key  # which is no key of a call
         if _compat.has_computed_kernel(name, key):
             self.kernel = _compat.computed_kernel(name, _compat.key_named(key))
         self.keys = _compat.KeySet(_compat.key_named(key))
@@ -208,6 +207,19 @@ def _overriding(stock: _Stock, function: Kernel, declared: Override, composite: 
     return kernel
 
 
+def _on_cpu(stock: _Stock, kernel: Kernel) -> Kernel:
+    """A composed operator has one kernel for every device and layout. It gets none for the CPU alone,
+    since the exporters would then no longer decompose it."""
+
+    def composed(*args: Any, **kwargs: Any) -> Any:
+        x = args[0][0] if isinstance(args[0], list) and args[0] else args[0]
+        if isinstance(x, Tensor) and x.is_cpu and x.layout is torch.strided and not x.is_nested:
+            return kernel(*args, **kwargs)
+        return stock(args, kwargs)
+
+    return composed
+
+
 def _kernels() -> Iterator[tuple[str, str, Kernel]]:
     """Each operator's full name, a dispatch key, and our kernel for the two."""
     ours = set()
@@ -215,11 +227,9 @@ def _kernels() -> Iterator[tuple[str, str, Kernel]]:
         for name, function in forms(declared_name).items():
             ours.add(f"aten::{name}")
             composite = is_composite(name)
-            for key in ("CPU", "AutogradCPU") if composite else ("CPU",):
-                stock = _Stock(f"aten::{name}", key)
-                if key == "CPU":
-                    _replaced[stock.name] = stock
-                yield stock.name, key, _overriding(stock, function, declared, composite)
+            stock = _replaced[f"aten::{name}"] = _Stock(f"aten::{name}", "CPU")
+            kernel = _overriding(stock, function, declared, composite)
+            yield (stock.name, COMPOSED, _on_cpu(stock, kernel)) if composite else (stock.name, "CPU", kernel)
     for name in _exact.rounding_kernels():
         if name not in ours:
             yield name, "CPU", _rounding(_Stock(name, "CPU"))
@@ -230,7 +240,9 @@ def _kernels() -> Iterator[tuple[str, str, Kernel]]:
             yield name, key, _guard(_Stock(name, key), name)
 
 
-def _adjusting(stock: _Stock, function: Kernel) -> Kernel:
+def _with_keys(stock: _Stock, function: Kernel) -> Kernel:
+    """Autograd's kernel needs the call's own keys, to know where it goes next."""
+
     def kernel(keys: Any, *args: Any, **kwargs: Any) -> Any:
         return function(functools.partial(stock.kernel.call_boxed, keys), *args, **kwargs)
 
@@ -239,8 +251,15 @@ def _adjusting(stock: _Stock, function: Kernel) -> Kernel:
 
 def _adjustments() -> Iterator[tuple[str, str, Kernel]]:
     for (name, key), function in ADJUSTMENTS.items():
-        if _compat.is_operator(f"aten::{name}"):
-            yield f"aten::{name}", key, _adjusting(_Stock(f"aten::{name}", key), function)
+        if not _compat.is_operator(f"aten::{name}"):
+            continue
+        if is_composite(name):
+            stock = _Stock(f"aten::{name}", "CPU")
+            run = functools.partial(stock.kernel.call_boxed, stock.keys)
+            yield stock.name, COMPOSED, _on_cpu(stock, functools.partial(function, run))
+        else:
+            for each in [key] if key else ["CPU", "AutogradCPU"]:
+                yield f"aten::{name}", each, _with_keys(_Stock(f"aten::{name}", each), function)
 
 
 @contextlib.contextmanager
@@ -255,6 +274,6 @@ def registered() -> Iterator[None]:
                     space = name.partition("::")[0]
                     if space not in libraries:
                         libraries[space] = stack.enter_context(_compat.scoped_library(space, "IMPL"))
-                    keyed = layer is _adjustments
+                    keyed = layer is _adjustments and key != COMPOSED
                     libraries[space].impl(name, kernel, key, with_keyset=keyed, allow_override=True)
         yield

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 
 from . import _compat
+from ._registry import COMPOSED
 from ._strict import short_name
 
 _BY_REASON = {
@@ -81,7 +82,7 @@ def doubtful_kernels() -> Iterator[tuple[str, str]]:
             if name.startswith(_NAMESPACES) and short_name(name) not in _EXACT:
                 yield name, key
     for name in filter(_HIDDEN.match, _compat.all_operators()):
-        if _compat.has_kernel(name, "CompositeImplicitAutograd"):
+        if _compat.has_kernel(name, COMPOSED):
             yield name, "AutogradCPU"
         if not _compat.has_kernel(name, "CPU"):
             yield name, "CPU"

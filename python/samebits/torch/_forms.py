@@ -9,19 +9,16 @@ import torch
 from torch import Tensor
 
 from . import _compat
-from ._registry import EXACT, OVERRIDES, Override, Unsupported, require
+from ._registry import COMPOSED, EXACT, OVERRIDES, Override, Unsupported, require
 from ._tensors import store
 
 Kernel = Callable[..., Any]
 
-# Composed on the CPU, but with a derivative of its own whose operator we supply.
-_LEAVES = ("_fused_rms_norm",)
-
 
 def is_composite(name: str) -> bool:
-    """Whether PyTorch composes the operator from others, above autograd."""
+    """Whether PyTorch composes the operator from others."""
     has_kernel = functools.partial(_compat.has_kernel, f"aten::{name}")
-    return has_kernel("CompositeImplicitAutograd") and not has_kernel("CPU") and name not in _LEAVES
+    return has_kernel(COMPOSED) and not has_kernel("CPU")
 
 
 def _schemas(base: str) -> dict[str, Any]:

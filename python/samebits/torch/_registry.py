@@ -18,7 +18,7 @@ from others, such as `lstm`: its override runs above autograd, so it must be dif
 """
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -29,6 +29,7 @@ ALL_FLOATS = UP_TO_FLOAT32 | {torch.float64}
 WIDE = frozenset({torch.float32, torch.float64})
 COMPLEX = frozenset({torch.complex64, torch.complex128})
 EXACT: Any = object()
+COMPOSED = "CompositeImplicitAutograd"  # the dispatch key of an operator that is made of others
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -108,12 +109,13 @@ def for_complex(*names: str) -> Callable[[Function], Function]:
     return declare
 
 
-def adjust(*names: str, keys: Sequence[str] = ("CPU", "AutogradCPU")) -> Callable[[Function], Function]:
+def adjust(*names: str, key: str = "") -> Callable[[Function], Function]:
     """Declares a function that stands before operators, and above their derivatives. It gets the
-    kernel that they would have run, and then their arguments. The report does not count it."""
+    kernel that they would have run, and then their arguments. The report does not count it.
+    `key` limits it to one dispatch key."""
 
     def declare(function: Function) -> Function:
-        ADJUSTMENTS.update({(name, key): function for name in names for key in keys})
+        ADJUSTMENTS.update({(name, key): function for name in names})
         return function
 
     return declare

@@ -17,6 +17,8 @@ from ._layers import channel_lines, require_one_type
 from ._registry import override, require
 from ._tensors import cast, memory_format, store, wide_type, with_strides
 
+_FORMATS = torch.contiguous_format, torch.channels_last_3d, torch.channels_last
+
 
 def _parameter_type(x: Tensor, *parameters: Tensor | None) -> torch.dtype:
     """Checks the vectors over channels. They have x's type, or float32 beside a half type."""
@@ -38,7 +40,8 @@ def _inverse_deviation(variance: Tensor, eps: float) -> Tensor:
 
 
 def _like(y: Tensor, x: Tensor) -> Tensor:
-    layout = torch.contiguous_format if x.is_contiguous() else memory_format(x)
+    dense = (f for f in _FORMATS if x.is_contiguous(memory_format=f))
+    layout = next(dense, None) or memory_format(x)
     strides = torch.empty_like(y, memory_format=layout, device="meta").stride()
     return with_strides(cast(y, x.dtype), strides)
 

@@ -60,8 +60,8 @@ def derivative(
         formula.needs_result = needs_result  # type: ignore[attr-defined]
         for name in names if since <= _compat.VERSION else ():
             base, dot, overload = name.partition(".")
-            adjust(name, keys=["AutogradCPU"])(functools.partial(recording, False))
-            adjust(f"{base}_{dot}{overload}", keys=["AutogradCPU"])(functools.partial(recording, True))
+            adjust(name, key="AutogradCPU")(functools.partial(recording, False))
+            adjust(f"{base}_{dot}{overload}", key="AutogradCPU")(functools.partial(recording, True))
         return formula
 
     return declare

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ._forms import fill
 from ._lapack import INFO, WORK, columns, empty_columns, for_each
 from ._registry import COMPLEX, EXACT, WIDE, Invalid, adjust, override, require
 from ._tensors import view
@@ -122,6 +123,34 @@ def svd(
     statuses = for_each("gesdd", work, job, m, n, work, m, values, u, m, vh, max(right, 1), WORK, *scratch, INFO)
     _check(statuses, "linalg.svd")
     return _spoiled(bad, *((u, values, vh) if compute_uv else (a.new_empty(0), values, a.new_empty(0))))
+
+
+@override("linalg_lstsq.out", dtypes=_TYPES)
+def least_squares(
+    a: Tensor, b: Tensor, rcond: float | None = None, *, driver: str | None = None, **outs: Tensor
+) -> tuple[Tensor, ...]:
+    """By the SVD. The driver only says which results are wanted, and whether the rank is full."""
+    driver = (driver or "gelsy").lower()
+    require(driver in ("gels", "gelsy", "gelsd", "gelss") and a.dtype is b.dtype is outs["solution"].dtype)
+    is_vector = b.dim() == 1 or b.shape == a.shape[:-1]
+    b = b[..., None] if is_vector else b
+    require(a.dim() == b.dim() >= 2 and a.size(-2) == b.size(-2))
+    (m, n), batch = a.shape[-2:], torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    u, values, vh = svd(a.expand(*batch, m, n))
+    cut = torch.finfo(values.dtype).eps * max(m, n) if rcond is None else rcond
+    kept = values > values[..., :1] * (0 if driver == "gels" else cut if cut >= 0 else torch.finfo(values.dtype).eps)
+    require(driver != "gels" or kept.all(), "a matrix that lacks full rank")
+    x = columns(vh.mH @ torch.where(kept[..., None], u.mH @ b / values[..., None], 0))
+    has_residuals = m > n and driver != "gelsy" and kept.all()
+    found = {
+        "solution": x[..., 0] if is_vector else x,
+        "residuals": (a @ x - b).abs().square().sum(-2) if has_residuals else None,
+        "rank": None if driver == "gels" else kept.sum(-1),
+        "singular_values": values if driver in ("gelsd", "gelss") else None,
+    }
+    for name, result in found.items():
+        fill(outs[name], outs[name].new_empty(0) if result is None else result)
+    return tuple(outs[name] for name in found)
 
 
 @override("linalg_lu_factor_ex", dtypes=_TYPES)

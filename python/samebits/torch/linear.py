@@ -16,6 +16,6 @@ from ._tensors import HALVES
 
 @adjust("linear")
 def linear(stock: Any, x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    if bias is not None and x.dtype in HALVES and x.dim() != 2 and x.layout is torch.strided:
+    if bias is not None and x.dtype in HALVES and x.dim() != 2:
         x, bias = x.contiguous(), bias.contiguous()
     return stock(x, weight, bias)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,7 +9,7 @@ from torch import Tensor
 from .. import _core
 from . import _compat
 from ._kernels import apply, reduce
-from ._registry import EXACT, adjust, override, require
+from ._registry import EXACT, override, require
 from ._tensors import (
     cast,
     memory_format,
@@ -126,8 +125,6 @@ def rms_norm(
     x: Tensor, shape: Sequence[int], weight: Tensor | None = None, eps: float | None = None
 ) -> Tensor:
     """Stock takes another formula for some layouts and types."""
-    if torch.compiler.is_exporting():
-        return EXACT
     _require_ending(x, shape)
     require(weight is None or weight.shape == tuple(shape))
     if weight is not None and weight.dtype is not x.dtype:
@@ -140,20 +137,13 @@ def rms_norm(
 def fused_rms_norm(
     x: Tensor, shape: Sequence[int], weight: Tensor | None, eps: float | None
 ) -> tuple[Tensor, Tensor]:
+    if not _compat.are_real([x, weight]):
+        return EXACT
     _parameter_type(x, shape, weight)
     eps = torch.finfo(wide_type(x.dtype)).eps if eps is None else eps
     y, _, rstd = _normalize(_as_rows(x, shape), False, weight, None, eps)
     y = y.resize_(x.shape).contiguous(memory_format=memory_format(x))
     return y, rstd.resize_(_statistics_shape(x, shape))
-
-
-@adjust("_fused_rms_norm", keys=["CompositeImplicitAutograd"])
-def undecomposed(stock: Any, x: Tensor, shape: Sequence[int], *others: Any) -> Any:
-    """A dispatch mode, such as the counter of FLOPs, may ask for PyTorch's decomposition."""
-    weight, eps = (*others, None, None)[:2]
-    if not (x.is_cpu and _compat.are_real([x, weight])):
-        return stock(x, shape, weight, eps)
-    return _core.in_default_mode(lambda: fused_rms_norm(x, shape, weight, eps))
 
 
 @override("_fused_rms_norm_backward")

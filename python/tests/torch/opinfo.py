@@ -18,7 +18,7 @@ from samebits.torch._strict import state
 from torch import Tensor
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-_LEFT_OUT = r".*empty|resize_|jiterator|sparse|fft"
+_LEFT_OUT = r".*empty|resize_|jiterator|sparse"
 
 # Of the largest finite magnitude in the tensor, or of 1. Stock's own error sets these.
 TOLERANCES = {torch.float64: 1e-11, torch.float32: 3e-5, torch.float16: 1e-2, torch.bfloat16: 8e-2}
@@ -29,8 +29,17 @@ STOCK_FAULTS = {
         "native_layer_norm sample 10",
         torch.float32,
     ): "a gradient that is exactly 0 comes out as 5e-5",
+    ("nn.functional.ctc_loss", torch.float32): "its recursions lose 4e-5 in float32",
+    **{
+        (name, dtype): "it works out places in the half type"
+        for name in ("histc", "nn.functional.grid_sample", "grid_sampler_")
+        for dtype in (torch.bfloat16, torch.float16)
+    },
     ("nn.functional.hardsigmoid", torch.float64): "its backward has 1/6 in float32",
 }
+_STOCK_LACKS = r"not implemented for|Expected X.is_contiguous"
+# The sign of each of their vectors is open, so only magnitudes are compared.
+_UP_TO_SIGNS = ("svd", "linalg.svd", "linalg.eigh", "pca_lowrank")
 
 
 @dataclass
@@ -59,6 +68,8 @@ def _permuted(x: Tensor) -> Tensor:
 def _with_gradients(op: Any, sample: Any, layout: Callable[[Tensor], Tensor]) -> Any:
     args, kwargs = _arguments(sample, layout)
     result = op(*args, **kwargs)
+    if op.name.startswith(_UP_TO_SIGNS):
+        result = tree_map_only(Tensor, Tensor.abs, result)
     inputs, outputs = (
         [x for x in tree_leaves(tree) if isinstance(x, Tensor) and x.requires_grad]
         for tree in ((args, kwargs), result)
@@ -83,7 +94,8 @@ def _into(op: Any, sample: Any) -> Any:
         result.new_empty(0) if isinstance(result, Tensor) else tuple(y.new_empty(0) for y in result)
     )
     op(*args, **kwargs, out=outs)
-    return tree_map_only(Tensor, Tensor.contiguous, outs)
+    signs = Tensor.abs if op.name.startswith(_UP_TO_SIGNS) else Tensor.detach
+    return tree_map_only(Tensor, lambda y: signs(y).contiguous(), outs)
 
 
 def _failing(op: Any, sample: Any) -> Any:
@@ -131,9 +143,12 @@ def _tensor_fault(ours: Tensor, stock: Tensor, dtype: torch.dtype, random: bool)
         return f"{ours.dtype} {ours.shape}, not {stock.dtype} {stock.shape}"
     if stock.layout is torch.strided and _strides(ours) != _strides(stock):
         return f"strides {ours.stride()}, not {stock.stride()}, for {stock.shape}"
-    if random or stock.numel() == 0 or stock.dtype.is_complex:
+    if random or stock.numel() == 0:
         return None
-    tolerance = max(TOLERANCES.get(dtype, 0), TOLERANCES.get(stock.dtype, 0))
+    if stock.dtype.is_complex:
+        parts = (torch.view_as_real(y.detach().to_dense().resolve_conj()) for y in (ours, stock))
+        return _tensor_fault(*parts, dtype.to_real(), random)
+    tolerance = max(TOLERANCES.get(dtype.to_real(), 0), TOLERANCES.get(stock.dtype, 0))
     a, b = (x.detach().to_dense().double() for x in (ours, stock))
     scale = b.nan_to_num(0, 0, 0).abs().max().clamp(min=1).item()
     far = ~torch.isclose(a, b, rtol=0, atol=tolerance * scale, equal_nan=True)
@@ -144,8 +159,8 @@ def _fault(case: Case, ours: Any, stock: Any, random: bool) -> str | None:
     if any(case.label.startswith(start) and case.dtype is dtype for start, dtype in STOCK_FAULTS):
         return None
     if isinstance(stock, Exception):
-        # Where stock merely lacks a type, we may have it.
-        if isinstance(stock, NotImplementedError) or "not implemented for" in str(stock):
+        # Where stock merely lacks a type or a layout, we may have it.
+        if isinstance(stock, NotImplementedError) or re.search(_STOCK_LACKS, str(stock)):
             return None
         same = type(ours) is type(stock) and str(ours)[:60] == str(stock)[:60]
         return None if same else f"{ours!r:.150}, not {stock!r:.150}"
@@ -188,7 +203,7 @@ def compare(ops: Sequence[Any], dtype: torch.dtype, limit: int) -> Findings:
                 state.calls = samebits.torch.Report()
                 ours = _outcome(case)
                 refused = isinstance(ours, samebits.torch.NotReproducibleError)
-                if refused and "these arguments" not in str(ours):
+                if refused and "for these arguments" not in str(ours):
                     findings.refused.add(name)
                 elif state.calls.samebits or state.calls.exact or isinstance(ours, Exception):
                     kept.append((case, ours, {*state.calls.samebits, *state.calls.exact}))
@@ -201,7 +216,7 @@ def compare(ops: Sequence[Any], dtype: torch.dtype, limit: int) -> Findings:
 
 
 def operators() -> list[Any]:
-    """PyTorch's OpInfos, less those that return uninitialised memory or that we lack altogether."""
+    """PyTorch's OpInfos, less those that return uninitialised memory or are not for dense CPU tensors."""
     from torch.testing._internal.common_methods_invocations import op_db
 
     return [op for op in op_db if not re.match(_LEFT_OUT, op.full_name)]

@@ -31,10 +31,11 @@ UPWARD = {"x86_64": 0x800, "aarch64": 0x400000}[platform.machine()]
 
 # Their results are about memory itself, and not about values.
 _OF_MEMORY = re.compile(r"as_strided|view|unfold_copy$|_unsafe_view|is_set_to|resize")
-# Stock trusts the shapes given to these, and crashes on a batch of another size.
-_UNCHECKED = re.compile(r"native_|_(?!upsample)|torch\.ops|.*unpool")
+# Stock trusts the shapes given to the first four, and crashes on a batch of another size. A draw
+# follows its place in the batch, and a set has no batch.
+_WITHOUT_BATCH = re.compile(r"native_|_(?!upsample)|torch\.ops|.*unpool|.*dropout|bernoulli|multinomial|unique")
 # Their second argument is a table, however long it is.
-_WITH_TABLE = ("bucketize", "searchsorted", "isin")
+_WITH_TABLE = ("bucketize", "searchsorted", "isin", "index_add")
 
 
 @dataclass(frozen=True)
@@ -184,13 +185,12 @@ def _by_row(sample: Sample, places: list[int]) -> list[int]:
     batched = [wide.tensors()[at] for at in places]
     count = len(batched[0])
     alone = run(_rows(wide, batched, lambda x: x[:1]))
-    drew = not torch.default_generator.get_state().equal(torch.manual_seed(0).get_state())
 
     def others(x: Tensor) -> list[Tensor]:
-        return [x * 0.9, x[:1], x * 0.7] if _is_inexact(x) else [x, x[:1], x]
+        return [x * 1.01, x[:1], x * 0.7] if _is_inexact(x) else [x, x[:1], x]
 
     together = run(_rows(wide, batched, lambda x: torch.cat([x[:1], *others(x)])))
-    if drew or alone is None or together is None or len(alone) != len(together):
+    if alone is None or together is None or len(alone) != len(together):
         return []
 
     def agrees(a: Tensor, b: Tensor) -> bool:
@@ -204,10 +204,10 @@ def _by_row(sample: Sample, places: list[int]) -> list[int]:
 def find_batch(sample: Sample) -> tuple[list[int], list[int]]:
     """The places of the tensors that hold a batch, and of the results that follow it, if any."""
     tensors = sample.tensors()
-    if not tensors or _UNCHECKED.match(sample.op.name) or tensors[0].dim() == 0 or tensors[0].numel() == 0:
+    if not tensors or _WITHOUT_BATCH.match(sample.op.name) or tensors[0].dim() == 0 or tensors[0].numel() == 0:
         return [], []
     alike = [at for at, x in enumerate(tensors) if x.shape[:1] == tensors[0].shape[:1]]
-    alike = [0] if sample.op.name in _WITH_TABLE else alike
+    alike = [at for at in alike if at != 1 or sample.op.name not in _WITH_TABLE]
     for places in dict.fromkeys((tuple(alike), (0,))):
         if results := _by_row(sample, list(places)):
             return list(places), results

@@ -62,6 +62,8 @@ pin_both(
 pin_both("_linalg_solve_ex", lambda m: [Call(m(2, 67, 67), m(2, 67, 3))])
 pin_both("linalg_solve_triangular", lambda m: [Call(dominant(m(13, 13)), m(2, 13, 7), upper=True)])
 pin_both("triangular_solve _cholesky_solve_helper", lambda m: [Call(m(13, 7), dominant(m(13, 13)), True)])
+_OUTS = {"residuals": real(0, grad=False), "singular_values": real(0, grad=False), "rank": index(0, below=1)}
+pin_both("linalg_lstsq.out", lambda m: [Call(m(19, 7), m(19, 3), driver="gelsd", solution=m(7, 3), **_OUTS)])
 _PIVOTS = torch.arange(13, 0, -1, dtype=torch.int32).clamp(min=7)
 pin_both("linalg_lu_solve", lambda m: [Call(dominant(m(13, 13)), _PIVOTS, m(13, 7))])
 

@@ -92,7 +92,7 @@ def test_weights_may_start_at_any_byte(target: str, dtype: torch.dtype, enabled:
 def test_a_failed_call_in_place_leaves_its_target(enabled: None) -> None:
     x = torch.ones(3, dtype=torch.complex128)
     with pytest.raises(samebits.torch.NotReproducibleError):
-        x.sin_()
+        x.sinc_()
     assert x.tolist() == [1, 1, 1]
 
 

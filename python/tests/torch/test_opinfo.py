@@ -2,12 +2,15 @@
 tolerance, and shapes, types, strides and errors exactly."""
 
 import json
+import random
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import invariance
 import opinfo
+import opinfo_bits
 import pytest
 import torch
 from samebits.torch._forms import forms
@@ -66,19 +69,53 @@ def test_samples_agree_with_stock_and_reach_every_override() -> None:
 
 @pytest.mark.long
 @pytest.mark.parametrize(
-    "dtype", [torch.float64, torch.bfloat16, torch.float16, torch.int64], ids=str
+    "dtype", [torch.float64, torch.bfloat16, torch.float16, torch.complex128, torch.int64, torch.uint8], ids=str
 )
 def test_samples_of_other_types_agree_with_stock(dtype: torch.dtype) -> None:
     assert_agreement(dtype, limit=6)
 
 
+# What these do in the caller's rounding mode is a conversion or Python's own arithmetic, which the
+# backend warns of.
+OBEY_THE_MODE = r"signal\.windows|.*with_dtype|float_power|ldexp|renorm"
+
+
+def assert_no_silent_difference(dtype: torch.dtype, limit: int, share: int = 1) -> None:
+    """`share` takes one operator in so many, by a seed."""
+    ops = opinfo.operators()
+    ops = random.Random(str(dtype)).sample(ops, len(ops) // share)
+    findings = on_a_short_stack(opinfo_bits.search, ops, dtype, limit)
+    faults = [
+        f"{label}: {circumstance}"
+        for (name, circumstance), label in findings.faults.items()
+        if not (circumstance == "rounding upward" and re.match(OBEY_THE_MODE, name))
+    ]
+    assert not faults, "\n".join(faults)
+    assert len(findings.compared["batch"]) > len(ops) // 5 and len(findings.compared) == 7
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16], ids=str)
+def test_a_seeded_slice_has_no_silent_difference(dtype: torch.dtype) -> None:
+    assert_no_silent_difference(dtype, limit=1, share=2)
+
+
 @pytest.mark.long
+@pytest.mark.parametrize("dtype", opinfo_bits.TYPES, ids=str)
+def test_no_operator_has_a_silent_difference(dtype: torch.dtype) -> None:
+    assert_no_silent_difference(dtype, limit=10)
+
+
+@pytest.mark.parametrize(
+    ("limit", "types"),
+    [(1, ["float32"]), pytest.param(10, [str(t)[6:] for t in opinfo_bits.TYPES], marks=pytest.mark.long)],
+)
 @pytest.mark.parametrize("capability", invariance.other_capabilities() or ["default"])
-def test_all_that_strict_mode_allows_ignores_pytorchs_instruction_set(capability: str) -> None:
-    theirs, ours = (
-        json.loads(invariance.run_with_capability(capability, opinfo.__file__)),
-        on_a_short_stack(opinfo.digests),
-    )
+def test_all_that_strict_mode_allows_ignores_pytorchs_instruction_set(capability, limit, types):
+    with ThreadPoolExecutor(1) as pool:
+        script = opinfo_bits.__file__, str(limit), *types
+        other = pool.submit(invariance.run_with_capability, capability, *script)
+        ours = on_a_short_stack(opinfo_bits.digests, [getattr(torch, t) for t in types], limit)
+    theirs = json.loads(other.result())
     assert len(ours) > 1000
     different = [label for label in ours if ours[label] != theirs[label]]
     assert not different, "\n".join(different)

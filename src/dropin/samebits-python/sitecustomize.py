@@ -28,7 +28,11 @@ def _enable(library: str) -> None:
             file=sys.stderr,
         )
         return
-    backend.enable(strict=False)
+    if library == "torch" and "SAMEBITS_TORCH" in os.environ:  # from `python -m samebits run`
+        runner = __import__("samebits.torch.run", fromlist=["_enable_in_child"])
+        runner._enable_in_child(os.environ["SAMEBITS_TORCH"].split(","))
+    else:
+        backend.enable(strict=False)
 
 
 class _Watcher:
