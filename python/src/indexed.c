@@ -8,6 +8,16 @@ typedef struct {
     array_view y, places, x, sources, weights;
 } indexed_sum;
 
+enum { AHEAD = 8 };
+
+/* The start of a row that lies this many elements further on. It need not exist. */
+SBI_INLINE void prefetch_row(const void *x, ptrdiff_t further, ptrdiff_t width, size_t size)
+{
+    size_t bytes = sbi_least((size_t)width * size, (size_t)4 * SBI_CACHE_LINE);
+    for (size_t at = 0; at < bytes; at += SBI_CACHE_LINE)
+        __builtin_prefetch((const void *)((uintptr_t)x + (size_t)further * size + at));
+}
+
 #define DEFINE_TASK(name, T)                                                                       \
     static void name(void *context, const sbi_call *worker, size_t first, size_t count)            \
     {                                                                                              \
@@ -16,14 +26,18 @@ typedef struct {
         const int64_t *places = s.places.data, *sources = s.sources.data;                          \
         const real *weights = s.weights.data;                                                      \
         const ptrdiff_t width = (ptrdiff_t)s.y.shape[2];                                           \
+        const size_t terms = s.places.shape[0];                                                    \
         (void)worker;                                                                              \
         for (ptrdiff_t at = (ptrdiff_t)first; at < (ptrdiff_t)(first + count); at++) {             \
-            for (size_t j = 0; j < s.places.shape[0]; j++) {                                       \
+            for (size_t j = 0; j < terms; j++) {                                                   \
                 if ((places[j] | sources[j]) < 0)                                                  \
                     continue;                                                                      \
                 real *y = (real *)s.y.data + at * s.y.strides[0] + places[j] * s.y.strides[1];     \
                 const real *x =                                                                    \
                     (const real *)s.x.data + at * s.x.strides[0] + sources[j] * s.x.strides[1];    \
+                if (width > 1 && j + AHEAD < terms)                                                \
+                    prefetch_row(x, (sources[j + AHEAD] - sources[j]) * s.x.strides[1], width,     \
+                                 sizeof *x);                                                       \
                 real weight = weights != NULL ? weights[j] : 1;                                    \
                 if (width == 1)                                                                    \
                     *y += weight * *x;                                                             \

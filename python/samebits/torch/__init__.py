@@ -25,6 +25,7 @@ from . import (  # noqa: F401
     distances,
     distributions,
     embedding,
+    fft,
     grid_sample,
     indexing,
     interpolation,

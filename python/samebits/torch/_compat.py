@@ -87,6 +87,9 @@ _find(f"autograd.{RUN_BACKWARD}")
 _find("autograd.forward_ad._current_level")
 
 
+_PLAIN = Tensor.__torch_dispatch__
+
+
 def node_number(node: Any) -> int:
     return int(node._sequence_nr())
 
@@ -95,10 +98,14 @@ def is_forward_mode() -> bool:
     return torch.autograd.forward_ad._current_level >= 0
 
 
+def are_traced(tensors: Iterable[Tensor | None]) -> bool:
+    """Whether any is fake, or of another class that gives operators its own meaning."""
+    return any(x is not None and type(x).__torch_dispatch__ is not _PLAIN for x in tensors)
+
+
 def are_real(tensors: Iterable[Tensor | None]) -> bool:
-    """Whether their values can be read: they are not traced, fake or inside `vmap`."""
-    plain = Tensor, torch.nn.Parameter, type(None)
-    return all(type(x) in plain for x in tensors) and not _are_transforms_active()
+    """Whether their values can be read: they are neither traced nor inside `vmap`."""
+    return not are_traced(tensors) and not _are_transforms_active()
 
 
 # Paths around the dispatcher

@@ -14,7 +14,17 @@ from torch import Tensor
 from .. import _core
 from . import _compat, _exact, _threads
 from ._forms import Kernel, forms, is_composite
-from ._registry import ADJUSTMENTS, COMPOSED, EXACT, OVERRIDES, Invalid, Override, Unsupported, is_complex, require
+from ._registry import (
+    ADJUSTMENTS,
+    COMPOSED,
+    EXACT,
+    OVERRIDES,
+    Invalid,
+    Override,
+    Unsupported,
+    is_complex,
+    require,
+)
 from ._strict import NotReproducibleError, NotReproducibleWarning, refuse, say_once, state
 
 _FLOATING = frozenset(
@@ -208,8 +218,8 @@ def _overriding(stock: _Stock, function: Kernel, declared: Override, composite: 
 
 
 def _on_cpu(stock: _Stock, kernel: Kernel) -> Kernel:
-    """A composed operator has one kernel for every device and layout. It gets none for the CPU alone,
-    since the exporters would then no longer decompose it."""
+    """A composed operator has one kernel for every device and layout. With one for the CPU
+    alone, the exporters would no longer decompose it."""
 
     def composed(*args: Any, **kwargs: Any) -> Any:
         x = args[0][0] if isinstance(args[0], list) and args[0] else args[0]
@@ -229,7 +239,11 @@ def _kernels() -> Iterator[tuple[str, str, Kernel]]:
             composite = is_composite(name)
             stock = _replaced[f"aten::{name}"] = _Stock(f"aten::{name}", "CPU")
             kernel = _overriding(stock, function, declared, composite)
-            yield (stock.name, COMPOSED, _on_cpu(stock, kernel)) if composite else (stock.name, "CPU", kernel)
+            yield (
+                (stock.name, COMPOSED, _on_cpu(stock, kernel))
+                if composite
+                else (stock.name, "CPU", kernel)
+            )
     for name in _exact.rounding_kernels():
         if name not in ours:
             yield name, "CPU", _rounding(_Stock(name, "CPU"))
@@ -253,8 +267,9 @@ def _adjustments() -> Iterator[tuple[str, str, Kernel]]:
     for (name, key), function in ADJUSTMENTS.items():
         if not _compat.is_operator(f"aten::{name}"):
             continue
-        if is_composite(name):
-            stock = _Stock(f"aten::{name}", "CPU")
+        if key == COMPOSED or is_composite(name):
+            # A leaf has our kernel for the CPU by now, and the decomposition still for Meta.
+            stock = _Stock(f"aten::{name}", "Meta" if key == COMPOSED else "CPU")
             run = functools.partial(stock.kernel.call_boxed, stock.keys)
             yield stock.name, COMPOSED, _on_cpu(stock, functools.partial(function, run))
         else:
@@ -273,7 +288,9 @@ def registered() -> Iterator[None]:
                 for name, key, kernel in list(layer()):
                     space = name.partition("::")[0]
                     if space not in libraries:
-                        libraries[space] = stack.enter_context(_compat.scoped_library(space, "IMPL"))
+                        libraries[space] = stack.enter_context(
+                            _compat.scoped_library(space, "IMPL")
+                        )
                     keyed = layer is _adjustments and key != COMPOSED
                     libraries[space].impl(name, kernel, key, with_keyset=keyed, allow_override=True)
         yield

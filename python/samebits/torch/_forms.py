@@ -14,11 +14,14 @@ from ._tensors import store
 
 Kernel = Callable[..., Any]
 
+# Composed on the CPU, but with a derivative of its own whose operator we supply.
+_LEAVES = ("_fused_rms_norm",)
+
 
 def is_composite(name: str) -> bool:
     """Whether PyTorch composes the operator from others."""
     has_kernel = functools.partial(_compat.has_kernel, f"aten::{name}")
-    return has_kernel(COMPOSED) and not has_kernel("CPU")
+    return has_kernel(COMPOSED) and not has_kernel("CPU") and name not in _LEAVES
 
 
 def _schemas(base: str) -> dict[str, Any]:
@@ -44,7 +47,9 @@ def _check_writable(target: Tensor, inputs: tuple[Any, ...]) -> None:
     for x in inputs:
         if not isinstance(x, Tensor) or x is target:
             continue
-        same = x.data_ptr() == start and (x.stride() == target.stride() or x.nbytes != target.nbytes)
+        same = x.data_ptr() == start and (
+            x.stride() == target.stride() or x.nbytes != target.nbytes
+        )
         apart = x.data_ptr() + x.nbytes <= start or start + target.nbytes <= x.data_ptr()
         if not (same or apart) and _is_dense(x) and _is_dense(target):
             raise Unsupported("an output that overlaps an input")

@@ -109,8 +109,8 @@ def product_of(terms: int) -> int:
         return _EXACT_PRODUCT
     if terms > _LONG_CHAIN:
         say_once(
-            "a matrix product adds more than 2^20 terms in one chain, which in float32 may be off by "
-            '1%; samebits.torch.enable(products="exact") rounds it correctly'
+            "a matrix product adds more than 2^20 terms in one chain, which in float32 may be "
+            'off by 1%; samebits.torch.enable(products="exact") rounds it correctly'
         )
     return _CHAIN
 

@@ -21,7 +21,7 @@ WORK, INFO = object(), object()
 
 @functools.cache
 def _library() -> ctypes.CDLL | None:
-    """Bound to its own BLAS first, since PyTorch's may stand in the process under the same names."""
+    """Bound to its own BLAS first, since PyTorch's may be loaded under the same names."""
     path = dropin("libsamebits-lapack.so.0")
     return None if path is None else ctypes.CDLL(str(path), os.RTLD_LOCAL | os.RTLD_DEEPBIND)
 
@@ -76,7 +76,9 @@ def for_each(routine: str, like: Tensor, *arguments: Any) -> Tensor:
         work = np.zeros(1, view(like).dtype)
         if any(x is WORK for x in arguments):
             call(0, work, -1)
-            work = np.zeros(int(float(work[0].real) * 1.000001) + 1, work.dtype)  # a float32 may round it down
+            work = np.zeros(
+                int(float(work[0].real) * 1.000001) + 1, work.dtype
+            )  # a float32 may round it down
         for at in range(batch.numel()):
             call(at, work, len(work))
     return statuses

@@ -19,8 +19,8 @@ from ._strict import NotReproducibleWarning
 # PyTorch has no CPU kernel for these.
 _OURS_ALONE = ("ScaledDotProductFusedAttentionOverrideableBackward0", "FusedRmsNormBackward0")
 _MESSAGE = (
-    "this backward pass runs after samebits.torch was turned off, and its forward pass ran while it "
-    "was on, so {}. Keep the session open until backward has run"
+    "this backward pass runs after samebits.torch was turned off, and its forward pass ran while "
+    "it was on, so {}. Keep the session open until backward has run"
 )
 _MOST_SPANS = 64
 

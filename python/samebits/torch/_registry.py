@@ -81,7 +81,9 @@ def override(
         for name in names:
             if name in OVERRIDES:
                 raise ValueError(f"{name} is declared twice")
-            OVERRIDES[name] = Override(function, dtypes, every_call, casts_out, out_sets_dtype, shortcut)
+            OVERRIDES[name] = Override(
+                function, dtypes, every_call, casts_out, out_sets_dtype, shortcut
+            )
         return function
 
     return declare

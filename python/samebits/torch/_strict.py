@@ -77,14 +77,16 @@ def _callers() -> list[tuple[int, FrameType]]:
     """The frames outside PyTorch and samebits, innermost first, each with its level for a warning
     that this function's caller gives."""
     frames = enumerate((frame for frame, _ in traceback.walk_stack(sys._getframe(1))), 1)
-    return [(n, frame) for n, frame in frames if not frame.f_code.co_filename.startswith(_LIBRARIES)]
+    return [
+        (n, frame) for n, frame in frames if not frame.f_code.co_filename.startswith(_LIBRARIES)
+    ]
 
 
 def _whereabouts() -> str:
     """The line that called PyTorch; and if that is in an installed package, the user's own."""
     places = [f"{frame.f_code.co_filename}:{frame.f_lineno}" for _, frame in _callers()]
     own = [place for place in places if f"-packages{os.sep}" not in place]
-    return "".join(f", from {place}" for place in dict.fromkeys(places[:1] + own[:1]))
+    return "from " + (", from ".join(dict.fromkeys(places[:1] + own[:1])) or "within PyTorch")
 
 
 def say_once(message: str, category: type[Warning] = UserWarning) -> None:
@@ -103,8 +105,8 @@ def refuse(name: str, detail: str = "") -> None:
         state.calls.stock[name] += 1
     elif state.strict:
         raise NotReproducibleError(
-            f"{message}. It was called{_whereabouts().removeprefix(',')}, and {reason}. To run that "
-            f'all the same, use samebits.torch.enable(allow=["{short_name(name)}"]) or strict=False.'
+            f"{message}. It was called {_whereabouts()}, and {reason}. To run that all the same, "
+            f'use samebits.torch.enable(allow=["{short_name(name)}"]) or strict=False.'
         ) from None
     else:
         state.calls.stock[name] += 1

@@ -60,7 +60,7 @@ def store(target: Tensor, x: Tensor) -> Tensor:
 
 
 def resolved(x: Tensor) -> Tensor:
-    """With its memory as it reads. Products and solvers are given conjugates that are only marked."""
+    """With its memory as it reads. Products and solvers get conjugates that are only marked."""
     return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
 

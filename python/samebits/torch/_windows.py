@@ -157,7 +157,8 @@ def _unpadded(axis: Axis, size: int, inputs: int) -> Iterator[tuple[slice, list[
         offsets = [windows.start + at * windows.dilation for at in range(len(taps))]
         run = range(size)[places]
         for inside, group in itertools.groupby(
-            range(len(run)), lambda j: [at for at, o in enumerate(offsets) if 0 <= o + j < inputs]  # noqa: B023
+            range(len(run)),
+            lambda j: [at for at, o in enumerate(offsets) if 0 <= o + j < inputs],  # noqa: B023
         ):
             first, *others = group
             if inside:
@@ -172,7 +173,9 @@ def correlate_transposed(
     """The transpose of `correlate`. Each place of y gathers from the windows that cover it, so it
     is still one chain, and nothing is scattered."""
     pads = is_finite(weight)  # else a padding zero, which is no term of the sum, would give NaN
-    phases = map(_phases, axes, y.shape[2:]) if pads else map(_unpadded, axes, y.shape[2:], x.shape[2:])
+    phases = (
+        map(_phases, axes, y.shape[2:]) if pads else map(_unpadded, axes, y.shape[2:], x.shape[2:])
+    )
     if not pads or any(axis.stride > 1 for axis in axes):  # there may be places without a window
         y.zero_()
         if bias is not None:

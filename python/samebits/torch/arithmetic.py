@@ -36,9 +36,7 @@ def _in_float32(operation: Any, a: Tensor | float, b: Tensor | float) -> Tensor:
     dtype = result_type(a, b)
     if dtype not in HALVES:
         return EXACT
-    first, second = (
-        x if isinstance(x, Tensor) else _boxed(x, math.copysign(1, x)) for x in (a, b)
-    )
+    first, second = (x if isinstance(x, Tensor) else _boxed(x, math.copysign(1, x)) for x in (a, b))
     second = cast(second, dtype) if second.dim() else second
     return laid_out_like(operation(cast(first, dtype).float(), second.float()).to(dtype), a, b)
 

@@ -59,7 +59,9 @@ def _stepwise(
     careful = careful and not (_compat.are_real([k, v]) and is_finite(k) and is_finite(v))
     scores = q @ k.mT
     if careful:
-        scores = torch.where(k.isfinite().all(-1)[..., None, :], q @ finite_part(k).mT, scores.detach())
+        scores = torch.where(
+            k.isfinite().all(-1)[..., None, :], q @ finite_part(k).mT, scores.detach()
+        )
     weights = torch.ops.aten._safe_softmax.default(masked(scores * scale, mask), -1)
     weights = torch.dropout(weights, dropout_p, True)
     if mask is None or not careful:

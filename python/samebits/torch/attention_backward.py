@@ -56,10 +56,14 @@ class _Heads:
         return masked(scores, mask), slopes
 
     def of_queries(self, dscores: Tensor) -> Tensor:
-        return gemm(dscores, finite_part(self.k) if self.careful else self.k, alpha=self.scale)
+        """From the scores of the first keys."""
+        k = self.k[:, : dscores.size(2)]
+        return gemm(dscores, finite_part(k) if self.careful else k, alpha=self.scale)
 
     def of_keys(self, weights: Tensor, dscores: Tensor) -> tuple[Tensor, Tensor]:
-        return gemm(dscores.mT, self.q, alpha=self.scale), gemm(weights.mT, self.dy)
+        """From the scores of the last queries."""
+        q, dy = (x[:, x.size(1) - weights.size(1) :] for x in (self.q, self.dy))
+        return gemm(dscores.mT, q, alpha=self.scale), gemm(weights.mT, dy)
 
 
 def _along_rows(operation: int, x: Tensor, other: Tensor | None = None) -> Tensor:
@@ -80,7 +84,7 @@ def _in_two_passes(heads: _Heads, dq: Tensor, dk: Tensor, dv: Tensor, dmask: Ten
     queries, keys = dq.size(1), dk.size(1)
     peak, total, along = (heads.q.new_empty(1, queries, 1) for _ in range(3))
     for rows in _blocks(queries, keys):
-        scores, slopes = heads.scores(rows, _ALL)
+        scores, slopes = heads.scores(rows, slice(rows.stop) if heads.is_causal else _ALL)
         peak[:, rows] = _along_rows(_core.MAX, scores)
         blind = peak[:, rows] == -math.inf  # such a query's weights are 0 / 1
         weights = apply("exp", scores.sub_(peak[:, rows].masked_fill_(blind, 0)))
@@ -91,9 +95,11 @@ def _in_two_passes(heads: _Heads, dq: Tensor, dk: Tensor, dv: Tensor, dmask: Ten
             dmask[:, rows] = slopes
         del scores, slopes, weights
     for columns in _blocks(keys, queries):
-        scores, slopes = heads.scores(_ALL, columns)
-        weights = apply("exp", scores.sub_(peak)).div_(total)
-        dk[:, columns], dv[:, columns] = heads.of_keys(weights, slopes.sub_(along).mul_(weights))
+        rows = slice(columns.start, None) if heads.is_causal else _ALL
+        scores, slopes = heads.scores(rows, columns)
+        weights = apply("exp", scores.sub_(peak[:, rows])).div_(total[:, rows])
+        slopes.sub_(along[:, rows]).mul_(weights)
+        dk[:, columns], dv[:, columns] = heads.of_keys(weights, slopes)
         del scores, slopes, weights
 
 
@@ -128,9 +134,13 @@ def fused_attention_backward(
             key, value, dkey, dvalue = (x[own] for x in shared)
             seen, dseen = (None if x is None else x[item, own] for x in (masks, dmask))
             inputs = map(widened, (grad[item, own], q[item, own], key, value))
-            run(_Heads(*inputs, seen, is_causal, scale, careful), dq[item, own], dkey, dvalue, dseen)  # type: ignore[call-arg]
+            run(
+                _Heads(*inputs, seen, is_causal, scale, careful), dq[item, own], dkey, dvalue, dseen
+            )  # type: ignore[call-arg]
         if group > 1:
-            dk[item], dv[item] = (reduce(_core.SUM, x.unflatten(0, (-1, group)), [1]) for x in shared[2:])
+            dk[item], dv[item] = (
+                reduce(_core.SUM, x.unflatten(0, (-1, group)), [1]) for x in shared[2:]
+            )
     if mask is not None and dmask is not None:
         dmask = cast(dmask.sum_to_size(mask.shape), mask.dtype)
     return dq, dk, dv, dmask

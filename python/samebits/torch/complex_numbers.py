@@ -115,7 +115,9 @@ def normal(self: Tensor, mean: float = 0, std: float = 1, **options: Any) -> Ten
 
 
 @for_complex("prod", "prod.dim_int")
-def prod(self: Tensor, dim: int | None = None, keepdim: bool = False, *, dtype: Any = None) -> Tensor:
+def prod(
+    self: Tensor, dim: int | None = None, keepdim: bool = False, *, dtype: Any = None
+) -> Tensor:
     z = cast(self, dtype or self.dtype)
     if dim is None or z.dim() == 0:
         z, dim, keepdim = z.flatten(), 0, False
@@ -163,7 +165,9 @@ for_complex("baddbmm")(lambda z, a, b, beta=1, alpha=1: _added(_matrices(3, a, b
 
 
 @for_complex("addmv")
-def addmv(self: Tensor, mat: Tensor, vec: Tensor, *, beta: complex = 1, alpha: complex = 1) -> Tensor:
+def addmv(
+    self: Tensor, mat: Tensor, vec: Tensor, *, beta: complex = 1, alpha: complex = 1
+) -> Tensor:
     return _added(_matrices(2, mat, vec[:, None]).squeeze_(1), self, beta, alpha)
 
 

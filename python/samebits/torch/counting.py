@@ -16,7 +16,9 @@ def bincount(self: Tensor, weights: Tensor | None = None, minlength: int = 0) ->
         return EXACT
     require(weights.shape == self.shape)
     sums = self.new_empty(len(torch.bincount(self, minlength=minlength)), dtype=torch.float64)
-    _core.group_sums(view(self.long().contiguous()), view(weights.double().contiguous()), view(sums))
+    _core.group_sums(
+        view(self.long().contiguous()), view(weights.double().contiguous()), view(sums)
+    )
     return sums.float() if weights.dtype is torch.float32 else sums
 
 

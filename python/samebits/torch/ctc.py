@@ -23,7 +23,9 @@ class _Lattice:
         self, log_probs: Tensor, targets: Tensor, steps: Lengths, labels: Lengths, blank: int
     ) -> None:
         require(log_probs.dim() == 3 and log_probs.numel() > 0 and 0 <= blank < log_probs.size(2))
-        self.steps, labels = (torch.as_tensor(x, device="cpu").long().reshape(-1) for x in (steps, labels))
+        self.steps, labels = (
+            torch.as_tensor(x, device="cpu").long().reshape(-1) for x in (steps, labels)
+        )
         require(len(self.steps) == len(labels) == log_probs.size(1) and labels.min() >= 0)
         require(0 <= self.steps.min() <= self.steps.max() <= len(log_probs))
         own = torch.arange(int(labels.max()), device="cpu") < labels[:, None]

@@ -36,7 +36,9 @@ def _drawing(stream: Stream, pending: Tensor) -> Draw:
     return draw
 
 
-def _until_accepted(y: Tensor, chosen: Tensor, stream: Stream, trial: Trial, *parameters: Tensor) -> None:
+def _until_accepted(
+    y: Tensor, chosen: Tensor, stream: Stream, trial: Trial, *parameters: Tensor
+) -> None:
     """Draws the chosen elements of the vector y."""
     pending, rounds = chosen.nonzero()[:, 0], itertools.count()
     while len(pending):
@@ -98,7 +100,7 @@ def _hat(draw: Draw, a: Tensor, b: Tensor, centre: Tensor) -> tuple[Tensor, Tens
 
 
 def _log_poisson(k: Tensor, mean: Tensor) -> Tensor:
-    """The logarithm of the mass at k. By Stirling's series for a large k, where its terms cancel."""
+    """The logarithm of the mass at k. By Stirling's series where its terms would cancel."""
     series = (1 / 12 - (1 / 360 - 1 / (1260 * k * k)) / (k * k)) / k + (2 * math.pi * k).log() / 2
     large = (k - mean) - k * ((k - mean) / mean).log1p() - series
     return torch.where(k < 100, k * mean.log() - mean - (k + 1).lgamma(), large)
@@ -110,7 +112,9 @@ def _many_events(draw: Draw, rate: Tensor) -> tuple[Tensor, Tensor]:
     return k, (k >= 0) & ((height * (1.1239 + 1.1328 / (b - 3.4))).log() <= _log_poisson(k, rate))
 
 
-def _counts(mean: Tensor, generator: Source, few: Trial, many: Trial, *parameters: Tensor) -> Tensor:
+def _counts(
+    mean: Tensor, generator: Source, few: Trial, many: Trial, *parameters: Tensor
+) -> Tensor:
     y, stream = mean.clamp(min=0), next_stream(generator)
     _until_accepted(y, (mean > 0) & (mean < _LARGE_MEAN), stream, few, *parameters)
     _until_accepted(y, (mean >= _LARGE_MEAN) & mean.isfinite(), stream, many, *parameters)
@@ -121,7 +125,9 @@ def _counts(mean: Tensor, generator: Source, few: Trial, many: Trial, *parameter
 def poisson(self: Tensor, generator: Source = None) -> Tensor:
     require((self >= 0).all())
     rate = self.double().reshape(-1)
-    return cast(_counts(rate, generator, _few_events, _many_events, rate), self.dtype).resize_(self.shape)
+    return cast(_counts(rate, generator, _few_events, _many_events, rate), self.dtype).resize_(
+        self.shape
+    )
 
 
 def _few_successes(draw: Draw, n: Tensor, p: Tensor) -> tuple[Tensor, Tensor]:
@@ -137,27 +143,32 @@ def _many_successes(draw: Draw, n: Tensor, p: Tensor) -> tuple[Tensor, Tensor]:
     deviation = (n * p * (1 - p)).sqrt()
     b = 1.15 + 2.53 * deviation
     k, height = _hat(draw, 0.0248 * b + 0.01 * p - 0.0873, b, n * p + 0.5)
-    below = (height * (2.83 + 5.1 / b) * deviation).log() <= log_mass(k) - log_mass(((n + 1) * p).floor())
+    below = (height * (2.83 + 5.1 / b) * deviation).log() <= log_mass(k) - log_mass(
+        ((n + 1) * p).floor()
+    )
     return k, (k >= 0) & (k <= n) & below
 
 
 @override("binomial")
 def binomial(count: Tensor, prob: Tensor, generator: Source = None) -> Tensor:
     require(count.dtype is prob.dtype)
-    n, p = count.double().floor().clamp_(min=0).reshape(-1), prob.double().expand_as(count).reshape(-1)
+    n, p = (
+        count.double().floor().clamp_(min=0).reshape(-1),
+        prob.double().expand_as(count).reshape(-1),
+    )
     rarer = torch.where(p > 0.5, 1 - p, p)
     y = _counts(n * rarer, generator, _few_successes, _many_successes, n, rarer)
     return cast(torch.where(p > 0.5, n - y, y), count.dtype).resize_(count.shape)
 
 
-# A draw's derivative for a parameter is that of its quantile: the integral, over the tail beyond it,
-# of the score times the density, over the density at the draw.
+# A draw's derivative for a parameter is that of its quantile: the integral, over the tail beyond
+# it, of the score times the density, over the density at the draw.
 
 _NODES, _NODE_STEP = range(-44, 41), 1 / 12
 
 
 def _tail(integrand: Callable[[Tensor], Tensor], width: Tensor) -> Tensor:
-    """From 0 to the infinity of the width's sign, by the exp-sinh rule, as Takahasi and Mori gave it."""
+    """From 0 to the infinity of the width's sign, by Takahasi and Mori's exp-sinh rule."""
     t = width.new_tensor(_NODES) * _NODE_STEP
     places = (t.sinh() * (math.pi / 2)).exp()
     weights = places * t.cosh() * (math.pi / 2 * _NODE_STEP)
@@ -178,7 +189,9 @@ def gamma_gradient(self: Tensor, output: Tensor) -> Tensor:
     """The integral runs over the logarithm of the variable."""
     shape, x = self.double(), output.double()
     score = x.log() - shape.digamma()
-    integral = _tail(lambda u: (score + u) * (shape * u - x * u.expm1()).exp(), _width(shape - x, x))
+    integral = _tail(
+        lambda u: (score + u) * (shape * u - x * u.expm1()).exp(), _width(shape - x, x)
+    )
     return cast((x * integral).masked_fill_(x == 0, 0), self.dtype)
 
 

@@ -36,7 +36,9 @@ def _bag_sums(count: int, bags: Tensor, table: Tensor, indices: Tensor, weights:
     for part in (slice(at, at + step) for at in range(0, len(indices), step)):
         rows = table.index_select(0, indices[part]).float()
         factors = None if weights is None else weights[part].float()
-        add_rows(total[None], bags[part], rows[None], torch.arange(len(rows), device="cpu"), factors)
+        add_rows(
+            total[None], bags[part], rows[None], torch.arange(len(rows), device="cpu"), factors
+        )
     return total
 
 

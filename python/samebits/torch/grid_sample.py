@@ -77,7 +77,9 @@ class _Sampler:
         require(x.dtype is grid.dtype and 0 not in x.shape[2:] and (mode != _CUBIC or x.dim() == 4))
         self.x, self.grid = x.flatten(2), grid.flatten(1, -2)
         sizes, coordinates = x.shape[2:], reversed(self.grid.unbind(-1))
-        axes = [_axis(c, n, mode, padding, corners) for c, n in zip(coordinates, sizes, strict=True)]
+        axes = [
+            _axis(c, n, mode, padding, corners) for c, n in zip(coordinates, sizes, strict=True)
+        ]
         self.taps = list(itertools.product(*axes))
 
         def source(taps: Sequence[_Tap]) -> Tensor:
@@ -87,7 +89,9 @@ class _Sampler:
             return flat
 
         self.sources = torch.stack([source(taps) for taps in self.taps], -1).flatten(1)
-        self.places = torch.arange(self.grid.size(1), device="cpu").repeat_interleave(len(self.taps))
+        self.places = torch.arange(self.grid.size(1), device="cpu").repeat_interleave(
+            len(self.taps)
+        )
 
     def weights(self, differentiated: int | None = None) -> Tensor:
         def product(taps: Sequence[_Tap]) -> Tensor:
@@ -98,13 +102,17 @@ class _Sampler:
 
     def gather(self, weights: Tensor, shape: Sequence[int]) -> Tensor:
         y = self.x.new_zeros(shape)
-        for rows, x, sources, factors in zip(y.flatten(2), self.x, self.sources, weights, strict=True):
+        for rows, x, sources, factors in zip(
+            y.flatten(2), self.x, self.sources, weights, strict=True
+        ):
             add_rows(rows[..., None], self.places, x[..., None], sources, factors)
         return y
 
     def scatter(self, grad: Tensor, shape: Sequence[int]) -> Tensor:
         dx = self.x.new_zeros(shape)
-        for rows, dy, sources, factors in zip(dx.flatten(2), grad, self.sources, self.weights(), strict=True):
+        for rows, dy, sources, factors in zip(
+            dx.flatten(2), grad, self.sources, self.weights(), strict=True
+        ):
             add_rows(rows[..., None], sources, dy[..., None], self.places, factors)
         return dx
 
@@ -121,9 +129,17 @@ def sample(x: Tensor, grid: Tensor, mode: int, padding: int, corners: bool) -> T
 @override("grid_sampler_2d_backward", "grid_sampler_3d_backward")
 @through_float32
 def sample_backward(
-    grad: Tensor, x: Tensor, grid: Tensor, mode: int, padding: int, corners: bool, wanted: Sequence[bool]
+    grad: Tensor,
+    x: Tensor,
+    grid: Tensor,
+    mode: int,
+    padding: int,
+    corners: bool,
+    wanted: Sequence[bool],
 ) -> tuple[Tensor | None, Tensor]:
     sampler = _Sampler(x, grid, mode, padding, corners)
-    slopes = (sampler.gather(sampler.weights(at), grad.shape) for at in reversed(range(x.dim() - 2)))
+    slopes = (
+        sampler.gather(sampler.weights(at), grad.shape) for at in reversed(range(x.dim() - 2))
+    )
     dgrid = torch.stack([reduce(_core.DOT, slope, [1], other=grad) for slope in slopes], -1)
     return sampler.scatter(grad.flatten(2), x.shape) if wanted[0] else None, dgrid

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from . import _compat
 from ._registry import ALL_FLOATS, COMPLEX, EXACT, override, require
-from ._tensors import HALVES, cast, widened
+from ._tensors import HALVES, cast, view, widened
 
 _NUMBERS = ALL_FLOATS | COMPLEX
-# With this many values for each index, it pays to look whether stock can write them.
-_WIDE_ROW = 16
+# With so few indices, or so many values for each, it pays to look whether stock can write them.
+_FEW_INDICES, _WIDE_ROW = 256, 16
 
 
 @override("index_add", dtypes=_NUMBERS)
@@ -84,9 +85,10 @@ def _offsets(self: Tensor, indices: Sequence[Tensor | None]) -> Tensor:
 def _are_distinct(self: Tensor, indices: Sequence[Tensor | None]) -> bool:
     """Whether no place comes twice. It looks at the indices, and not at each element."""
     by_dim = _as_numbers(self, indices)
-    first = self[tuple(slice(1 if index is None else None) for index in by_dim)]
-    offsets = _offsets(first, by_dim).reshape(-1)
-    return len(offsets.unique(sorted=False)) == len(offsets)
+    given = {dim: index for dim, index in enumerate(by_dim) if index is not None}
+    arrays = np.broadcast_arrays(*map(view, given.values()))
+    places = np.ravel_multi_index(arrays, [max(self.size(dim), 1) for dim in given], "wrap")
+    return len(np.unique(places)) == np.size(places)
 
 
 @override("_index_put_impl_", dtypes=_NUMBERS)
@@ -101,7 +103,8 @@ def index_put(
     if only_masks or self.dim() == 0 or (values.numel() == 1 and not accumulate):
         return EXACT
     most = max(index.numel() for index in indices if index is not None)
-    if most == 1 or (values.numel() >= _WIDE_ROW * most and _are_distinct(self, indices)):
+    worth_a_look = most <= _FEW_INDICES or values.numel() >= _WIDE_ROW * most
+    if most == 1 or (worth_a_look and _are_distinct(self, indices)):
         return EXACT
     offsets = _offsets(self, indices)
     while values.dim() > offsets.dim() and len(values) == 1:

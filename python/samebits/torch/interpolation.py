@@ -111,7 +111,9 @@ def _in_bytes(x: Tensor, dim: int, size: int, taps: Taps) -> Tensor:
     return _along(x, dim, size, (sources, whole)).div_(unit).add_(0.5).floor_().clamp_(0, 255)
 
 
-def _axes(mode: str, inputs: Sequence[int], outputs: Sequence[int], options: Sequence[Any]) -> list[Taps]:
+def _axes(
+    mode: str, inputs: Sequence[int], outputs: Sequence[int], options: Sequence[Any]
+) -> list[Taps]:
     """The options are align_corners, unless the mode is a nearest one, and each axis's scale."""
     require(len(inputs) == len(outputs) and min(*inputs, *outputs) > 0)
     corners, *given = (False, *options) if mode.startswith("nearest") else options
@@ -129,7 +131,9 @@ def _only_repeats(inputs: Sequence[int], outputs: Sequence[int], scales: Sequenc
 def _resize(mode: str, self: Tensor, size: Sequence[int], *options: Any) -> Tensor:
     require(self.dim() == len(size) + 2 and self.size(1) > 0)
     in_bytes, layout = self.dtype is torch.uint8, memory_format(self)
-    require(self.is_floating_point() or (in_bytes and (len(size) == 2 or mode.startswith("nearest"))))
+    require(
+        self.is_floating_point() or (in_bytes and (len(size) == 2 or mode.startswith("nearest")))
+    )
     axes = list(enumerate(_axes(mode, self.shape[2:], size, options), 2))
     if mode.startswith("nearest"):
         if _only_repeats(self.shape[2:], size, options):
@@ -142,7 +146,11 @@ def _resize(mode: str, self: Tensor, size: Sequence[int], *options: Any) -> Tens
     for dim, taps in reversed(axes):
         if not (in_bytes and size[dim - 2] == self.size(dim)):
             y = (_in_bytes if in_bytes else _along)(y, dim - last, size[dim - 2], taps)
-    return y.movedim(-1 if last else 1, 1).to(self.dtype, copy=last or y is self).contiguous(memory_format=layout)
+    return (
+        y.movedim(-1 if last else 1, 1)
+        .to(self.dtype, copy=last or y is self)
+        .contiguous(memory_format=layout)
+    )
 
 
 def _resize_backward(

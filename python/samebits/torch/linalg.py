@@ -35,7 +35,9 @@ def _scratch(like: Tensor, count: int) -> list[Any]:
 
 
 @override("linalg_cholesky_ex", dtypes=_TYPES)
-def cholesky(a: Tensor, *, upper: bool = False, check_errors: bool = False) -> tuple[Tensor, Tensor]:
+def cholesky(
+    a: Tensor, *, upper: bool = False, check_errors: bool = False
+) -> tuple[Tensor, Tensor]:
     n, factor = _square(a), columns(a.triu() if upper else a.tril())
     statuses = for_each("potrf", factor, "U" if upper else "L", n, factor, n, INFO)
     if check_errors:
@@ -81,8 +83,8 @@ def qr(a: Tensor, mode: str = "reduced") -> tuple[Tensor, Tensor]:
 
 
 def _finite(a: Tensor) -> tuple[Tensor, Tensor]:
-    """A copy by columns in which a matrix that is not finite is 0, and which ones were not. LAPACK's
-    iterations may not end on those."""
+    """A copy by columns in which a matrix that is not finite is 0, and which ones were not.
+    LAPACK's iterations may not end on those."""
     bad = ~a.isfinite().flatten(-2).all(-1)
     return columns(a).masked_fill_(bad[..., None, None], 0), bad
 
@@ -103,7 +105,9 @@ def eigh(a: Tensor, half: str = "L", compute_v: bool = True) -> tuple[Tensor, ..
     more = [*_scratch(a, reals), reals] if a.is_complex() else []
     options = "V" if compute_v else "N", half.upper()
     routine = "heevd" if a.is_complex() else "syevd"
-    statuses = for_each(routine, vectors, *options, n, vectors, n, values, WORK, *more, whole, len(whole), INFO)
+    statuses = for_each(
+        routine, vectors, *options, n, vectors, n, values, WORK, *more, whole, len(whole), INFO
+    )
     _check(statuses, "linalg.eigh")
     return _spoiled(bad, values, vectors if compute_v else a.new_empty(0))
 
@@ -120,9 +124,13 @@ def svd(
     for basis in u, vh:  # which is what an empty matrix has
         basis.diagonal(0, -2, -1).fill_(1)
     scratch = *_scratch(a, k * max(5 * k + 7, 2 * (m + n) + 1)), np.empty(8 * k, np.int32)
-    statuses = for_each("gesdd", work, job, m, n, work, m, values, u, m, vh, max(right, 1), WORK, *scratch, INFO)
+    statuses = for_each(
+        "gesdd", work, job, m, n, work, m, values, u, m, vh, max(right, 1), WORK, *scratch, INFO
+    )
     _check(statuses, "linalg.svd")
-    return _spoiled(bad, *((u, values, vh) if compute_uv else (a.new_empty(0), values, a.new_empty(0))))
+    return _spoiled(
+        bad, *((u, values, vh) if compute_uv else (a.new_empty(0), values, a.new_empty(0)))
+    )
 
 
 @override("linalg_lstsq.out", dtypes=_TYPES)
@@ -131,14 +139,19 @@ def least_squares(
 ) -> tuple[Tensor, ...]:
     """By the SVD. The driver only says which results are wanted, and whether the rank is full."""
     driver = (driver or "gelsy").lower()
-    require(driver in ("gels", "gelsy", "gelsd", "gelss") and a.dtype is b.dtype is outs["solution"].dtype)
+    require(
+        driver in ("gels", "gelsy", "gelsd", "gelss")
+        and a.dtype is b.dtype is outs["solution"].dtype
+    )
     is_vector = b.dim() == 1 or b.shape == a.shape[:-1]
     b = b[..., None] if is_vector else b
     require(a.dim() == b.dim() >= 2 and a.size(-2) == b.size(-2))
     (m, n), batch = a.shape[-2:], torch.broadcast_shapes(a.shape[:-2], b.shape[:-2])
     u, values, vh = svd(a.expand(*batch, m, n))
     cut = torch.finfo(values.dtype).eps * max(m, n) if rcond is None else rcond
-    kept = values > values[..., :1] * (0 if driver == "gels" else cut if cut >= 0 else torch.finfo(values.dtype).eps)
+    kept = values > values[..., :1] * (
+        0 if driver == "gels" else cut if cut >= 0 else torch.finfo(values.dtype).eps
+    )
     require(driver != "gels" or kept.all(), "a matrix that lacks full rank")
     x = columns(vh.mH @ torch.where(kept[..., None], u.mH @ b / values[..., None], 0))
     has_residuals = m > n and driver != "gelsy" and kept.all()
@@ -192,7 +205,9 @@ def solve_triangular(
     a: Tensor, b: Tensor, *, upper: bool, left: bool = True, unitriangular: bool = False
 ) -> Tensor:
     if not left:
-        return columns(solve_triangular(a.mT, b.mT, upper=not upper, unitriangular=unitriangular).mT)
+        return columns(
+            solve_triangular(a.mT, b.mT, upper=not upper, unitriangular=unitriangular).mT
+        )
     n, a, x = _system(a, b)
     options = "L", "U" if upper else "L", "N", "U" if unitriangular else "N"
     for_each("trsm", x, *options, n, x.size(-1), np.ones(1, view(x).dtype), a, n, x, n)
@@ -208,7 +223,14 @@ def old_solve_triangular(
     return solve_triangular(matrix, b, upper=upper != transpose, unitriangular=unitriangular), a
 
 
-@override("_linalg_solve_ex", "linalg_inv_ex", "_linalg_det", "_linalg_slogdet", "linalg_lu", dtypes=_TYPES)
+@override(
+    "_linalg_solve_ex",
+    "linalg_inv_ex",
+    "_linalg_det",
+    "_linalg_slogdet",
+    "linalg_lu",
+    dtypes=_TYPES,
+)
 def composed_from_others(*args: Any, **kwargs: Any) -> Any:
     """These kernels leave their arithmetic to the dispatcher."""
     return EXACT

@@ -7,7 +7,6 @@ twice, and a sample is often contiguous alone but not in a batch.
 
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from ._registry import adjust

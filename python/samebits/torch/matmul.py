@@ -107,7 +107,9 @@ def _in_order(x: Tensor, dims: Sequence[int]) -> Tensor:
 
 
 @adjust("tensordot")
-def tensordot(stock: Any, a: Tensor, b: Tensor, a_dims: Sequence[int], b_dims: Sequence[int]) -> Tensor:
+def tensordot(
+    stock: Any, a: Tensor, b: Tensor, a_dims: Sequence[int], b_dims: Sequence[int]
+) -> Tensor:
     """For a result of one element, stock has `dot` only if the terms lie in order."""
     fits = all(-x.dim() <= dim < x.dim() for x, dims in ((a, a_dims), (b, b_dims)) for dim in dims)
     if fits and all(x.numel() == count(x, dims) for x, dims in ((a, a_dims), (b, b_dims))):

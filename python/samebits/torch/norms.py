@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -9,7 +10,7 @@ from torch import Tensor
 from .. import _core
 from . import _compat
 from ._kernels import apply, reduce
-from ._registry import EXACT, override, require
+from ._registry import COMPOSED, adjust, override, require
 from ._tensors import (
     cast,
     memory_format,
@@ -127,9 +128,15 @@ def rms_norm(
     """Stock takes another formula for some layouts and types."""
     _require_ending(x, shape)
     require(weight is None or weight.shape == tuple(shape))
+    if _compat.are_traced([x, weight]):  # an exporter needs operators that it knows
+        wide, eps = widened(x), torch.finfo(wide_type(x.dtype)).eps if eps is None else eps
+        y = wide * (wide.square().mean(list(range(-len(shape), 0)), True) + eps).rsqrt()
+        return (y if weight is None else y * weight).to(x.dtype)
     if weight is not None and weight.dtype is not x.dtype:
         dtype = torch.promote_types(wide_type(x.dtype), weight.dtype)
-        return torch.ops.aten._fused_rms_norm.default(x.to(dtype), shape, weight.to(dtype), eps)[0].to(x.dtype)
+        return torch.ops.aten._fused_rms_norm.default(x.to(dtype), shape, weight.to(dtype), eps)[
+            0
+        ].to(x.dtype)
     return torch.ops.aten._fused_rms_norm.default(x, shape, weight, eps)[0]
 
 
@@ -137,13 +144,20 @@ def rms_norm(
 def fused_rms_norm(
     x: Tensor, shape: Sequence[int], weight: Tensor | None, eps: float | None
 ) -> tuple[Tensor, Tensor]:
-    if not _compat.are_real([x, weight]):
-        return EXACT
     _parameter_type(x, shape, weight)
     eps = torch.finfo(wide_type(x.dtype)).eps if eps is None else eps
     y, _, rstd = _normalize(_as_rows(x, shape), False, weight, None, eps)
     y = y.resize_(x.shape).contiguous(memory_format=memory_format(x))
     return y, rstd.resize_(_statistics_shape(x, shape))
+
+
+@adjust("_fused_rms_norm", key=COMPOSED)
+def undecomposed(stock: Any, x: Tensor, shape: Sequence[int], *others: Any) -> Any:
+    """A dispatch mode, such as the counter of FLOPs, may ask for PyTorch's decomposition."""
+    weight, eps = (*others, None, None)[:2]
+    if not _compat.are_real([x, weight]):
+        return stock(x, shape, weight, eps)
+    return _core.in_default_mode(lambda: fused_rms_norm(x, shape, weight, eps))
 
 
 @override("_fused_rms_norm_backward")

@@ -12,8 +12,8 @@ from ._registry import EXACT, override, require
 from ._tensors import HALVES, cast
 
 _UNARY = """
-    acos acosh asin asinh atan atanh cos cosh digamma erf erfc erfinv exp exp2 expm1 lgamma log log10
-    log1p log2 rsqrt sigmoid sin sinh sqrt tan tanh
+    acos acosh asin asinh atan atanh cos cosh digamma erf erfc erfinv exp exp2 expm1 lgamma log
+    log10 log1p log2 rsqrt sigmoid sin sinh sqrt tan tanh
 """
 
 for _name in _UNARY.split():

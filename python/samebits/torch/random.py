@@ -107,7 +107,9 @@ def exponential(self: Tensor, lambd: float = 1, *, generator: Source = None) -> 
 
 
 @override("cauchy_")
-def cauchy(self: Tensor, median: float = 0, sigma: float = 1, *, generator: Source = None) -> Tensor:
+def cauchy(
+    self: Tensor, median: float = 0, sigma: float = 1, *, generator: Source = None
+) -> Tensor:
     require(sigma > 0)
     slopes = apply("tan", _unit(self, generator).sub_(0.5).mul_(math.pi))
     return store(self, slopes.mul_(sigma).add_(median))

@@ -149,7 +149,12 @@ def _packed(
 
 def _is_plain(tensors: Sequence[Tensor]) -> bool:
     """Whether we may read the tensors' memory, and need only reverse-mode derivatives."""
-    return _compat.are_real(tensors) and not (_compat.is_forward_mode() or _compat.dispatch_modes())
+    plain = all(type(x) in (Tensor, torch.nn.Parameter) for x in tensors)
+    return (
+        plain
+        and _compat.are_real(tensors)
+        and not (_compat.is_forward_mode() or _compat.dispatch_modes())
+    )
 
 
 def _declare(name: str, cell: Any = None) -> None:

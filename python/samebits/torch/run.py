@@ -37,9 +37,14 @@ def _enable_in_child(options: list[str]) -> None:
 def _cover_children(options: list[str]) -> None:
     startup = dropin("samebits-python")
     if startup is None:
-        print("samebits: lib/samebits is not installed, so children are not covered", file=sys.stderr)
+        print(
+            "samebits: lib/samebits is not installed, so children are not covered", file=sys.stderr
+        )
         return
-    for name, first, separator in [("PYTHONPATH", str(startup), os.pathsep), ("SAMEBITS_PYTHON", "torch", ",")]:
+    for name, first, separator in [
+        ("PYTHONPATH", str(startup), os.pathsep),
+        ("SAMEBITS_PYTHON", "torch", ","),
+    ]:
         os.environ[name] = separator.join(filter(None, [first, os.environ.get(name)]))
     os.environ["SAMEBITS_TORCH"] = ",".join(["on", *options])
 

@@ -216,7 +216,7 @@ def compare(ops: Sequence[Any], dtype: torch.dtype, limit: int) -> Findings:
 
 
 def operators() -> list[Any]:
-    """PyTorch's OpInfos, less those that return uninitialised memory or are not for dense CPU tensors."""
+    """PyTorch's OpInfos, less those of uninitialised memory, sparse tensors or GPUs."""
     from torch.testing._internal.common_methods_invocations import op_db
 
     return [op for op in op_db if not re.match(_LEFT_OUT, op.full_name)]

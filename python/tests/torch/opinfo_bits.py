@@ -33,9 +33,11 @@ UPWARD = {"x86_64": 0x800, "aarch64": 0x400000}[platform.machine()]
 _OF_MEMORY = re.compile(r"as_strided|view|unfold_copy$|_unsafe_view|is_set_to|resize")
 # Stock trusts the shapes given to the first four, and crashes on a batch of another size. A draw
 # follows its place in the batch, and a set has no batch.
-_WITHOUT_BATCH = re.compile(r"native_|_(?!upsample)|torch\.ops|.*unpool|.*dropout|bernoulli|multinomial|unique")
+_WITHOUT_BATCH = re.compile(
+    r"native_|_(?!upsample)|torch\.ops|.*unpool|.*dropout|bernoulli|multinomial|unique"
+)
 # Their second argument is a table, however long it is.
-_WITH_TABLE = ("bucketize", "searchsorted", "isin", "index_add")
+_WITH_TABLE = ("bucketize", "searchsorted", "isin", "index_add", "quantile", "nanquantile")
 
 
 @dataclass(frozen=True)
@@ -110,8 +112,10 @@ def _with_other_types(sample: Sample, dtype: torch.dtype) -> Sample:
     def changed(x: Tensor) -> Tensor:
         if x is first or not x.is_floating_point():
             return x
-        y = (x.detach().double().nan_to_num(0, 0, 0) * (1.01 if dtype.is_floating_point else 401))
-        return y.clamp(-1e9, 1e9).to(dtype).requires_grad_(x.requires_grad and dtype.is_floating_point)
+        y = x.detach().double().nan_to_num(0, 0, 0) * (1.01 if dtype.is_floating_point else 401)
+        return (
+            y.clamp(-1e9, 1e9).to(dtype).requires_grad_(x.requires_grad and dtype.is_floating_point)
+        )
 
     return replace(sample.map(changed), label=f"{sample.label}, beside {dtype}")
 
@@ -122,7 +126,9 @@ def samples(op: Any, dtype: torch.dtype, limit: int) -> Iterator[Sample]:
         return
     grad = op.supports_autograd and dtype in op.supported_backward_dtypes("cpu")
     made = list(itertools.islice(op.sample_inputs("cpu", dtype, requires_grad=grad), 16 * limit))
-    chosen = random.Random(f"{op.full_name} {dtype}").sample(range(len(made)), min(limit, len(made)))
+    chosen = random.Random(f"{op.full_name} {dtype}").sample(
+        range(len(made)), min(limit, len(made))
+    )
     for at in chosen:
         label = f"{op.full_name} {dtype} sample {at}"
         sample = Sample(op, label, [made[at].input, *made[at].args], dict(made[at].kwargs))
@@ -171,7 +177,7 @@ def _rows(sample: Sample, batched: list[Tensor], rows: Callable[[Tensor], Tensor
 
 def _by_row(sample: Sample, places: list[int]) -> list[int]:
     """Which results have a first row that is that of the first rows of these tensors alone. Values
-    decide, so the arguments are nudged to break ties, and widened so that rounding plays no part."""
+    decide, so the arguments are nudged to break ties, and widened against rounding."""
 
     def nudged(x: Tensor) -> Tensor:
         if not _is_inexact(x):
@@ -204,7 +210,13 @@ def _by_row(sample: Sample, places: list[int]) -> list[int]:
 def find_batch(sample: Sample) -> tuple[list[int], list[int]]:
     """The places of the tensors that hold a batch, and of the results that follow it, if any."""
     tensors = sample.tensors()
-    if not tensors or _WITHOUT_BATCH.match(sample.op.name) or tensors[0].dim() == 0 or tensors[0].numel() == 0:
+    if (
+        not tensors
+        or sample.kwargs.get("dropout_p")
+        or _WITHOUT_BATCH.match(sample.op.name)
+        or tensors[0].dim() == 0
+        or tensors[0].numel() == 0
+    ):
         return [], []
     alike = [at for at, x in enumerate(tensors) if x.shape[:1] == tensors[0].shape[:1]]
     alike = [at for at in alike if at != 1 or sample.op.name not in _WITH_TABLE]
@@ -227,10 +239,10 @@ def _differences(sample: Sample, batch: tuple[list[int], list[int]]) -> Iterator
         for name, layout in LAYOUTS.items():
             if (other := run(sample, layout)) is not None:
                 yield name, differs(other)
-    if "beside" not in sample.label and any(x.dtype is torch.int64 for x in sample.tensors()):
-        if other := run(sample.map(lambda x: x.int() if x.dtype is torch.int64 else x)):
-            pairs = [(a, b) for a, b in zip(results, other, strict=False) if a.dtype is b.dtype]
-            yield "int32 indices", any(bits([a]) != bits([b]) for a, b in pairs)
+    indexed = "beside" not in sample.label and any(x.dtype is torch.int64 for x in sample.tensors())
+    if indexed and (other := run(sample.map(lambda x: x.int() if x.dtype is torch.int64 else x))):
+        pairs = [(a, b) for a, b in zip(results, other, strict=False) if a.dtype is b.dtype]
+        yield "int32 indices", any(bits([a]) != bits([b]) for a, b in pairs)
     with rounding_upward():
         other = run(sample)
     if other is not None:
@@ -276,7 +288,9 @@ def search(ops: list[Any], dtype: torch.dtype, limit: int) -> Findings:
                     for circumstance, changed in _differences(sample, batch):
                         findings.compared.setdefault(circumstance, set()).add(sample.op.full_name)
                         if changed:
-                            findings.faults.setdefault((sample.op.full_name, circumstance), sample.label)
+                            findings.faults.setdefault(
+                                (sample.op.full_name, circumstance), sample.label
+                            )
     return findings
 
 

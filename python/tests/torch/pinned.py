@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import invariance
+import pinned_science  # noqa: F401
 import samebits.torch
 import torch
 from invariance import Subject
-import pinned_science  # noqa: F401
 from pinned_calls import BACKWARDS, CALLS
 from pinned_inputs import Call, complex_, index, real
 from samebits.torch._forms import forms
@@ -23,7 +23,9 @@ TYPES = {torch.bfloat16: "bf16", torch.float16: "f16", torch.float32: "f32", tor
 
 # The types of each replaced operator. `linear` is not in the registry or the report: the sign of it
 # is one `addmm` where PyTorch, for a strided input, has a product and a sum.
-REPLACED = {"linear": ALL_FLOATS} | {name: it.dtypes & ALL_FLOATS for name, it in OVERRIDES.items()}
+REPLACED = {"linear": ALL_FLOATS} | {
+    name: {t.to_real() for t in it.dtypes} for name, it in OVERRIDES.items()
+}
 _REPORTED_AS = {} if "linear" in OVERRIDES else {"linear": "addmm"}
 
 ABSENT = {name for name in OVERRIDES if not forms(name)}  # from this version of PyTorch
@@ -41,7 +43,10 @@ def _tensors(value: Any) -> Iterator[Tensor]:
 
 def _digest(tensors: list[Tensor]) -> str:
     """All NaNs count as one, since PyTorch's exact operators leave their sign to the CPU."""
-    plain = (torch.view_as_real(x.resolve_conj()) if x.is_complex() else x for x in map(Tensor.detach, tensors))
+    plain = (
+        torch.view_as_real(x.resolve_conj()) if x.is_complex() else x
+        for x in map(Tensor.detach, tensors)
+    )
     return invariance.digest(
         x.masked_fill(x.isnan(), math.nan) if x.is_floating_point() else x for x in plain
     )
@@ -85,7 +90,9 @@ def _gradients(results: list[Tensor], arguments: list[Tensor]) -> list[Tensor]:
     if not outputs:
         return []
     makers = ((complex_ if y.is_complex() else real)(*y.shape) for y in outputs)
-    seeds = [make(f"gradient.{at}", outputs[at].real.dtype, False) for at, make in enumerate(makers)]
+    seeds = [
+        make(f"gradient.{at}", outputs[at].real.dtype, False) for at, make in enumerate(makers)
+    ]
     found = torch.autograd.grad(outputs, [x for x in arguments if x.requires_grad], seeds)
     assert all(gradient.isfinite().all() for gradient in found)
     return list(found)

@@ -57,5 +57,7 @@ def test_keras_gives_one_hash_on_any_target_and_threads():
     for threads, target in enumerate(samebits.targets(), 1):
         settings = {"OMP_NUM_THREADS": str(threads), "SAMEBITS_TARGET": target}
         settings |= {"ATEN_CPU_CAPABILITY": "default"} if target == "scalar" else {}
-        hashes += subprocess.check_output([sys.executable, KERAS_EXAMPLE], env=os.environ | settings).split()
+        hashes += subprocess.check_output(
+            [sys.executable, KERAS_EXAMPLE], env=os.environ | settings
+        ).split()
     assert len(hashes) == 2 * len(samebits.targets()) and len(set(hashes)) == 1

@@ -24,7 +24,11 @@ def base(name: str) -> str:
 
 
 def test_the_manual_lists_every_override_and_whether_it_has_float64() -> None:
-    narrow = {base(name) for name, it in OVERRIDES.items() if torch.float64 not in it.dtypes}
+    narrow = {
+        base(name)
+        for name, it in OVERRIDES.items()
+        if not it.dtypes & {torch.float64, torch.complex128}
+    }
     assert listed("Replaced") == {name + "†" * (name in narrow) for name in map(base, OVERRIDES)}
 
 

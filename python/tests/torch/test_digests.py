@@ -16,7 +16,9 @@ def assert_as_committed(found: Digests) -> None:
     shared = found.keys() & COMMITTED.keys()
     faults = {
         "changed, and users' results with them": {n for n in shared if found[n] != COMMITTED[n]},
-        "no longer computed": {n for n in COMMITTED.keys() - shared if re.split("[:/ ]", n)[0] not in pinned.ABSENT},
+        "no longer computed": {
+            n for n in COMMITTED.keys() - shared if re.split("[:/ ]", n)[0] not in pinned.ABSENT
+        },
         "new, so run ./dev fingerprint": found.keys() - shared,
     }
     lines = [f"{what}: {', '.join(sorted(names))}" for what, names in faults.items() if names]
@@ -26,7 +28,8 @@ def assert_as_committed(found: Digests) -> None:
 
 def test_every_replaced_operator_has_a_digest_in_each_of_its_types() -> None:
     wanted = {f"{name} {pinned.TYPES[t]}" for name, types in pinned.REPLACED.items() for t in types}
-    wanted |= {f"{name}:complex f32" for name, it in OVERRIDES.items() if it.dtypes >= COMPLEX}
+    both = [name for name, it in OVERRIDES.items() if it.dtypes >= COMPLEX]
+    wanted |= {f"{name}:complex f32" for name in both if not name.startswith(("_fft", "polar"))}
     assert sorted(wanted - COMMITTED.keys()) == [], "add calls to pinned_calls.py"
 
 

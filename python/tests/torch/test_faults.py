@@ -44,7 +44,12 @@ def test_a_number_is_taken_as_stock_takes_it(dtype):
     x = values(999).to(dtype)
 
     def results():
-        return [f(y, n) for f in (torch.add, torch.sub, torch.mul, torch.div) for n in (0.3, 257) for y in (x, x[7])]
+        return [
+            f(y, n)
+            for f in (torch.add, torch.sub, torch.mul, torch.div)
+            for n in (0.3, 257)
+            for y in (x, x[7])
+        ]
 
     ours = results()
     samebits.torch.disable()
@@ -93,7 +98,9 @@ def test_indexed_sums_of_halves_round_once(shape, index_type):
 def test_nearest_exact_is_exact(inputs, outputs, layout):
     x = torch.arange(float(inputs)).expand(1, 8, 2, -1).contiguous(memory_format=layout)
     expected = [math.floor((i + Fraction(1, 2)) * inputs / outputs) for i in range(outputs)]
-    assert functional.interpolate(x, (2, outputs), mode="nearest-exact")[0, 3, 1].tolist() == expected
+    assert (
+        functional.interpolate(x, (2, outputs), mode="nearest-exact")[0, 3, 1].tolist() == expected
+    )
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.float64], ids=str)
@@ -152,10 +159,10 @@ def test_the_rounding_mode_changes_nothing_and_is_warned_of(dtype):
     layers = nn.BatchNorm1d(6), nn.GroupNorm(2, 6), nn.LayerNorm(33), nn.LeakyReLU(0.25)
     model = nn.Sequential(*layers).to(dtype)
     expected = gradients(lambda x: model(x) * x / 3 + x, x)
-    with pytest.warns(samebits.torch.NotReproducibleWarning, match="round to nearest") as caught:
-        with opinfo_bits.rounding_upward():
-            found = gradients(lambda x: model(x) * x / 3 + x, x)
-            assert 1 + float(len(x)) * 1e-30 > 1
+    warned = pytest.warns(samebits.torch.NotReproducibleWarning, match="round to nearest")
+    with warned as caught, opinfo_bits.rounding_upward():
+        found = gradients(lambda x: model(x) * x / 3 + x, x)
+        assert 1 + float(len(x)) * 1e-30 > 1
     assert len(caught) == 1
     for a, b in zip(found, expected, strict=True):
         assert_same_bits(a, b)
@@ -176,12 +183,21 @@ def test_flushing_subnormals_changes_nothing():
 def test_our_operators_never_narrow_float64_to_a_half_in_one_step():
     """AArch64 would round that once, and x86-64 twice."""
     narrowings, case = set(), None
-    stock = torch._C._dispatch_get_computed_kernel_for_dispatch_key("aten::copy_", torch._C.DispatchKey.CPU)
+    stock = torch._C._dispatch_get_computed_kernel_for_dispatch_key(
+        "aten::copy_", torch._C.DispatchKey.CPU
+    )
 
     def copy(keys, target, source, *rest):
-        if torch.is_tensor(source) and source.dtype is torch.float64 and target.dtype is torch.float16 and source.dim():
+        if (
+            torch.is_tensor(source)
+            and source.dtype is torch.float64
+            and target.dtype is torch.float16
+            and source.dim()
+        ):
             narrowings.add(case)
-        source = source if torch.is_tensor(source) else torch.scalar_tensor(source, dtype=torch.float64)
+        source = (
+            source if torch.is_tensor(source) else torch.scalar_tensor(source, dtype=torch.float64)
+        )
         return stock.call_boxed(keys, target, source, *rest)
 
     with torch.library._scoped_library("aten", "IMPL") as library:
@@ -190,9 +206,10 @@ def test_our_operators_never_narrow_float64_to_a_half_in_one_step():
         assert narrowings == {None}
         for case, calls in pinned.CALLS.items():
             name = case.partition(":")[0]
-            if torch.float16 in pinned.REPLACED[name] and name not in pinned.ABSENT and "dtype" not in str([c.kwargs for c in calls]):
-                if any(call.only is None for call in calls):
-                    pinned.of_operator(case, torch.float16)
+            has_half = torch.float16 in pinned.REPLACED[name] and any(not c.only for c in calls)
+            widens = any("dtype" in call.kwargs for call in calls)  # then autograd narrows
+            if has_half and not widens and name not in pinned.ABSENT:
+                pinned.of_operator(case, torch.float16)
     assert narrowings == {None}
 
 
@@ -223,8 +240,16 @@ def test_a_long_dot_is_correctly_rounded_and_padding_does_not_make_one_long():
     chain = (short[None] @ short[:, None]).squeeze()
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        assert_same_bits(torch.dot(functional.pad(short, (5, 2**21)), functional.pad(short, (5, 2**21), value=1)), chain)
-    assert torch.dot(tenths[: 2**18 + 1], tenths[: 2**18 + 1]).item() == torch.tensor(float((2**18 + 1) * Fraction(tenths[0].item()) ** 2)).item()
+        assert_same_bits(
+            torch.dot(
+                functional.pad(short, (5, 2**21)), functional.pad(short, (5, 2**21), value=1)
+            ),
+            chain,
+        )
+    assert (
+        torch.dot(tenths[: 2**18 + 1], tenths[: 2**18 + 1]).item()
+        == torch.tensor(float((2**18 + 1) * Fraction(tenths[0].item()) ** 2)).item()
+    )
     assert abs(chain.item() / 2621.44 - 1) > 1e-4
 
 
@@ -237,14 +262,19 @@ def test_a_very_long_product_warns_once():
 
 def test_exact_products_are_correctly_rounded_in_every_layer():
     x, w = values(3, 999), values(4, 999, seed=1)
-    sums = [[math.fsum(a.item() * b.item() for a, b in zip(p, q, strict=True)) for q in w] for p in x]
+    sums = [
+        [math.fsum(a.item() * b.item() for a, b in zip(p, q, strict=True)) for q in w] for p in x
+    ]
     expected = torch.tensor(sums)
     assert not torch.equal(x @ w.T, expected)
     with samebits.torch.enable(products="exact"):
         assert_same_bits(functional.linear(x, w), expected)
         assert_same_bits(torch.dot(x[0], w[0]), expected[0, 0])
         assert_same_bits(functional.conv1d(x[:, None], w[:, None])[..., 0], expected)
-        assert_same_bits(attend(x[None, None], w[None, None], w[None, None], scale=1 / 64)[0, 0], (expected / 64).softmax(1) @ w)
+        assert_same_bits(
+            attend(x[None, None], w[None, None], w[None, None], scale=1 / 64)[0, 0],
+            (expected / 64).softmax(1) @ w,
+        )
         gru = nn.GRU(999, 200)
         cell = torch.gru_cell(x, torch.ones(3, 200), *gru.all_weights[0])
         with torch.no_grad():
@@ -259,7 +289,9 @@ def test_a_point_is_at_no_distance_from_itself(count):
     assert_same_bits(distances[:2, 1:], torch.linalg.vector_norm(x[:2, None] - x[1:], dim=2))
 
 
-@pytest.mark.parametrize(("stride", "dilation", "padding"), itertools.product((1, 2, 3), (1, 2), (0, 1)))
+@pytest.mark.parametrize(
+    ("stride", "dilation", "padding"), itertools.product((1, 2, 3), (1, 2), (0, 1))
+)
 def test_a_transposed_convolution_multiplies_no_padding(stride, dilation, padding):
     x, weight = torch.ones(1, 1, 4), torch.tensor([[[math.inf, 1, 2]]])
     expected = [0.0] * (3 * stride + 2 * dilation + 1)

@@ -69,7 +69,9 @@ def test_samples_agree_with_stock_and_reach_every_override() -> None:
 
 @pytest.mark.long
 @pytest.mark.parametrize(
-    "dtype", [torch.float64, torch.bfloat16, torch.float16, torch.complex128, torch.int64, torch.uint8], ids=str
+    "dtype",
+    [torch.float64, torch.bfloat16, torch.float16, torch.complex128, torch.int64, torch.uint8],
+    ids=str,
 )
 def test_samples_of_other_types_agree_with_stock(dtype: torch.dtype) -> None:
     assert_agreement(dtype, limit=6)
@@ -77,7 +79,10 @@ def test_samples_of_other_types_agree_with_stock(dtype: torch.dtype) -> None:
 
 # What these do in the caller's rounding mode is a conversion or Python's own arithmetic, which the
 # backend warns of.
-OBEY_THE_MODE = r"signal\.windows|.*with_dtype|float_power|ldexp|renorm"
+OBEY_THE_MODE = (
+    r"signal\.windows|.*with_dtype|float_power|ldexp|renorm"
+    r"|.*(normalize|cosine_similarity|gaussian_nll_loss)"  # which narrow their eps
+)
 
 
 def assert_no_silent_difference(dtype: torch.dtype, limit: int, share: int = 1) -> None:
@@ -107,7 +112,10 @@ def test_no_operator_has_a_silent_difference(dtype: torch.dtype) -> None:
 
 @pytest.mark.parametrize(
     ("limit", "types"),
-    [(1, ["float32"]), pytest.param(10, [str(t)[6:] for t in opinfo_bits.TYPES], marks=pytest.mark.long)],
+    [
+        (1, ["float32"]),
+        pytest.param(10, [str(t)[6:] for t in opinfo_bits.TYPES], marks=pytest.mark.long),
+    ],
 )
 @pytest.mark.parametrize("capability", invariance.other_capabilities() or ["default"])
 def test_all_that_strict_mode_allows_ignores_pytorchs_instruction_set(capability, limit, types):

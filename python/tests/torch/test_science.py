@@ -45,7 +45,10 @@ DIFFERENTIABLE = {
         for mode in ("bilinear", "bicubic")
         for padding in ("zeros", "border", "reflection")
     },
-    "complex": (lambda a, b: (torch.polar(a.abs(), b).exp() / torch.complex(b, a)).abs(), [(5,), (5,)]),
+    "complex": (
+        lambda a, b: (torch.polar(a.abs(), b).exp() / torch.complex(b, a)).abs(),
+        [(5,), (5,)],
+    ),
     "qr": (torch.linalg.qr, [(2, 4, 3)]),
     "cholesky": (lambda a: torch.linalg.cholesky(a @ a.mT), [(2, 3, 5)]),
     "solve": (torch.linalg.solve, [(2, 3, 3), (2, 3, 4)]),
@@ -53,7 +56,10 @@ DIFFERENTIABLE = {
     "eigh": (lambda a: [y.abs() for y in torch.linalg.eigh(a + a.mT)], [(2, 3, 3)]),
     "svd": (lambda a: [y.abs() for y in torch.linalg.svd(a, False)], [(2, 3, 4)]),
     "fft": (lambda x: torch.fft.irfft2(torch.fft.fft(torch.fft.rfft(x)), (3, 7)), [(3, 6)]),
-    "stft": (lambda x: torch.stft(x, 6, 2, window=torch.hann_window(6).double(), return_complex=True), [(2, 11)]),
+    "stft": (
+        lambda x: torch.stft(x, 6, 2, window=torch.hann_window(6).double(), return_complex=True),
+        [(2, 11)],
+    ),
 }
 
 
@@ -67,7 +73,10 @@ def test_gradients_are_those_of_finite_differences(name):
 def test_padding_changes_no_ctc_loss():
     x = values(6, 2, 4).log_softmax(2)
     alone = functional.ctc_loss(x[:4, 1:], torch.tensor([[3]]), [4], [1], reduction="none")
-    assert_same_bits(alone, functional.ctc_loss(x, torch.tensor([1, 1, 2, 3]), [6, 4], [3, 1], reduction="none")[1:])
+    assert_same_bits(
+        alone,
+        functional.ctc_loss(x, torch.tensor([1, 1, 2, 3]), [6, 4], [3, 1], reduction="none")[1:],
+    )
     with pytest.raises(ValueError, match="not one of the 4 classes"):
         functional.ctc_loss(x[:, :1], torch.tensor([[10**9]]), [6], [1])
 
@@ -88,7 +97,9 @@ def test_resizing_is_a_sum_of_rounded_products_from_the_last_axis():
     taps = [(0, 1), (0, 1), (0, 1), (1, 1)]
 
     def along(x):
-        return np.stack([w[0] * x[:, i] + w[1] * x[:, j] for w, (i, j) in zip(shares, taps, strict=True)])
+        return np.stack(
+            [w[0] * x[:, i] + w[1] * x[:, j] for w, (i, j) in zip(shares, taps, strict=True)]
+        )
 
     y = functional.interpolate(torch.tensor(x)[None, None], scale_factor=2, mode="bilinear")
     assert_same_bits(y[0, 0], torch.tensor(along(along(x))))
@@ -101,7 +112,10 @@ def test_a_complex_product_fuses_nothing():
 
 
 def test_bins_are_summed_exactly():
-    assert torch.bincount(torch.tensor([1, 1, 1]), torch.tensor([1e30, 1, -1e30])).tolist() == [0, 1]
+    assert torch.bincount(torch.tensor([1, 1, 1]), torch.tensor([1e30, 1, -1e30])).tolist() == [
+        0,
+        1,
+    ]
     assert torch.histc(torch.tensor([0.1, 0.3, 0.7, 0.8, math.nan]), 2, 0.1, 0.7).tolist() == [2, 1]
 
 
@@ -137,13 +151,28 @@ def full(value):
 
 
 DRAWS = {
-    **{f"gamma {a}": (lambda a=a: torch._standard_gamma(full(a)), scipy.stats.gamma(a)) for a in (0.1, 1, 4.5, 1e5)},
-    "beta": (lambda: torch.distributions.Beta(full(0.5), full(3)).sample(), scipy.stats.beta(0.5, 3)),
-    "dirichlet": (lambda: torch.distributions.Dirichlet(torch.tensor([2.0, 0.3, 1])).sample([40_000])[:, 0], scipy.stats.beta(2, 1.3)),
-    "cauchy": (lambda: full(0).cauchy_(1, 2), scipy.stats.cauchy(1, 2)),
-    **{f"poisson {m}": (lambda m=m: torch.poisson(full(m)), scipy.stats.poisson(m)) for m in (0.2, 9.9, 10, 100, 1e12)},
     **{
-        f"binomial {n} {p}": (lambda n=n, p=p: torch.binomial(full(n), full(p)), scipy.stats.binom(n, p))
+        f"gamma {a}": (lambda a=a: torch._standard_gamma(full(a)), scipy.stats.gamma(a))
+        for a in (0.1, 1, 4.5, 1e5)
+    },
+    "beta": (
+        lambda: torch.distributions.Beta(full(0.5), full(3)).sample(),
+        scipy.stats.beta(0.5, 3),
+    ),
+    "dirichlet": (
+        lambda: torch.distributions.Dirichlet(torch.tensor([2.0, 0.3, 1])).sample([40_000])[:, 0],
+        scipy.stats.beta(2, 1.3),
+    ),
+    "cauchy": (lambda: full(0).cauchy_(1, 2), scipy.stats.cauchy(1, 2)),
+    **{
+        f"poisson {m}": (lambda m=m: torch.poisson(full(m)), scipy.stats.poisson(m))
+        for m in (0.2, 9.9, 10, 100, 1e12)
+    },
+    **{
+        f"binomial {n} {p}": (
+            lambda n=n, p=p: torch.binomial(full(n), full(p)),
+            scipy.stats.binom(n, p),
+        )
         for n, p in ((5, 0.3), (1000, 0.999), (20, 0.5), (400, 0.7), (10**9, 0.4))
     },
 }
@@ -161,7 +190,9 @@ def test_draws_have_their_distribution(name):
     assert scipy.stats.chisquare(counts, shares * len(x)).pvalue > 1e-3
 
 
-@pytest.mark.parametrize("draw", [torch._standard_gamma, torch.poisson, lambda n: torch.binomial(n, n * 0 + 0.4)])
+@pytest.mark.parametrize(
+    "draw", [torch._standard_gamma, torch.poisson, lambda n: torch.binomial(n, n * 0 + 0.4)]
+)
 def test_a_draw_ignores_the_other_elements(draw):
     parameters = torch.arange(1.0, 200)
     found = []

@@ -24,7 +24,10 @@ from samebits.torch.norms import _require_ending
 
 def settings() -> list[object]:
     return [
-        [torch._C._dispatch_dump_table(f"aten::{name}") for name in ("mm", "i0", "linear", "leaky_relu", "rms_norm")],
+        [
+            torch._C._dispatch_dump_table(f"aten::{name}")
+            for name in ("mm", "i0", "linear", "leaky_relu", "rms_norm")
+        ],
         torch.backends.mkldnn.enabled,
         torch.backends.mha.get_fastpath_enabled(),
         torch._C._jit_can_fuse_on_cpu(),
@@ -153,7 +156,11 @@ def test_allowed_operators_run_on_stock_and_are_reported(name) -> None:
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"allow": ["i00"]}, "no operator i00"), ({"allow": "i0"}, "a list"), ({"products": "x"}, "chain")],
+    [
+        ({"allow": ["i00"]}, "no operator i00"),
+        ({"allow": "i0"}, "a list"),
+        ({"products": "x"}, "chain"),
+    ],
 )
 def test_bad_options_name_the_cause_and_leave_it_off(options, message) -> None:
     with pytest.raises((ValueError, TypeError), match=message):
@@ -236,7 +243,8 @@ if __name__ == "__main__" and "RANK" in os.environ:
 elif __name__ == "__main__":
     torch.multiprocessing.spawn(show)
     for way in "spawn", "fork":
-        list(torch.utils.data.DataLoader([0], collate_fn=show, num_workers=1, multiprocessing_context=way))
+        workers = {"num_workers": 1, "multiprocessing_context": way}
+        list(torch.utils.data.DataLoader([0], collate_fn=show, **workers))
 """
 
 
@@ -249,7 +257,9 @@ def test_children_are_covered(command: str, torchrun: bool, tmp_path: Path) -> N
     if not strict:
         start = [Path(sys.prefix) / "bin/samebits", "run", "--", sys.executable]
     launcher = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"] * torchrun
-    done = subprocess.run([*start, *launcher, "children.py"], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [*start, *launcher, "children.py"], cwd=tmp_path, capture_output=True, text=True
+    )
     count = 1 if torchrun else 3
     assert done.stdout.splitlines() == [f"1.0 {strict}"] * count, done.stderr
     assert done.stderr.count("child process") == count * strict

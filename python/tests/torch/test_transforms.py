@@ -77,7 +77,9 @@ def test_onnx_export_works(dynamo, enabled, tmp_path):
 
     model = Block().eval()
     model.norm = model.norm if dynamo else nn.LayerNorm(8)  # as stock's older exporter needs
-    torch.onnx.export(model, (X,), tmp_path / "m.onnx", dynamo=dynamo, input_names=["x"], external_data=False)
+    torch.onnx.export(
+        model, (X,), tmp_path / "m.onnx", dynamo=dynamo, input_names=["x"], external_data=False
+    )
     (found,) = ReferenceEvaluator(str(tmp_path / "m.onnx")).run(None, {"x": X.clone().numpy()})
     torch.testing.assert_close(torch.from_numpy(found), model(X))
 
