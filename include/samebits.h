@@ -37,6 +37,7 @@
 #include "samebits/dropout.h"
 #include "samebits/elementwise.h"
 #include "samebits/elementwise_f64.h"
+#include "samebits/fft.h"
 #include "samebits/gemm.h"
 #include "samebits/kernel.h"
 #include "samebits/random.h"

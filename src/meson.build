@@ -14,6 +14,7 @@ sources = {
   'random': '''api_discrete api_dropout api_real api_stream api_truncated f32_lanes f64_lanes
     mask_lanes parameters philox_lanes plan''',
   'rnn': 'api cells_lanes layer plan',
+  'fft': 'api f32_lanes f64_lanes plan roots tables',
 }
 # This family has no names of its own, so only its drop-in holds it.
 blas_sources = {'blas': 'api_matrix api_vector f32_lanes f64_lanes plan rotations updates'}
