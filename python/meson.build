@@ -16,6 +16,7 @@ core_module = python.extension_module(
   'src/batches.c',
   'src/binding.c',
   'src/calls.c',
+  'src/fft.c',
   'src/gather.c',
   'src/module.c',
   'src/numpy/complex.c',

@@ -27,6 +27,7 @@ if not get_option('tests').disabled()
     'blas',
     'random',
     'rnn',
+    'fft',
     'fuzz',
     'released',
   ]

@@ -7,7 +7,7 @@ SciPy's conventions. Import ``samebits.numpy``, ``.torch``, ``.dask`` and ``.tes
 
 from typing import TYPE_CHECKING
 
-from . import _core, _ufuncs, fast
+from . import _core, _ufuncs, fast, fft
 from ._accumulator import Accumulator
 from ._arrays import astype
 from ._linalg import attention, dot, matmul, vecdot
@@ -48,6 +48,7 @@ __all__ = [
     "dropout",
     "dropout_backward",
     "fast",
+    "fft",
     "gru",
     "layer_norm",
     "log_softmax",

@@ -156,6 +156,11 @@ def dropout_backward(
     dx: _Array, dy: _Array, rate: float, training: bool, mask: _Array, /
 ) -> None: ...
 
+# `fft` divides by the root of n `scaling` times. It returns False, and does nothing, unless both
+# arrays have the plan's shape and type, and are aligned, with strides of whole elements.
+def fft_plan(n: int, is_real: bool, is_double: bool, /) -> object: ...
+def fft(plan: object, inverse: bool, scaling: int, x: _Array, y: _Array, axis: int, /) -> bool: ...
+
 # Updates the states h and c in place. It is a GRU if c is None.
 def rnn(
     weights: tuple[_Weights, ...],

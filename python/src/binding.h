@@ -108,6 +108,7 @@ int sbi_add_ufuncs(PyObject *module);
 extern PyMethodDef sbi_array_methods[];
 extern PyMethodDef sbi_accumulator_methods[];
 extern PyMethodDef sbi_batch_methods[];
+extern PyMethodDef sbi_fft_methods[];
 extern PyMethodDef sbi_numpy_methods[];
 extern PyMethodDef sbi_reduction_methods[];
 extern PyMethodDef sbi_random_methods[];

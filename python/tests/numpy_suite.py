@@ -1,4 +1,4 @@
-"""Runs NumPy's own tests of ufuncs, reductions and linalg, under `samebits run`."""
+"""Runs NumPy's own tests of ufuncs, reductions, fft and linalg, under `samebits run`."""
 
 import sys
 
@@ -12,7 +12,7 @@ MODULES = [
     ),
     *(f"numpy._core.tests.test_{name}" for name in ("half", "multiarray", "numeric", "scalarmath")),
     *(f"numpy.lib.tests.test_{name}" for name in ("function_base", "nanfunctions")),
-    *("numpy.linalg", "numpy.ma", "numpy.matrixlib"),
+    *("numpy.fft", "numpy.linalg", "numpy.ma", "numpy.matrixlib"),
 ]
 EXCEPTIONS = {
     "test_addition_reduce_negative_zero": "a sum that is exactly zero is +0",

@@ -28,9 +28,10 @@ static sbi_wide angle_of(size_t step, size_t quarter)
     return sbi_wide_mul(share, sbi_wide_pi());
 }
 
+/* Halved, since 2^128 overflows a float. The error bound has room for the lost bit. */
 static double round_fixed(sb_type type, fixed x)
 {
-    return (type == SB_F64 ? (double)x : (double)(float)x) * 0x1p-128;
+    return (type == SB_F64 ? (double)(x >> 1) : (double)(float)(x >> 1)) * 0x1p-127;
 }
 
 static double round_wide(sb_type type, sbi_wide x)

@@ -96,6 +96,17 @@ static sb_status gru(use u)
     return sb_gru_f32(&network, &pass);
 }
 
+static sb_status inverse_fft(use u)
+{
+    sb_fft_plan *plan = NULL;
+    const sb_fft_args args = {sizeof args, ROWS, 1, u.x, 2, 1, u.y, u.y_row, u.y_column};
+    sb_status status = sb_fft_plan_new(u.type, SB_FFT_REAL, u.n, &plan);
+    if (status == SB_OK)
+        status = sb_ifft(plan, &args);
+    sb_fft_plan_free(plan);
+    return status;
+}
+
 static sb_status dropout(use u)
 {
     return sb_dropout(u.type, all_of(u), STREAM, 0, 0.5, true, u.x, u.y, NULL);
@@ -177,6 +188,7 @@ static const struct {
     {gemm, TYPED | READS | STRIDES},
     {attention, TYPED | READS | ROW_STRIDE},
     {gru, READS},
+    {inverse_fft, TYPED | READS | STRIDES},
     {dropout, TYPED | READS | IN_PLACE},
     {dropout_backward, TYPED | READS | IN_PLACE},
     {accumulate, TYPED},

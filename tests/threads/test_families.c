@@ -68,6 +68,17 @@ static sb_status lstm(float *y)
     return sb_lstm_f32(&network, &pass);
 }
 
+static sb_status fft(float *y)
+{
+    sb_fft_plan *plan = NULL;
+    const sb_fft_args args = {sizeof args, LENGTH / ROW - 1, 1, x, ROW, 1, y, ROW / 2, 1};
+    sb_status status = sb_fft_plan_new(SB_F32, SB_FFT_REAL, 134, &plan);
+    if (status == SB_OK)
+        status = sb_fft(plan, &args);
+    sb_fft_plan_free(plan);
+    return status;
+}
+
 /* A product in tiles, one into a triangle, and a solve. */
 static sb_status blas(float *y)
 {
@@ -87,6 +98,7 @@ static const struct {
              {"layer_norm", layer_norm},
              {"attention", attention},
              {"lstm", lstm},
+             {"fft", fft},
              {"blas", blas}};
 
 int main(void)

@@ -1,4 +1,4 @@
-"""Makes NumPy's own functions reproducible: its ufuncs, sums, products and argsort.
+"""Makes NumPy's own functions reproducible: its ufuncs, sums, products, FFTs and argsort.
 
     import samebits.numpy
 

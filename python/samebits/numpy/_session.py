@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._sessions import Session, Switch
-from . import _loops, _sorts, _sums
+from . import _fft, _loops, _sorts, _sums
 
 
 class NotReproducibleError(RuntimeError):
@@ -25,9 +25,9 @@ class Report:
     """What has run since the outermost `enable`. What is exact in NumPy itself is not counted."""
 
     samebits: Counter[str] = field(default_factory=Counter)
-    """Calls of our loops and sums."""
+    """Calls of our loops, sums and Fourier transforms."""
     stock: Counter[str] = field(default_factory=Counter)
-    """Sums that NumPy ran in a type that we lack, and that may not be reproducible."""
+    """Sums and transforms that NumPy ran in a type that we lack, and that may not be reproducible."""
     out_of_reach: list[str] = field(default_factory=list)
     """What this process or this NumPy keeps from us."""
 
@@ -53,7 +53,7 @@ _calls_before: Counter[str] = Counter()
 
 def _turn_on(stack: ExitStack) -> None:
     global _calls_before
-    _hooks_lacking[:] = _loops.install(stack) + _sums.install(stack)
+    _hooks_lacking[:] = _loops.install(stack) + _sums.install(stack) + _fft.install(stack)
     _sorts.install(stack)
     _calls_before = _loops.calls()
 
@@ -74,7 +74,7 @@ def _out_of_reach() -> list[str]:
 
 
 def enable(*, strict: bool = False) -> Session:
-    """Gives NumPy our loops and sums, in every thread. Calls may nest.
+    """Gives NumPy our loops, sums and Fourier transforms, in every thread. Calls may nest.
 
     If part of NumPy is out of reach, a NotReproducibleWarning says which. With `strict` that is a
     NotReproducibleError, and nothing changes.
@@ -107,5 +107,5 @@ def is_enabled() -> bool:
 
 def report() -> Report:
     """What has run where since the outermost `enable`. It stays readable after that ends."""
-    ours = _loops.calls() - _calls_before + Counter(_sums.calls)
-    return Report(ours, _sums.stock_calls.copy(), _out_of_reach())
+    ours = _loops.calls() - _calls_before + Counter(_sums.calls) + _fft.calls
+    return Report(ours, _sums.stock_calls + _fft.stock_calls, _out_of_reach())
