@@ -14,7 +14,7 @@ import scipy.fft
 from benchlib import print_table, time_interleaved
 from samebits import _fourier
 
-LENGTHS = 16, 64, 67, 244, 400, 1000, 1009, 1024, 3003, 4096, 65536, 65537, 1 << 20
+LENGTHS = 16, 64, 113, 400, 729, 1000, 1009, 1024, 3003, 4096, 19683, 65536, 65537, 1 << 20
 KINDS = [(name, real) for real in (np.float32, np.float64) for name in ("fft", "rfft", "irfft")]
 BATCH_ELEMENTS = 1 << 17
 LIMIT = 2

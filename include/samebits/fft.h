@@ -16,16 +16,17 @@
  *             range, B[p] = u + i v and B[r - p] = u - i v, where u starts at a0 and v at 0, and
  *             part by part u = fma(s[q], w(p q, r).re, u) and v = fma(d[q], w(p q, r).im, v).
  *
- *   F(x)      The transform of n numbers, where n has no prime factor above 61. For n = 1 it is x.
- *             Else let r be 4 if that divides n, or else n's least prime factor. If r is n, F is B.
- *             Else let G[q] = F(x[q], x[q + r], ...) for q < r. For each k < n / r, the results at
- *             k, k + n / r, ... are B(G[0][k], G[1][k] * w(k, n), G[2][k] * w(2 k, n), ...).
+ *   P(x)      The passes over n numbers. For n = 1 it is x. Else let r be 4 if that divides n, or
+ *             else n's least prime factor. If r is n, P is B. Else let G[q] = P(x[q], x[q + r], ...)
+ *             for q < r. For each k < n / r, the results at k, k + n / r, ... are
+ *             B(G[0][k], G[1][k] * w(k, n), G[2][k] * w(2 k, n), ...).
  *
- *             Any other n takes Bluestein's way. Let m be the least multiple of 16, from 2 n - 1
- *             on, with no prime factor above 5, and c[j] = w(j j, 2 n) for j < n. a and b are m
- *             long: a[j] = x[j] * c[j], b[j] = b[(m - j) % m] = conj(c[j]), and the rest is 0.
- *             H is F(b) with each part divided by m, which is first rounded to the type. Then
- *             F(x)[k] = conj(F(conj(F(a) * H))[k]) * c[k].
+ *   F(x)      P(x), unless n has a prime factor above 199, or above 113 where n < 2048. Then it
+ *             takes Bluestein's way. Let m be the least multiple of 16, from 2 n - 1 on, with no
+ *             prime factor above 5, and c[j] = w(j j, 2 n) for j < n. a and b are m long:
+ *             a[j] = x[j] * c[j], b[j] = b[(m - j) % m] = conj(c[j]), and the rest is 0. H is P(b)
+ *             with each part divided by m, which is first rounded to the type. Then
+ *             F(x)[k] = conj(P(conj(P(a) * H))[k]) * c[k].
  *
  *   R(z)[k]   (z[k] + conj(z[h - k])) - i ((z[k] - conj(z[h - k])) * w(k, n)), where n = 2 h.
  *

@@ -2,7 +2,6 @@
 #ifndef SBI_KERNELS_FFT_BUTTERFLIES_H
 #define SBI_KERNELS_FFT_BUTTERFLIES_H
 
-#include "kernels/fft/radices.h"
 #include "src/base/lanes/real.h"
 
 /* Complex numbers with their parts apart. */
@@ -81,10 +80,9 @@ SBI_INLINE void butterfly_of_4(const butterfly *b)
     store_parts(b->y, 3 * b->y_step, sub(d_re, e_im), add(d_im, e_re));
 }
 
-/* `roots` holds w(k, r) for k < r. */
-SBI_INLINE void butterfly_of_odd(const butterfly *b, size_t r, parts roots)
+/* `roots` holds w(k, r) for k < r, and `spare` has room for 2 (r - 1) vectors. */
+SBI_INLINE void butterfly_of_odd(const butterfly *b, size_t r, parts roots, real *spare)
 {
-    real pairs[SBI_LARGEST_RADIX / 2][4][MAX_LANES] SBI_ALIGNED;
     vreal a_re, a_im;
     load_input(b, 0, &a_re, &a_im);
     vreal total_re = a_re, total_im = a_im;
@@ -92,10 +90,11 @@ SBI_INLINE void butterfly_of_odd(const butterfly *b, size_t r, parts roots)
     for (size_t q = 1; q <= r / 2; q++) {
         vreal s_re, s_im, d_re, d_im;
         load_pair(b, q, r - q, &s_re, &s_im, &d_re, &d_im);
-        store(pairs[q - 1][0], s_re);
-        store(pairs[q - 1][1], s_im);
-        store(pairs[q - 1][2], d_re);
-        store(pairs[q - 1][3], d_im);
+        real *pair = spare + 4 * (q - 1) * LANES;
+        store(pair, s_re);
+        store(pair + LANES, s_im);
+        store(pair + 2 * LANES, d_re);
+        store(pair + 3 * LANES, d_im);
         total_re = add(total_re, s_re);
         total_im = add(total_im, s_im);
     }
@@ -107,11 +106,12 @@ SBI_INLINE void butterfly_of_odd(const butterfly *b, size_t r, parts roots)
         size_t k = 0;
         UNROLL(3)
         for (size_t q = 1; q <= r / 2; q++) {
+            const real *pair = spare + 4 * (q - 1) * LANES;
             k = k + p < r ? k + p : k + p - r;
-            u_re = mul_add(load(pairs[q - 1][0]), roots.re[k], u_re);
-            u_im = mul_add(load(pairs[q - 1][1]), roots.re[k], u_im);
-            v_re = mul_add(load(pairs[q - 1][2]), roots.im[k], v_re);
-            v_im = mul_add(load(pairs[q - 1][3]), roots.im[k], v_im);
+            u_re = mul_add(load(pair), roots.re[k], u_re);
+            u_im = mul_add(load(pair + LANES), roots.re[k], u_im);
+            v_re = mul_add(load(pair + 2 * LANES), roots.im[k], v_re);
+            v_im = mul_add(load(pair + 3 * LANES), roots.im[k], v_im);
         }
         store_parts(b->y, p * b->y_step, sub(u_re, v_im), add(u_im, v_re));
         store_parts(b->y, (r - p) * b->y_step, add(u_re, v_im), sub(u_im, v_re));

@@ -4,26 +4,29 @@
 
 #include "src/base/sizes.h"
 
-/* A butterfly costs each element as many steps as its radix; near here Bluestein's way wins. */
-enum { SBI_LARGEST_RADIX = 61 };
+/* A butterfly costs each element as many steps as its radix, and above this Bluestein's way wins.
+ * It wins sooner where there are too few butterflies to fill a vector. */
+static inline size_t sbi_largest_radix(size_t n)
+{
+    return n < 2048 ? 113 : 199;
+}
 
-/* The radix of the last pass over n > 1 numbers, or 0 if none divides n. */
+/* The radix of the last pass over n > 1 numbers. */
 static inline size_t sbi_last_radix(size_t n)
 {
-    if (n % 4 == 0)
-        return 4;
-    for (size_t radix = 2; radix <= SBI_LARGEST_RADIX; radix++)
-        if (n % radix == 0)
-            return radix;
-    return 0;
+    size_t radix = n % 4 == 0 ? 4 : 2;
+    while (n % radix != 0)
+        radix++;
+    return radix;
 }
 
 /* n itself, or else the length of Bluestein's convolution. */
 static inline size_t sbi_length_of_passes(size_t n)
 {
     size_t rest = n;
-    for (size_t radix = 0; rest > 1 && (radix = sbi_last_radix(rest)) != 0;)
-        rest /= radix;
+    for (size_t factor = 2; rest > 1 && factor <= sbi_largest_radix(n); factor++)
+        while (rest % factor == 0)
+            rest /= factor;
     if (rest == 1)
         return n;
 

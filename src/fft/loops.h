@@ -45,7 +45,7 @@ typedef struct {
     sbi_fft_lines x, y;
 } sbi_fft_job;
 
-/* Four arrays, each of passes_n + 1 numbers for every line that runs at once. */
+/* Four arrays, each of passes_n + 1 numbers for every line that runs at once; then two vectors for each unit of the largest odd radix. */
 typedef struct {
     char *memory;
     size_t array_bytes;
@@ -53,8 +53,8 @@ typedef struct {
 
 typedef struct {
     size_t (*lanes)(void);
-    /* Transforms lanes() lines from `first` on, one in each lane. */
-    void (*across_batch)(const sbi_fft_job *job, size_t first, sbi_fft_scratch scratch);
+    /* Transforms up to lanes() lines, one in each lane. */
+    void (*across_batch)(const sbi_fft_job *job, size_t first, size_t count, sbi_fft_scratch scratch);
     /* Transforms one line with all the lanes. It needs a turning pass. */
     void (*along_line)(const sbi_fft_job *job, size_t line, sbi_fft_scratch scratch);
 } sbi_fft_loops;

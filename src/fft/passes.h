@@ -9,7 +9,7 @@
 #include "src/fft/work.h"
 
 SBI_INLINE void run_butterflies(const work *w, const sbi_fft_pass *pass, twiddling how,
-                                size_t radix)
+                                size_t radix, real *spare)
 {
     const bool turned = how == OWN_TWIDDLES;
     const size_t done = pass->done, step = w->pitch * w->width;
@@ -30,29 +30,30 @@ SBI_INLINE void run_butterflies(const work *w, const sbi_fft_pass *pass, twiddli
             else if (radix == 4)
                 butterfly_of_4(&b);
             else
-                butterfly_of_odd(&b, radix, roots);
+                butterfly_of_odd(&b, radix, roots, spare);
         }
     }
 }
 
-/* A constant radix unrolls its butterfly. */
+/* A constant radix unrolls its butterfly, and keeps `local` in registers. `| 1` says that the rest are odd. */
 SBI_INLINE void run_pass(const work *w, const sbi_fft_pass *pass, twiddling how)
 {
+    real local[8 * MAX_LANES] SBI_ALIGNED;
     switch (pass->radix) {
     case 2:
-        run_butterflies(w, pass, how, 2);
+        run_butterflies(w, pass, how, 2, NULL);
         break;
     case 3:
-        run_butterflies(w, pass, how, 3);
+        run_butterflies(w, pass, how, 3, local);
         break;
     case 4:
-        run_butterflies(w, pass, how, 4);
+        run_butterflies(w, pass, how, 4, NULL);
         break;
     case 5:
-        run_butterflies(w, pass, how, 5);
+        run_butterflies(w, pass, how, 5, local);
         break;
     default:
-        run_butterflies(w, pass, how, pass->radix | 1);
+        run_butterflies(w, pass, how, pass->radix | 1, w->spare);
     }
 }
 

@@ -6,6 +6,7 @@
  * only rational values are 0, 1/2 and 1. */
 #include "src/fft/roots.h"
 
+#include "src/base/formats.h"
 #include "src/base/wide/wide.h"
 
 __extension__ typedef unsigned __int128 fixed;
@@ -28,10 +29,13 @@ static sbi_wide angle_of(size_t step, size_t quarter)
     return sbi_wide_mul(share, sbi_wide_pi());
 }
 
-/* Halved, since 2^128 overflows a float. The error bound has room for the lost bit. */
+/* For x >= 2^-64. Its first 62 bits and a 1 round like any number a little above x. */
 static double round_fixed(sb_type type, fixed x)
 {
-    return (type == SB_F64 ? (double)(x >> 1) : (double)(float)(x >> 1)) * 0x1p-127;
+    int zeros = __builtin_clzll((uint64_t)(x >> 64) | 1);
+    int64_t top = (int64_t)(x << zeros >> 65) | 1;
+    double unit = sbi_f64_of_bits((uint64_t)(1023 - 63 - zeros) << 52);
+    return (type == SB_F64 ? (double)top : (double)(float)top) * unit;
 }
 
 static double round_wide(sb_type type, sbi_wide x)

@@ -45,45 +45,63 @@ SBI_INLINE void move_line(bool inwards, const sbi_fft_lines *x, real *line, part
     }
 }
 
-/* z.im must follow z.re, unless there is one part. */
-SBI_INLINE void move_batch(bool inwards, const sbi_fft_lines *x, real *lines, parts z)
+/* A whole vector of contiguous lines. If there are two parts, z.im must follow z.re. */
+SBI_INLINE void move_rows(bool inwards, const sbi_fft_lines *x, real *lines, parts z)
+{
+    const ptrdiff_t stride = x->view.plane;
+    const size_t reals = x->n * x->parts, pitch = x->parts == 2 ? LANES : 2 * LANES;
+    const size_t block = inwards ? 4 : LANES;
+    for (size_t j = 0; j < reals; j = next_block(j, block, reals)) {
+        if (inwards)
+            copy_columns(block, lines + j, stride, z.re + j * pitch, pitch);
+        else
+            copy_columns(block, z.re + j * pitch, (ptrdiff_t)pitch, lines + j, (size_t)stride);
+    }
+}
+
+/* One part of one number of each line. Spare lanes get zeros, which are never slow. */
+SBI_INLINE void move_lanes(bool inwards, size_t count, real *theirs, ptrdiff_t stride, real *ours)
+{
+    if (count == LANES && stride == 1) {
+        store(inwards ? ours : theirs, load(inwards ? theirs : ours));
+    } else if (count == LANES) {
+        move_run(inwards, LANES, theirs, stride, ours);
+    } else {
+        if (inwards)
+            store(ours, splat((real)0));
+        move_run(inwards, count, theirs, stride, ours);
+    }
+}
+
+SBI_INLINE void move_batch(bool inwards, const sbi_fft_lines *x, real *lines, size_t count, parts z)
 {
     const sbi_view v = x->view;
-    const size_t n = x->n, count = x->parts, reals = n * count, pitch = 2 * LANES / count;
-    const size_t block = inwards ? 4 : LANES;
-    if (LANES > 1 && is_contiguous(x) && reals >= block && (inwards || v.plane > 0)) {
-        for (size_t j = 0; j < reals; j = next_block(j, block, reals)) {
-            if (inwards)
-                copy_columns(block, lines + j, v.plane, z.re + j * pitch, pitch);
-            else
-                copy_columns(block, z.re + j * pitch, (ptrdiff_t)pitch, lines + j, (size_t)v.plane);
-        }
+    const size_t n = x->n;
+    const bool has_im = x->parts == 2, whole = LANES > 1 && count == LANES;
+    if (whole && is_contiguous(x) && n * x->parts >= LANES && (inwards || v.plane > 0)) {
+        move_rows(inwards, x, lines, z);
         return;
     }
     for (size_t i = 0; i < n; i++) {
-        real *number = lines + (ptrdiff_t)i * v.row;
+        real *theirs = lines + (ptrdiff_t)i * v.row;
         parts ours = parts_from(z, i * 2 * LANES);
-        if (count == 2 && v.plane == 2 && v.column == 1) {
-            move_pairs(inwards, number, ours);
-            continue;
-        }
-        for (size_t j = 0; j < count; j++) {
-            real *part = j == 0 ? ours.re : ours.im, *theirs = number + (ptrdiff_t)j * v.column;
-            if (v.plane == 1)
-                store(inwards ? part : theirs, load(inwards ? theirs : part));
-            else
-                move_run(inwards, LANES, theirs, v.plane, part);
+        if (whole && has_im && v.plane == 2 && v.column == 1) {
+            move_pairs(inwards, theirs, ours);
+        } else {
+            move_lanes(inwards, count, theirs, v.plane, ours.re);
+            if (has_im)
+                move_lanes(inwards, count, theirs + v.column, v.plane, ours.im);
         }
     }
 }
 
-SBI_INLINE void move(bool inwards, const work *w, const sbi_fft_lines *x, size_t first)
+SBI_INLINE void move(bool inwards, const work *w, const sbi_fft_lines *x, size_t first, size_t count)
 {
     real *lines = (real *)sbi_matrix_of(x->view, 0, first).data;
     if (w->along_line)
         move_line(inwards, x, lines, w->now);
     else
-        move_batch(inwards, x, lines, w->now);
+        move_batch(inwards, x, lines, count, w->now);
 }
 
 #endif

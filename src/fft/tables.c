@@ -7,13 +7,13 @@
 
 static void list_passes(sb_fft_plan *plan)
 {
-    for (size_t n = plan->passes_n; n > 1; n /= sbi_last_radix(n))
-        plan->pass_count++;
-    size_t n = plan->passes_n;
-    for (size_t i = plan->pass_count; i-- > 0; n = plan->passes[i].done) {
-        size_t radix = sbi_last_radix(n);
-        plan->passes[i] =
-            (sbi_fft_pass){.radix = radix, .done = n / radix, .left = plan->passes_n / n};
+    size_t radices[SBI_MAX_PASSES], count = 0;
+    for (size_t n = plan->passes_n; n > 1; n /= radices[count++])
+        radices[count] = sbi_last_radix(n);
+    for (size_t done = 1; count > 0; done *= radices[count]) {
+        size_t radix = radices[--count];
+        plan->passes[plan->pass_count++] =
+            (sbi_fft_pass){.radix = radix, .done = done, .left = plan->passes_n / done / radix};
     }
 }
 

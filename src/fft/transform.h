@@ -105,7 +105,7 @@ SBI_INLINE void scale_results(work *w, const sbi_fft_lines *y, real re_scale, re
     advance(w);
 }
 
-SBI_INLINE void transform(const sbi_fft_job *job, size_t first, work w)
+SBI_INLINE void transform(const sbi_fft_job *job, size_t first, size_t count, work w)
 {
     const sb_fft_plan *plan = job->plan;
     const size_t n = plan->n, h = n / 2;
@@ -114,7 +114,7 @@ SBI_INLINE void transform(const sbi_fft_job *job, size_t first, work w)
     const bool halved = plan->complex_n != n, swaps = job->inverse && !halved;
     real scale = (real)job->scale;
 
-    move(true, &w, &job->x, first);
+    move(true, &w, &job->x, first, count);
     if (from_reals && !halved)
         clear(&w, w.now.im, n);
     if (to_reals) {
@@ -140,7 +140,7 @@ SBI_INLINE void transform(const sbi_fft_job *job, size_t first, work w)
     scale_results(&w, &job->y, scale, to_reals ? -scale : scale);
     if (from_reals)
         clear_real_terms(&w, n);
-    move(false, &w, &job->y, first);
+    move(false, &w, &job->y, first, count);
 }
 
 static size_t lanes(void)
@@ -148,17 +148,17 @@ static size_t lanes(void)
     return LANES;
 }
 
-static void across_batch(const sbi_fft_job *job, size_t first, sbi_fft_scratch scratch)
+static void across_batch(const sbi_fft_job *job, size_t first, size_t count, sbi_fft_scratch scratch)
 {
-    transform(job, first, work_in(scratch, false));
+    transform(job, first, LANES == 1 ? 1 : count, work_in(scratch, false));
 }
 
 static void along_line(const sbi_fft_job *job, size_t line, sbi_fft_scratch scratch)
 {
     if (LANES == 1)
-        across_batch(job, line, scratch);
+        across_batch(job, line, 1, scratch);
     else
-        transform(job, line, work_in(scratch, true));
+        transform(job, line, 1, work_in(scratch, true));
 }
 
 #endif

@@ -13,6 +13,7 @@ typedef struct {
     size_t pitch; /* from one number to the next */
     size_t width; /* how many numbers of a line a vector holds */
     parts now, next;
+    real *spare;
 } work;
 
 SBI_INLINE work work_in(sbi_fft_scratch scratch, bool along_line)
@@ -23,7 +24,7 @@ SBI_INLINE work work_in(sbi_fft_scratch scratch, bool along_line)
               along_line ? 1 : 2 * LANES,
               along_line ? LANES : 1,
               {first, first + to_im},
-              {first + 2 * array, first + 2 * array + to_im}};
+              {first + 2 * array, first + 2 * array + to_im}, first + 4 * array};
     return w;
 }
 

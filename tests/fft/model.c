@@ -145,7 +145,8 @@ static bool has_no_factor_above(size_t n, size_t limit)
     return n == 1;
 }
 
-static void smooth(size_t n, const number *x, size_t stride, number *y)
+/* P. */
+static void passes(size_t n, const number *x, size_t stride, number *y)
 {
     if (n == 1) {
         y[0] = x[0];
@@ -155,9 +156,9 @@ static void smooth(size_t n, const number *x, size_t stride, number *y)
     while (n % r != 0)
         r++;
     for (size_t q = 0; q < r; q++)
-        smooth(n / r, x + q * stride, r * stride, y + q * (n / r));
+        passes(n / r, x + q * stride, r * stride, y + q * (n / r));
     for (size_t k = 0; k < n / r; k++) {
-        number a[61] = {y[k]};
+        number a[199] = {y[k]};
         for (size_t q = 1; q < r; q++)
             a[q] = r == n ? y[q] : times(y[q * (n / r) + k], w(q * k, n));
         butterfly(r, a, y + k, n / r);
@@ -167,9 +168,9 @@ static void smooth(size_t n, const number *x, size_t stride, number *y)
 /* F, in place. */
 static void fourier(size_t n, number *z)
 {
-    if (has_no_factor_above(n, 61)) {
+    if (has_no_factor_above(n, n < 2048 ? 113 : 199)) {
         number *x = memcpy(numbers(n), z, n * sizeof *z);
-        smooth(n, x, 1, z);
+        passes(n, x, 1, z);
         free(x);
         return;
     }

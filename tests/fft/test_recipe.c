@@ -8,7 +8,7 @@
 enum { KINDS = 8, EVERY_LENGTH = 300, DISTINCT = 3 };
 static const double SCALE = 0.7;
 static const size_t LONG_LENGTHS[] = {400,  488,  512,  976,  1000, 1009, 1024, 2018,
-                                      2187, 3003, 3721, 4096, 4288, 6250, 16384};
+                                      2187, 3003, 3721, 4096, 2032, 2096, 2110, 2189, 4064, 4378, 5207, 6250, 16384};
 
 static transform kind_of(size_t kind, size_t n)
 {
@@ -138,7 +138,7 @@ Test(fft, long_lengths_follow_the_recipe)
 
 Test(fft, layout_batch_and_threads_change_nothing)
 {
-    const size_t lengths[] = {1, 2, 3, 6, 15, 64, 67, 134, 525, 1024}, batches[] = {1, 16, 53};
+    const size_t lengths[] = {1, 2, 3, 6, 15, 64, 77, 131, 262, 525, 1024}, batches[] = {3, 16, 53};
     for (size_t i = 0; i < SBI_COUNT(lengths) * KINDS; i++) {
         problem p = new_problem(kind_of(i % KINDS, lengths[i / KINDS]), INPUT_ANY);
         for (size_t t = 0; use_target(t); t++) {
@@ -156,7 +156,7 @@ Test(fft, layout_batch_and_threads_change_nothing)
 
 Test(fft, zeros_subnormals_infinities_and_nan_follow_the_recipe)
 {
-    const size_t lengths[] = {1, 2, 4, 9, 12, 67, 512};
+    const size_t lengths[] = {1, 2, 4, 9, 12, 131, 512};
     const double values[] = {0.0, -0.0, 0x1p-140, -0x1p-1070, 1, -INFINITY, -NAN};
     for (size_t i = 0; i < SBI_COUNT(lengths) * KINDS * SBI_COUNT(values); i++) {
         transform t = kind_of(i % KINDS, lengths[i / KINDS % SBI_COUNT(lengths)]);
@@ -188,7 +188,7 @@ static void plan_and_run(void *context)
 Test(fft, the_callers_mode_changes_neither_a_plan_nor_a_transform)
 {
     for (size_t i = 0; i < 2 * KINDS; i++) {
-        problem p = new_problem(kind_of(i % KINDS, i < KINDS ? 134 : 420), INPUT_ORDINARY);
+        problem p = new_problem(kind_of(i % KINDS, i < KINDS ? 262 : 420), INPUT_ORDINARY);
         size_t count = length_of(p.t, true) * parts_of(p.t, true);
         p.args = sb_fft_args_for(p.lines[0][0], p.lines[1][1]);
         p.args.scale = SCALE;

@@ -72,7 +72,7 @@ static sb_status fft(float *y)
 {
     sb_fft_plan *plan = NULL;
     const sb_fft_args args = {sizeof args, LENGTH / ROW - 1, 1, x, ROW, 1, y, ROW / 2, 1};
-    sb_status status = sb_fft_plan_new(SB_F32, SB_FFT_REAL, 134, &plan);
+    sb_status status = sb_fft_plan_new(SB_F32, SB_FFT_REAL, 200, &plan);
     if (status == SB_OK)
         status = sb_fft(plan, &args);
     sb_fft_plan_free(plan);
