@@ -85,62 +85,85 @@ def _many_axes(
     return x
 
 
-def fft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: _Norm = None, out: _Out = None) -> Array:
+def fft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: _Norm = None, out: _Out = None
+) -> Array:
     """The transform along one axis, cut or padded with zeros to `n` points."""
     return _one_axis(a, n, axis, norm, out, real=False, forward=True)
 
 
-def ifft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: _Norm = None, out: _Out = None) -> Array:
+def ifft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: _Norm = None, out: _Out = None
+) -> Array:
     """The inverse of `fft`."""
     return _one_axis(a, n, axis, norm, out, real=False, forward=False)
 
 
-def rfft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: _Norm = None, out: _Out = None) -> Array:
+def rfft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: _Norm = None, out: _Out = None
+) -> Array:
     """The first n // 2 + 1 terms of the transform of real numbers."""
     return _one_axis(a, n, axis, norm, out, real=True, forward=True)
 
 
-def irfft(a: ArrayLike, n: int | None = None, axis: int = -1, norm: _Norm = None, out: _Out = None) -> Array:
+def irfft(
+    a: ArrayLike, n: int | None = None, axis: int = -1, norm: _Norm = None, out: _Out = None
+) -> Array:
     """The inverse of `rfft`, with `n` points; by default an even number."""
     return _one_axis(a, n, axis, norm, out, real=True, forward=False)
 
 
-def fftn(a: ArrayLike, s: _Ints = None, axes: _Ints = None, norm: _Norm = None, out: _Out = None) -> Array:
+def fftn(
+    a: ArrayLike, s: _Ints = None, axes: _Ints = None, norm: _Norm = None, out: _Out = None
+) -> Array:
     """`fft` along each of the axes, from the last to the first."""
     return _many_axes(a, s, axes, norm, out, real=False, forward=True)
 
 
-def ifftn(a: ArrayLike, s: _Ints = None, axes: _Ints = None, norm: _Norm = None, out: _Out = None) -> Array:
+def ifftn(
+    a: ArrayLike, s: _Ints = None, axes: _Ints = None, norm: _Norm = None, out: _Out = None
+) -> Array:
     """The inverse of `fftn`."""
     return _many_axes(a, s, axes, norm, out, real=False, forward=False)
 
 
-def rfftn(a: ArrayLike, s: _Ints = None, axes: _Ints = None, norm: _Norm = None, out: _Out = None) -> Array:
+def rfftn(
+    a: ArrayLike, s: _Ints = None, axes: _Ints = None, norm: _Norm = None, out: _Out = None
+) -> Array:
     """`rfft` along the last of the axes, and then `fftn` along the others."""
     return _many_axes(a, s, axes, norm, out, real=True, forward=True)
 
 
-def irfftn(a: ArrayLike, s: _Ints = None, axes: _Ints = None, norm: _Norm = None, out: _Out = None) -> Array:
+def irfftn(
+    a: ArrayLike, s: _Ints = None, axes: _Ints = None, norm: _Norm = None, out: _Out = None
+) -> Array:
     """`ifft` along the axes from the first on, but `irfft` along the last."""
     return _many_axes(a, s, axes, norm, out, real=True, forward=False)
 
 
-def fft2(a: ArrayLike, s: _Ints = None, axes: _Ints = (-2, -1), norm: _Norm = None, out: _Out = None) -> Array:
+def fft2(
+    a: ArrayLike, s: _Ints = None, axes: _Ints = (-2, -1), norm: _Norm = None, out: _Out = None
+) -> Array:
     """`fftn`, by default along the last two axes."""
     return _many_axes(a, s, axes, norm, out, real=False, forward=True)
 
 
-def ifft2(a: ArrayLike, s: _Ints = None, axes: _Ints = (-2, -1), norm: _Norm = None, out: _Out = None) -> Array:
+def ifft2(
+    a: ArrayLike, s: _Ints = None, axes: _Ints = (-2, -1), norm: _Norm = None, out: _Out = None
+) -> Array:
     """`ifftn`, by default along the last two axes."""
     return _many_axes(a, s, axes, norm, out, real=False, forward=False)
 
 
-def rfft2(a: ArrayLike, s: _Ints = None, axes: _Ints = (-2, -1), norm: _Norm = None, out: _Out = None) -> Array:
+def rfft2(
+    a: ArrayLike, s: _Ints = None, axes: _Ints = (-2, -1), norm: _Norm = None, out: _Out = None
+) -> Array:
     """`rfftn`, by default along the last two axes."""
     return _many_axes(a, s, axes, norm, out, real=True, forward=True)
 
 
-def irfft2(a: ArrayLike, s: _Ints = None, axes: _Ints = (-2, -1), norm: _Norm = None, out: _Out = None) -> Array:
+def irfft2(
+    a: ArrayLike, s: _Ints = None, axes: _Ints = (-2, -1), norm: _Norm = None, out: _Out = None
+) -> Array:
     """`irfftn`, by default along the last two axes."""
     return _many_axes(a, s, axes, norm, out, real=True, forward=False)
-

@@ -45,7 +45,8 @@ typedef struct {
     sbi_fft_lines x, y;
 } sbi_fft_job;
 
-/* Four arrays, each of passes_n + 1 numbers for every line that runs at once; then two vectors for each unit of the largest odd radix. */
+/* Four arrays, each of passes_n + 1 numbers for every line that runs at once; then two vectors for
+ * each unit of the largest odd radix. */
 typedef struct {
     char *memory;
     size_t array_bytes;
@@ -54,7 +55,8 @@ typedef struct {
 typedef struct {
     size_t (*lanes)(void);
     /* Transforms up to lanes() lines, one in each lane. */
-    void (*across_batch)(const sbi_fft_job *job, size_t first, size_t count, sbi_fft_scratch scratch);
+    void (*across_batch)(const sbi_fft_job *job, size_t first, size_t count,
+                         sbi_fft_scratch scratch);
     /* Transforms one line with all the lanes. It needs a turning pass. */
     void (*along_line)(const sbi_fft_job *job, size_t line, sbi_fft_scratch scratch);
 } sbi_fft_loops;
@@ -66,7 +68,11 @@ static inline size_t sbi_turning_pass(const sb_fft_plan *plan, size_t lanes)
     size_t turn = 0;
     while (turn + 1 < plan->pass_count && plan->passes[turn].left >= lanes)
         turn++;
-    return turn > 0 && plan->passes[turn].done >= lanes ? turn : 0;
+    if (turn == 0 || plan->passes[turn].done < lanes)
+        return 0;
+    /* A run that ends in part of a vector wastes less if it is the longer one. */
+    const sbi_fft_pass *before = &plan->passes[turn - 1];
+    return before->left % lanes != 0 && before->done > before->left ? turn - 1 : turn;
 }
 
 #endif

@@ -56,8 +56,8 @@ sb_status sbi_run_fft(sbi_call *call, const sbi_fft_job *job, size_t batch)
         is_interleaved(&job->x) || is_interleaved(&job->y) ? INTERLEAVED_BYTES : ACROSS_BYTES;
     size_t fewest = turns ? lanes : 2;
     size_t group = batch >= fewest && (!turns || line_bytes <= limit / 4 / lanes) ? lanes : 1;
-    schedule s = {job, loops, turns ? loops : variants[sbi_one_lane_variant()], group, fewest,
-                  staggered(group * line_bytes)};
+    schedule s = {job,   loops,  turns ? loops : variants[sbi_one_lane_variant()],
+                  group, fewest, staggered(group * line_bytes)};
 
     size_t work = batch * plan->passes_n;
     sbi_choose_threads(call, work, GRAIN);

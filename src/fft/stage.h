@@ -95,7 +95,8 @@ SBI_INLINE void move_batch(bool inwards, const sbi_fft_lines *x, real *lines, si
     }
 }
 
-SBI_INLINE void move(bool inwards, const work *w, const sbi_fft_lines *x, size_t first, size_t count)
+SBI_INLINE void move(bool inwards, const work *w, const sbi_fft_lines *x, size_t first,
+                     size_t count)
 {
     real *lines = (real *)sbi_matrix_of(x->view, 0, first).data;
     if (w->along_line)

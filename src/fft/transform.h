@@ -148,7 +148,8 @@ static size_t lanes(void)
     return LANES;
 }
 
-static void across_batch(const sbi_fft_job *job, size_t first, size_t count, sbi_fft_scratch scratch)
+static void across_batch(const sbi_fft_job *job, size_t first, size_t count,
+                         sbi_fft_scratch scratch)
 {
     transform(job, first, LANES == 1 ? 1 : count, work_in(scratch, false));
 }

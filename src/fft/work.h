@@ -24,7 +24,8 @@ SBI_INLINE work work_in(sbi_fft_scratch scratch, bool along_line)
               along_line ? 1 : 2 * LANES,
               along_line ? LANES : 1,
               {first, first + to_im},
-              {first + 2 * array, first + 2 * array + to_im}, first + 4 * array};
+              {first + 2 * array, first + 2 * array + to_im},
+              first + 4 * array};
     return w;
 }
 

@@ -7,8 +7,9 @@
 
 enum { KINDS = 8, EVERY_LENGTH = 300, DISTINCT = 3 };
 static const double SCALE = 0.7;
-static const size_t LONG_LENGTHS[] = {400,  488,  512,  976,  1000, 1009, 1024, 2018,
-                                      2187, 3003, 3721, 4096, 2032, 2096, 2110, 2189, 4064, 4378, 5207, 6250, 16384};
+static const size_t LONG_LENGTHS[] = {400,  488,  512,  976,  1000, 1009, 1024,
+                                      2018, 2187, 3003, 3721, 4096, 2032, 2096,
+                                      2110, 2189, 4064, 4378, 5207, 6250, 16384};
 
 static transform kind_of(size_t kind, size_t n)
 {

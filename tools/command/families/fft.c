@@ -73,7 +73,7 @@ static void sweep(probe *p, const array_kernel *kernel)
 
 static void record(probe *p, const array_kernel *kernel)
 {
-    static const size_t CASES[][2] = {{1, 3},   {2, 17},   {7, 17},   {30, 17},  {113, 9},
+    static const size_t CASES[][2] = {{1, 3},    {2, 17},   {7, 17},   {30, 17},  {113, 9},
                                       {127, 17}, {254, 2},  {512, 67}, {1001, 1}, {1009, 1},
                                       {2189, 1}, {3600, 1}, {6561, 1}, {8192, 1}};
     for (size_t i = 0; i < sizeof CASES / sizeof *CASES; i++) {
