@@ -17,9 +17,9 @@
  *             part by part u = fma(s[q], w(p q, r).re, u) and v = fma(d[q], w(p q, r).im, v).
  *
  *   P(x)      The passes over n numbers. For n = 1 it is x. Else let r be 4 if that divides n, or
- *             else n's least prime factor. If r is n, P is B. Else let G[q] = P(x[q], x[q + r],
- * ...) for q < r. For each k < n / r, the results at k, k + n / r, ... are B(G[0][k], G[1][k] *
- * w(k, n), G[2][k] * w(2 k, n), ...).
+ *             else n's least prime factor. If r is n, P is B. Else, for q < r, let G[q] be P of
+ *             x[q], x[q + r], ... For each k < n / r, the results at k, k + n / r, ... are then
+ *             B(G[0][k], G[1][k] * w(k, n), G[2][k] * w(2 k, n), ...).
  *
  *   F(x)      P(x), unless n has a prime factor above 199, or above 113 where n < 2048. Then it
  *             takes Bluestein's way. Let m be the least multiple of 16, from 2 n - 1 on, with no

@@ -35,8 +35,7 @@ SBI_INLINE void run_butterflies(const work *w, const sbi_fft_pass *pass, twiddli
     }
 }
 
-/* A constant radix unrolls its butterfly, and keeps `local` in registers. `| 1` says that the rest
- * are odd. */
+/* A constant radix unrolls its butterfly. `| 1` tells the compiler that the rest are odd. */
 SBI_INLINE void run_pass(const work *w, const sbi_fft_pass *pass, twiddling how)
 {
     real local[8 * MAX_LANES] SBI_ALIGNED;

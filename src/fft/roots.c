@@ -29,13 +29,17 @@ static sbi_wide angle_of(size_t step, size_t quarter)
     return sbi_wide_mul(share, sbi_wide_pi());
 }
 
-/* For x >= 2^-64. Its first 62 bits and a 1 round like any number a little above x. */
-static double round_fixed(sb_type type, fixed x)
+/* Ziv's test, for x >= 2^-64. If all within the error share their first 64 bits, then 62 of those
+ * and a 1 round as they do. */
+static inline bool round_fixed(sb_type type, fixed x, fixed error, double *result)
 {
-    int zeros = __builtin_clzll((uint64_t)(x >> 64) | 1);
-    int64_t top = (int64_t)(x << zeros >> 65) | 1;
+    uint64_t high = (uint64_t)(x >> 64), low = (uint64_t)x;
+    int zeros = __builtin_clzll(high | 1);
+    int64_t top = (int64_t)((high << zeros | low >> 1 >> (63 - zeros)) >> 1 | 1);
     double unit = sbi_f64_of_bits((uint64_t)(1023 - 63 - zeros) << 52);
-    return (type == SB_F64 ? (double)top : (double)(float)top) * unit;
+    *result = (type == SB_F64 ? (double)top : (double)(float)top) * unit;
+    fixed doubtful = (x - error) ^ (x + error);
+    return doubtful <= UINT64_MAX >> zeros;
 }
 
 static double round_wide(sb_type type, sbi_wide x)
@@ -51,10 +55,10 @@ void sbi_fill_octant(sbi_roots roots, sb_type type, int error_bits)
     sbi_wide angle = angle_of(1, roots.quarter);
     const fixed step_cos = fixed_of(sbi_wide_cos(angle)), step_sin = fixed_of(sbi_wide_sin(angle));
     fixed c = step_cos, s = step_sin;
+    const fixed error = (fixed)roots.quarter << error_bits;
     for (size_t k = 1; k <= roots.quarter / 2; k++) {
-        fixed error = (fixed)k << error_bits;
-        sbi_root z = {round_fixed(type, c - error), round_fixed(type, s - error)};
-        if (z.re != round_fixed(type, c + error) || z.im != round_fixed(type, s + error)) {
+        sbi_root z;
+        if (!round_fixed(type, c, error, &z.re) || !round_fixed(type, s, error, &z.im)) {
             angle = angle_of(k, roots.quarter);
             z.re = round_wide(type, sbi_wide_cos(angle));
             z.im = round_wide(type, sbi_wide_sin(angle));

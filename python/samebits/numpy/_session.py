@@ -27,7 +27,7 @@ class Report:
     samebits: Counter[str] = field(default_factory=Counter)
     """Calls of our loops, sums and Fourier transforms."""
     stock: Counter[str] = field(default_factory=Counter)
-    """Sums and transforms that NumPy ran in a type that we lack, and that may not be reproducible."""
+    """Sums and FFTs that NumPy ran in a type that we lack, and that may not be reproducible."""
     out_of_reach: list[str] = field(default_factory=list)
     """What this process or this NumPy keeps from us."""
 
