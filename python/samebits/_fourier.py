@@ -17,7 +17,8 @@ _long_plan = lru_cache(maxsize=4)(_core.fft_plan)
 
 # How many times the forward transform divides by the root of n.
 _SCALINGS = {None: 0, "backward": 0, "ortho": 1, "forward": 2}
-_TYPES = {False: (np.dtype("f"), np.dtype("F")), True: (np.dtype("d"), np.dtype("D"))}
+_SINGLE: list[np.dtype[Any]] = [np.dtype(np.float32), np.dtype(np.complex64)]
+_DOUBLE: list[np.dtype[Any]] = [np.dtype(np.float64), np.dtype(np.complex128)]
 
 
 def takes(dtype: np.dtype[Any]) -> bool:
@@ -50,10 +51,12 @@ def along_axis(
         raise TypeError(f"samebits has no {'r' * (is_real and is_forward)}fft for {given}")
 
     is_double = given.char in "dD" or is_integer(given)
-    real_type, complex_type = _TYPES[is_double]
+    real_type, complex_type = _DOUBLE if is_double else _SINGLE
     signal = n, real_type if is_real else complex_type
     spectrum = n // 2 + 1 if is_real else n, complex_type
-    (x_length, x_type), (y_length, y_type) = (signal, spectrum)[:: 1 if is_forward else -1]
+    (x_length, x_type), (y_length, y_type) = (
+        (signal, spectrum) if is_forward else (spectrum, signal)
+    )
     if out is not None and (check_out(out).ndim != a.ndim or out.shape[axis] != y_length):
         raise ValueError("output array has wrong shape.")
     if a.shape[axis] != x_length:

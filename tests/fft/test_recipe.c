@@ -254,7 +254,8 @@ static double relative_error(const problem *p)
         input_at(t, p->lines[0][0], j, x[j]);
         squares += x[j][0] * x[j][0] + x[j][1] * x[j][1];
     }
-    for (size_t k = 0; k < length_of(t, true); k += 1 + t.n / 100, terms++) {
+    for (size_t k = 0; k < length_of(t, true); k += 1 + t.n / 100) {
+        terms++;
         long double sum[2] = {0, 0};
         for (size_t j = 0; j < t.n; j++) {
             const long double *w = roots[j * k % t.n];
