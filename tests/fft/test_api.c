@@ -66,5 +66,9 @@ Test(fft_api, any_allocation_may_fail)
     allocations_left = SIZE_MAX;
     assert_fails_with(status, SB_ERROR_MEMORY, "scratch");
     cr_assert(x[0] == 1 && x[2] == 0);
+
+    /* The first plan that was made is whole: an impulse has a flat spectrum. */
+    cr_assert_eq(sb_fft(plan, &args), SB_OK);
+    cr_assert_float_eq(x[2], 1, 1e-5);
     sb_fft_plan_free(plan);
 }
