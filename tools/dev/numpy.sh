@@ -23,13 +23,17 @@ need_wheels() {
     from_pypi wheels numpy "${SCIENCE[@]}"
 }
 
-need_conda_science() {
-    local environment
+# from_conda NAME PACKAGE...: likewise, from conda-forge.
+from_conda() {
+    local python
     install_package
-    environment=(conda-science "python=$("$VENV/bin/python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')"
-        pip numpy "${SCIENCE[@]}" 'libblas=*=*openblas')
-    was_made_with "${environment[@]}" || conda_environment "${environment[@]}"
-    with_our_wheel conda-science
+    python=python=$("$VENV/bin/python" -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+    was_made_with "$1" "$python" pip "${@:2}" || conda_environment "$1" "$python" pip "${@:2}"
+    with_our_wheel "$1"
+}
+
+need_conda_science() {
+    from_conda conda-science numpy "${SCIENCE[@]}" 'libblas=*=*openblas'
 }
 
 # numpy_suite NAME: away from our own settings for pytest.

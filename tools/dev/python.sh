@@ -150,8 +150,3 @@ verify_pip() {
         check "pip: $way" tests/install/pip.sh "$way"
     done
 }
-
-# with_torch NAME COMMAND...: like with_python, on the PyTorch of the environment $WORK/NAME.
-with_torch() {
-    SAMEBITS_TORCH_PYTHON=$WORK/$1/bin/python with_python "${@:2}"
-}

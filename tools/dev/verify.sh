@@ -2,7 +2,7 @@
 # ./dev verify.
 
 readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long lapack python numpy
-    pip wheel readme fuzz coefficients rounding)
+    pytorch models pip wheel readme fuzz coefficients rounding)
 
 list_verify_steps() {
     cat <<'END'
@@ -16,6 +16,8 @@ long        tests that take minutes or gigabytes
 lapack      Netlib's testers of LAPACK; NumPy and SciPy from PyPI and conda-forge, and Octave
 python      the Python tests that take minutes
 numpy       NumPy's own tests, and everyday work in SciPy, scikit-learn, pandas and xarray
+pytorch     the backend's tests and digests on the oldest PyTorch and the newest, which is 3 GB
+models      small configurations of well-known models, Keras and ONNX, on the backend
 wheel       the manylinux wheel, on a Debian 12 with nothing but Python; needs root
 pip         pip installs the folder, a git URL, the sdist and a wheel, and names what is missing
 readme      the README from top to bottom, on a bare Debian 12; needs root
