@@ -1,13 +1,15 @@
-"""Whole models beside stock PyTorch: `./dev bench torch [speed|memory|calls] [WORKLOAD...]`.
+"""Whole models beside stock PyTorch: `./dev bench torch [REPORT...] [WORKLOAD...]`.
 
 Needs transformers and the package samebits. OMP_NUM_THREADS sets the threads of both sides.
 """
 
 import contextlib
+import re
 import resource
 import subprocess
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import samebits.torch
@@ -87,7 +89,7 @@ WORKLOADS = {
 }
 
 
-def best_times(call: Call) -> list[float]:
+def best_times(call: Call, seconds: float = SECONDS) -> list[float]:
     """In seconds, for each side. The first call after a change of side is not timed."""
     with contextlib.ExitStack() as side:
 
@@ -96,7 +98,7 @@ def best_times(call: Call) -> list[float]:
             side.enter_context(list(SIDES.values())[index]())
             call()
 
-        return [ns / 1e9 for ns in time_interleaved([call] * len(SIDES), SECONDS, change_side)]
+        return [ns / 1e9 for ns in time_interleaved([call] * len(SIDES), seconds, change_side)]
 
 
 def heading(what: str) -> str:
@@ -135,6 +137,76 @@ def memory(names: list[str]) -> None:
     print_table(heading("Peak resident MB"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
 
 
+def _resident_mb(field: str) -> int:
+    return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) // 1024
+
+
+def print_backward_peak(side: str) -> None:
+    with SIDES[side]():
+        for length in 64, 8192:  # the first loads what any backward pass needs
+            inputs = [torch.rand(1, 1, length, 64, requires_grad=True) for _ in range(3)]
+            loss = torch.nn.functional.scaled_dot_product_attention(*inputs).sum()
+            Path("/proc/self/clear_refs").write_text("5")
+            before = _resident_mb("VmRSS")
+            loss.backward()
+    print(_resident_mb("VmHWM") - before)
+
+
+def backward(_names: list[str]) -> None:
+    found = [
+        subprocess.check_output([sys.executable, __file__, "backward-peak", s], text=True).strip()
+        for s in SIDES
+    ]
+    row = ["one head of 64, 8,192 tokens", *found, "<= 64"]
+    print_table(heading("MB that attention's backward adds"), ["workload", *SIDES, "target"], [row])
+
+
+def operators(_names: list[str]) -> None:
+    functional, ones = torch.nn.functional, torch.ones(3)
+    flat, cache, places = (
+        torch.zeros(20_000_000),
+        torch.zeros(2048, 8, 1024).transpose(0, 1),
+        torch.tensor([1, 2, 3]),
+    )
+    table, bags = torch.rand(50_000, 64), torch.randint(50_000, (10_000, 50))
+    last = torch.rand(16, 64, 56, 56).contiguous(memory_format=torch.channels_last)
+    images, grid, points = (
+        torch.rand(4, 3, 224, 224),
+        torch.rand(4, 224, 224, 2) * 2 - 1,
+        torch.rand(500, 64),
+    )
+    update, square, waves = torch.ones(8, 3, 1024), torch.rand(300, 300), torch.rand(4, 48_000)
+    window, labels = torch.hann_window(400), torch.randint(1, 30, (16, 40))
+    scores = torch.rand(200, 16, 30).log_softmax(2)
+    cases: dict[str, Call] = {
+        "write 3 of 20 million elements": lambda: flat.index_put_((places,), ones),
+        "write 3 tokens to a transposed cache of 64 MB": lambda: cache.__setitem__(
+            (slice(None), places), update
+        ),
+        "embedding_bag, 500,000 indices": lambda: functional.embedding_bag(bags, table, mode="sum"),
+        "sum of 3 million elements, channels last": last.sum,
+        "bilinear, 12 x 224 x 224 to 300": lambda: functional.interpolate(
+            images, 300, mode="bilinear"
+        ),
+        "bicubic with antialiasing, to 100": lambda: functional.interpolate(
+            images, 100, mode="bicubic", antialias=True
+        ),
+        "grid_sample, the same": lambda: functional.grid_sample(images, grid, align_corners=False),
+        "cdist, 500 points of 64": lambda: torch.cdist(points, points),
+        "SVD, 300 x 300": lambda: torch.linalg.svd(square),
+        "STFT, 4 x 48,000 by 400": lambda: torch.stft(
+            waves, 400, window=window, return_complex=True
+        ),
+        "CTC, 16 x 200 steps": lambda: functional.ctc_loss(scores, labels, [200] * 16, [40] * 16),
+    }
+    times = {title: best_times(call, 1) for title, call in cases.items()}
+    rows = [
+        [title, f"{a * 1e6:.0f}", f"{b * 1e6:.0f}", f"{b / a:.1f}"]
+        for title, (a, b) in times.items()
+    ]
+    print_table(heading("Microseconds a call"), ["call", *SIDES, "ratio"], rows)
+
+
 def calls(_names: list[str]) -> None:
     x = torch.ones(4, 4)
     cases = {
@@ -157,7 +229,10 @@ def main(arguments: list[str]) -> None:
     if arguments[:1] == ["peak"]:
         print_peak(*arguments[1:])
         return
-    reports = {report.__name__: report for report in (speed, memory, calls)}
+    if arguments[:1] == ["backward-peak"]:
+        print_backward_peak(arguments[1])
+        return
+    reports = {report.__name__: report for report in (speed, memory, backward, operators, calls)}
     if unknown := set(arguments) - reports.keys() - WORKLOADS.keys():
         sys.exit(f"unknown: {', '.join(unknown)}; there are {', '.join([*reports, *WORKLOADS])}")
     for name in [name for name in arguments if name in reports] or reports:

@@ -36,7 +36,7 @@ _BY_REASON = {
         _fused_sdp_choice all any count_nonzero eq equal ge gt heaviside isin isnan isneginf
         isposinf le logical_and logical_not logical_or logical_xor lt ne sign signbit
     """,
-    "No rounding": "ceil copysign floor frexp neg nextafter trunc",
+    "No rounding": "ceil copysign floor frexp nextafter trunc",
     "One IEEE operation": """
         _amp_foreach_non_finite_check_and_unscale _amp_update_scale _prelu_kernel
         _prelu_kernel_backward frac leaky_relu leaky_relu_backward round

@@ -56,7 +56,15 @@ def floor_divide(self: Tensor, other: Tensor) -> Tensor:
     return div(self, other, rounding_mode="floor")
 
 
-@override("reciprocal", "sgn", "abs", every_call=True, casts_out=True)
+@override(
+    "reciprocal",
+    "sgn",
+    "abs",
+    "neg",
+    every_call=True,
+    casts_out=True,
+    shortcut=lambda x: None if x.is_complex() else (x,),
+)
 def exact_when_real(self: Tensor) -> Tensor:
     return EXACT
 

@@ -15,6 +15,7 @@ from ._elementwise import elementwise, laid_out_like
 from ._forms import fill
 from ._kernels import apply, gemm, reduce
 from ._registry import COMPLEX, EXACT, OVERRIDES, WIDE, for_complex, override, require
+from ._strict import state
 from ._tensors import axis, cast, resolved
 
 _each = functools.partial(elementwise, dtypes=COMPLEX)
@@ -49,6 +50,10 @@ for_complex("angle")(lambda z: laid_out_like(apply("atan2", z.imag, z.real), z))
 
 def _parts(z: Tensor) -> Tensor:
     return torch.view_as_real(resolved(z))
+
+
+# Stock's vector loop takes it from 0, which loses the sign of a zero.
+for_complex("neg")(lambda z: laid_out_like(torch.complex(-z.real, -z.imag), z))
 
 
 @_each(operands=2)
@@ -140,10 +145,14 @@ def vector_norm(
 
 
 def _product(real: Callable[[Tensor, Tensor], Tensor], a: Tensor, b: Tensor, dim: int) -> Tensor:
-    """Two real products, each over both parts of every term, as in `samebits.matmul`."""
+    """Four real products, so that the transposes of b and a give the transpose of the result. To be
+    correctly rounded it takes two, each over both parts of every term."""
     require(a.dtype is b.dtype)
-    left, b = _parts(a).flatten(-2), resolved(b)
-    pairs = (b.real, -b.imag), (b.imag, b.real)
+    a, b = resolved(a), resolved(b)
+    if not state.exact_products:
+        re = real(a.real, b.real) - real(a.imag, b.imag)
+        return torch.complex(re, real(a.real, b.imag) + real(a.imag, b.real))
+    left, pairs = _parts(a).flatten(-2), ((b.real, -b.imag), (b.imag, b.real))
     return torch.complex(*(real(left, torch.stack(p, dim).flatten(dim - 1, dim)) for p in pairs))
 
 

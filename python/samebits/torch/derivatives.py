@@ -13,6 +13,7 @@ from torch import Tensor
 
 from . import _compat
 from ._registry import Function, adjust
+from ._tensors import widened
 
 Gradients = tuple[Tensor | None, ...]
 _MEAN = 1  # of a loss's reductions
@@ -106,6 +107,14 @@ _CHANGED = (2, 14)
 @derivative("log10", since=_CHANGED)
 def log10(grad: Tensor, x: Tensor) -> Gradients:
     return (grad / (x * 2.3025850929940456),)
+
+
+if _CHANGED <= _compat.VERSION:
+
+    @adjust("norm.ScalarOpt_dim_dtype", key="AutogradCPU")
+    def through_float32(stock: Any, x: Tensor, *args: Any, dtype: torch.dtype) -> Tensor:
+        """So that its gradient is narrowed from float64 in two steps, as it was before."""
+        return stock(widened(x) if dtype is torch.float64 else x, *args, dtype=dtype)
 
 
 def _where(condition: Tensor, grad: Tensor) -> Tensor:

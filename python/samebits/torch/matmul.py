@@ -95,7 +95,7 @@ def vecdot(stock: Any, x: Tensor, y: Tensor, *, dim: int = -1) -> Tensor:
     x, y = x.movedim(dim, -1), y.movedim(dim, -1)
     shape, x, y = x.shape[:-1], x.flatten(0, -2), y.flatten(0, -2)
     with torch.autocast("cpu", enabled=False):
-        if x.size(1) > _LONGEST_DOT_CHAIN // 2:  # a complex term is two
+        if x.size(1) > _LONGEST_DOT_CHAIN:
             return torch.stack([torch.vdot(a, b) for a, b in zip(x, y, strict=True)]).view(shape)
         return torch.bmm(x.conj()[:, None], y[..., None]).view(shape).clone()
 

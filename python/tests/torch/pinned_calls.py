@@ -87,7 +87,7 @@ pin("mul.Tensor div.Tensor", Call(X, POSITIVE), Call(X, 0.3), Call(X, real(1)), 
 _STEPS = real(7, 67, within=(-30, 30), grad=False), positive(67, grad=False)
 pin("div.Tensor_mode", *(Call(*_STEPS, rounding_mode=mode) for mode in ("floor", "trunc")))
 pin("floor_divide", Call(*_STEPS), Call(_STEPS[0], 0.1))
-pin("abs sgn reciprocal angle sinc", Call(WIDE), Call(SPECIAL))
+pin("abs neg sgn reciprocal angle sinc", Call(WIDE), Call(SPECIAL))
 pin("lgamma digamma", Call(POSITIVE), Call(real(7, 67, grad=False)), Call(SPECIAL))
 pin("erfinv", Call(real(7, 67, within=(-0.98, 0.98))), Call(SPECIAL))
 pin("polygamma", Call(1, real(7, 67, within=(0.3, 9))), Call(2, real(67, grad=False)))

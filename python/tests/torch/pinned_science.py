@@ -104,7 +104,7 @@ def pin_complex(names: str, *args: object, **kwargs: object) -> None:
 
 
 Z, Z_ROW, CONSTANT = complex_(7, 67), complex_(67), complex_(7, 67, grad=False)
-pin_complex("abs angle sgn reciprocal exp log sqrt rsqrt sigmoid sin cos sinh cosh tanh", Z)
+pin_complex("abs neg angle sgn reciprocal exp log sqrt rsqrt sigmoid sin cos sinh cosh tanh", Z)
 pin_complex("exp2 expm1 log2 log10 log1p tan asin acos atan asinh acosh atanh trace prod", CONSTANT)
 pin_complex("var.correction std.correction uniform_ normal_", CONSTANT)
 pin_complex("mul.Tensor div.Tensor", Z, Z_ROW)

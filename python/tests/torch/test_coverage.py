@@ -9,7 +9,7 @@ from samebits.torch._exact import EXACT_OPERATORS
 from samebits.torch._forms import forms
 from samebits.torch._registry import OVERRIDES
 
-MANUAL = Path(__file__).parents[3] / "docs" / "pytorch.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "pytorch-operators.md"
 
 
 def listed(heading: str) -> set[str]:
