@@ -36,7 +36,7 @@ _is_on = False
 
 def _our_nodes(outputs: Sequence[Any]) -> Iterator[Any]:
     spans = _recorded.spans
-    waiting = [getattr(y, "grad_fn", None) or getattr(y, "node", None) for y in outputs]
+    waiting: list[Any] = [getattr(y, "grad_fn", None) or getattr(y, "node", None) for y in outputs]
     seen = {None}
     while waiting:
         node = waiting.pop()

@@ -114,7 +114,10 @@ def attention(
         if is_causal:
             mask = q.new_ones((q.size(-2), k.size(-2)), dtype=torch.bool).tril()
         with torch.autocast("cpu", enabled=False):
-            return cast(_stepwise(*map(widened, (q, k, v, mask)), dropout_p, scale), q.dtype)
+            return cast(
+                _stepwise(widened(q), widened(k), widened(v), widened(mask), dropout_p, scale),
+                q.dtype,
+            )
 
     fused = getattr(torch.ops.aten, FUSED).default
     heads_fit = k.shape[:-2] == v.shape[:-2] and _is_plain_pair(k, q, enable_gqa)

@@ -133,10 +133,9 @@ def fused_attention_backward(
         for own in (slice(at, at + step) for at in range(0, count, step)):
             key, value, dkey, dvalue = (x[own] for x in shared)
             seen, dseen = (None if x is None else x[item, own] for x in (masks, dmask))
-            inputs = map(widened, (grad[item, own], q[item, own], key, value))
-            run(
-                _Heads(*inputs, seen, is_causal, scale, careful), dq[item, own], dkey, dvalue, dseen
-            )  # type: ignore[call-arg]
+            dy, query = widened(grad[item, own]), widened(q[item, own])
+            heads = _Heads(dy, query, widened(key), widened(value), seen, is_causal, scale, careful)
+            run(heads, dq[item, own], dkey, dvalue, dseen)
         if group > 1:
             dk[item], dv[item] = (
                 reduce(_core.SUM, x.unflatten(0, (-1, group)), [1]) for x in shared[2:]

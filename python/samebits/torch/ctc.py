@@ -6,7 +6,7 @@ beyond its own lengths hold -inf, which `logaddexp` ignores, so padding changes 
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
@@ -15,7 +15,7 @@ from ._kernels import apply
 from ._registry import WIDE, Invalid, override, require
 from ._tensors import cast
 
-Lengths = Tensor | Sequence[int]
+Lengths: TypeAlias = Tensor | Sequence[int]
 
 
 class _Lattice:

@@ -1,6 +1,7 @@
 """Fourier transforms, by the FFT recipe. PyTorch composes `torch.fft` and the STFT from these."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,7 +11,7 @@ from ._registry import COMPLEX, WIDE, override, require
 from ._tensors import view
 
 # NumPy's name for no scaling, for 1 / sqrt(n) and for 1 / n, in a forward transform.
-_NORMS = ("backward", "ortho", "forward")
+_NORMS: tuple[Any, ...] = ("backward", "ortho", "forward")
 
 
 def _result(x: Tensor, dims: Sequence[int], dtype: torch.dtype, last: int | None = None) -> Tensor:

@@ -41,7 +41,7 @@ _FILTERS: dict[str, tuple[int, Callable[[Array], Array]]] = {
 
 
 def _nearest(exact: bool, inputs: int, outputs: int, scale: float | None) -> Array:
-    index = np.arange(outputs)
+    index: Array = np.arange(outputs)
     if not exact:  # PyTorch's own formula, which works in float32
         source = index.astype(np.float32) * np.float32(1 / scale if scale else inputs / outputs)
     elif scale:

@@ -19,7 +19,10 @@ import opinfo
 import samebits.torch
 import torch
 from invariance import digest, threads
+from samebits.torch._forms import forms
+from samebits.torch._registry import OVERRIDES
 from torch import Tensor
+from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
 FLOATS = [torch.float32, torch.bfloat16, torch.float16, torch.float64]
@@ -29,6 +32,7 @@ SPECIAL = [0.0, -0.0, 1, -1, 0.5, 1e-40, 6e4, math.inf, -math.inf, math.nan]
 MANY = 70_000
 UPWARD = {"x86_64": 0x800, "aarch64": 0x400000}[platform.machine()]
 
+_OURS = {form for name in OVERRIDES for form in forms(name)}
 # Their results are about memory itself, and not about values.
 _OF_MEMORY = re.compile(r"as_strided|view|unfold_copy$|_unsafe_view|is_set_to|resize")
 # Stock trusts the shapes given to the first four, and crashes on a batch of another size. A draw
@@ -167,6 +171,36 @@ def rounding_upward() -> Iterator[None]:
         libm.fesetround(0)
 
 
+class _EachOperatorUpward(TorchDispatchMode):
+    """Runs each of ATen's operators again while rounding upward, and lists those that change.
+
+    Between them, Python and PyTorch's own formulas work out numbers in the caller's mode. That, and
+    a conversion by an operator that we leave to PyTorch, is what the backend warns of."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.changed: list[str] = []
+
+    def __torch_dispatch__(self, op, types, args=(), kwargs=None):
+        copies = tree_map_only(Tensor, Tensor.clone, (args, kwargs or {}))
+        result = op(*args, **kwargs or {})
+        leaves = tree_leaves((args, kwargs, result))
+        kinds = {x.dtype for x in leaves if isinstance(x, Tensor) and x.dtype is not torch.bool}
+        converts = len(kinds) > 1 or any(isinstance(x, float | complex) for x in leaves)
+        is_ours = op.name().removeprefix("aten::") in _OURS
+        varies = torch.Tag.nondeterministic_seeded in op.tags or "empty" in op.name()
+        varies |= any(isinstance(x, Tensor) and x._is_zerotensor() for x in leaves)  # no memory
+        if (is_ours or not converts) and not (varies or op.is_view or "resize" in op.name()):
+            with rounding_upward():
+                other = op(*copies[0], **copies[1])
+            pair = (
+                [y.to_dense() for y in tree_leaves(it) if isinstance(y, Tensor)]
+                for it in (result, other)
+            )
+            self.changed += [op.name()] * (len({tuple(bits(it)) for it in pair}) > 1)
+        return result
+
+
 def _rows(sample: Sample, batched: list[Tensor], rows: Callable[[Tensor], Tensor]) -> Sample:
     def chosen(x: Tensor) -> Tensor:
         is_batched = any(x is other for other in batched)
@@ -243,10 +277,10 @@ def _differences(sample: Sample, batch: tuple[list[int], list[int]]) -> Iterator
     if indexed and (other := run(sample.map(lambda x: x.int() if x.dtype is torch.int64 else x))):
         pairs = [(a, b) for a, b in zip(results, other, strict=False) if a.dtype is b.dtype]
         yield "int32 indices", any(bits([a]) != bits([b]) for a, b in pairs)
-    with rounding_upward():
+    with _EachOperatorUpward() as upward:
         other = run(sample)
     if other is not None:
-        yield "rounding upward", differs(other)
+        yield " ".join(["rounding upward", *upward.changed[:1]]), bool(upward.changed)
 
     places, by_row = batch
     if not places:

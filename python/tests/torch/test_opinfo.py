@@ -3,7 +3,6 @@ tolerance, and shapes, types, strides and errors exactly."""
 
 import json
 import random
-import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -77,24 +76,12 @@ def test_samples_of_other_types_agree_with_stock(dtype: torch.dtype) -> None:
     assert_agreement(dtype, limit=6)
 
 
-# What these do in the caller's rounding mode is a conversion or Python's own arithmetic, which the
-# backend warns of.
-OBEY_THE_MODE = (
-    r"signal\.windows|.*with_dtype|float_power|ldexp|renorm"
-    r"|.*(normalize|cosine_similarity|gaussian_nll_loss)"  # which narrow their eps
-)
-
-
 def assert_no_silent_difference(dtype: torch.dtype, limit: int, share: int = 1) -> None:
     """`share` takes one operator in so many, by a seed."""
     ops = opinfo.operators()
     ops = random.Random(str(dtype)).sample(ops, len(ops) // share)
     findings = on_a_short_stack(opinfo_bits.search, ops, dtype, limit)
-    faults = [
-        f"{label}: {circumstance}"
-        for (name, circumstance), label in findings.faults.items()
-        if not (circumstance == "rounding upward" and re.match(OBEY_THE_MODE, name))
-    ]
+    faults = [f"{label}: {circumstance}" for (_, circumstance), label in findings.faults.items()]
     assert not faults, "\n".join(faults)
     assert len(findings.compared["batch"]) > len(ops) // 5 and len(findings.compared) == 7
 
