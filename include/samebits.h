@@ -40,6 +40,7 @@
 #include "samebits/fft.h"
 #include "samebits/gemm.h"
 #include "samebits/kernel.h"
+#include "samebits/layers.h"
 #include "samebits/random.h"
 #include "samebits/reduce.h"
 #include "samebits/rnn.h"

@@ -14,6 +14,8 @@ sources = {
   'random': '''api_discrete api_dropout api_real api_stream api_truncated f32_lanes f64_lanes
     mask_lanes parameters philox_lanes plan''',
   'rnn': 'api cells_lanes layer plan',
+  'layers': '''api_batch_norm api_convolution api_embedding api_group_norm api_pool api_softmax
+    api_steps f32_lanes f64_lanes plan tensor''',
   'fft': 'api f32_lanes f64_lanes plan roots tables',
 }
 # This family has no names of its own, so only its drop-in holds it.

@@ -1,4 +1,4 @@
-/* NumPy arrays as views, and statuses as exceptions. */
+/* Types, the checks of views, and statuses as exceptions. */
 #include "binding.h"
 
 static int numpy_types[] = {
@@ -37,45 +37,6 @@ int sbi_find_bfloat16(void)
     Py_XDECREF(scalar);
     Py_DECREF(ml_dtypes);
     return numpy_types[SB_BF16] < 0 ? -1 : 0;
-}
-
-int sbi_parse_input(PyObject *object, void *view)
-{
-    PyArrayObject *array = (PyArrayObject *)object;
-    if (!PyArray_Check(object) || !PyArray_ISBEHAVED_RO(array) || PyArray_NDIM(array) > MAX_AXES ||
-        PyArray_ITEMSIZE(array) == 0) {
-        PyErr_SetString(PyExc_TypeError, "expected an aligned NumPy array in native byte order");
-        return 0;
-    }
-    array_view made = {.data = PyArray_DATA(array),
-                       .axes = PyArray_NDIM(array),
-                       .numpy_type = PyArray_TYPE(array),
-                       .contiguous = PyArray_IS_C_CONTIGUOUS(array)};
-    for (int axis = 0; axis < made.axes; axis++) {
-        made.shape[axis] = (size_t)PyArray_DIM(array, axis);
-        made.strides[axis] = PyArray_STRIDE(array, axis) / PyArray_ITEMSIZE(array);
-    }
-    made.is_float = sbi_float_type_of(made.numpy_type, &made.type);
-    *(array_view *)view = made;
-    return 1;
-}
-
-int sbi_parse_output(PyObject *object, void *view)
-{
-    return sbi_parse_input(object, view) &&
-           PyArray_FailUnlessWriteable((PyArrayObject *)object, "the output") == 0;
-}
-
-int sbi_parse_optional_input(PyObject *object, void *view)
-{
-    *(array_view *)view = (array_view){0};
-    return object == Py_None || sbi_parse_input(object, view);
-}
-
-int sbi_parse_optional_output(PyObject *object, void *view)
-{
-    *(array_view *)view = (array_view){0};
-    return object == Py_None || sbi_parse_output(object, view);
 }
 
 int sbi_parse_float(PyObject *object, void *value)

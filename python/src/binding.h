@@ -26,7 +26,7 @@
 #include "bits.h"
 #include "samebits.h"
 
-enum { MAX_AXES = 4 };
+enum { MAX_AXES = 6 };
 
 /* An aligned array in native byte order. An absent one, from None, is all zeros. */
 typedef struct {
@@ -40,7 +40,12 @@ typedef struct {
     bool contiguous;
 } array_view;
 
+/* marshal.c: of a NumPy array or a tensor. It sets no exception. */
+bool sbi_read_view(PyObject *object, array_view *view);
+PyObject *sbi_set_array_viewer(PyObject *module, PyObject *function);
+
 /* Converters for PyArg_ParseTuple's "O&". */
+int sbi_parse_tensor(PyObject *object, void *tensor); /* an sb_tensor, absent for None */
 int sbi_parse_input(PyObject *object, void *view);
 int sbi_parse_optional_input(PyObject *object, void *view);
 int sbi_parse_output(PyObject *object, void *view);
@@ -103,6 +108,9 @@ sb_status sbi_gather_run(sbi_gatherer *g, size_t n, const char *x, npy_intp step
 sb_status sbi_flush_gathered(sbi_gatherer *g);
 PyObject *sbi_reduce_gathered(PyObject *module, PyObject *arguments);
 
+/* tensors.c: whether this thread rounds to nearest, and keeps subnormals. */
+bool sbi_has_default_mode(void);
+
 /* indexed.c */
 PyObject *sbi_add_rows(PyObject *module, PyObject *arguments);
 
@@ -112,6 +120,8 @@ extern PyMethodDef sbi_array_methods[];
 extern PyMethodDef sbi_accumulator_methods[];
 extern PyMethodDef sbi_batch_methods[];
 extern PyMethodDef sbi_fft_methods[];
+extern PyMethodDef sbi_hot_methods[];
+extern PyMethodDef sbi_layer_methods[];
 extern PyMethodDef sbi_numpy_methods[];
 extern PyMethodDef sbi_reduction_methods[];
 extern PyMethodDef sbi_random_methods[];

@@ -92,12 +92,16 @@ static PyObject *share_threads(PyObject *Py_UNUSED(module), PyObject *arguments)
                                            : sb_set_threads((size_t)count));
 }
 
-/* Whether this thread rounds to nearest, and keeps subnormals. */
-static PyObject *has_default_mode(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
+bool sbi_has_default_mode(void)
 {
     static const volatile double tiny = DBL_MIN;
     volatile double subnormal = tiny / 2;
-    return PyBool_FromLong(1 + tiny == 1 - tiny && subnormal != 0);
+    return 1 + tiny == 1 - tiny && subnormal != 0;
+}
+
+static PyObject *has_default_mode(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
+{
+    return PyBool_FromLong(sbi_has_default_mode());
 }
 
 static PyObject *in_default_mode(PyObject *Py_UNUSED(module), PyObject *function)
@@ -138,6 +142,7 @@ PyMethodDef sbi_tensor_methods[] = {
     {"apply_complex", apply_complex, METH_VARARGS, NULL},
     {"has_default_mode", has_default_mode, METH_NOARGS, NULL},
     {"in_default_mode", in_default_mode, METH_O, NULL},
+    {"set_array_viewer", sbi_set_array_viewer, METH_O, NULL},
     {"view", view, METH_VARARGS, NULL},
     {"share_threads", share_threads, METH_VARARGS, NULL},
     {0},

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from .. import _core
 from . import _compat, _exact, _threads
-from ._forms import Kernel, forms, is_composite
+from ._forms import Kernel, forms, has_outputs, is_composite
 from ._registry import (
     ADJUSTMENTS,
     COMPOSED,
@@ -32,6 +32,14 @@ _FLOATING = frozenset(
     for dtype in vars(torch).values()
     if isinstance(dtype, torch.dtype) and (dtype.is_floating_point or dtype.is_complex)
 )
+
+# Their usual calls run in C, in place too. python/src/hot_operators.c says which calls those are.
+_HOT = """
+    add.Tensor addcdiv addcmul addmm bmm cos div.Tensor erf exp gelu hardtanh_backward lerp.Scalar
+    log mean.dim mm mul.Tensor pow.Tensor_Scalar rsqrt sigmoid sigmoid_backward silu sin sqrt
+    sub.Tensor sum.dim_IntList tanh tanh_backward
+""".split()  # noqa: SIM905
+_core.prepare_hot(Tensor, torch.nn.Parameter, torch.empty_like, _threads.follow, state)
 
 # What bad input may raise. Anything else passes: checkpointing, for one, stops by an exception.
 _FAILURES = (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError)
@@ -239,6 +247,8 @@ def _kernels() -> Iterator[tuple[str, str, Kernel]]:
             composite = is_composite(name)
             stock = _replaced[f"aten::{name}"] = _Stock(f"aten::{name}", "CPU")
             kernel = _overriding(stock, function, declared, composite)
+            if declared_name in _HOT and not has_outputs(name) and name != "addmm_":
+                kernel = _core.hot(declared_name, stock.name, kernel)
             yield (
                 (stock.name, COMPOSED, _on_cpu(stock, kernel))
                 if composite

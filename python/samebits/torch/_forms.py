@@ -10,7 +10,7 @@ from torch import Tensor
 
 from . import _compat
 from ._registry import COMPOSED, EXACT, OVERRIDES, Override, Unsupported, require
-from ._tensors import store
+from ._tensors import is_dense, store
 
 Kernel = Callable[..., Any]
 
@@ -24,6 +24,7 @@ def is_composite(name: str) -> bool:
     return has_kernel(COMPOSED) and not has_kernel("CPU") and name not in _LEAVES
 
 
+@functools.cache
 def _schemas(base: str) -> dict[str, Any]:
     named = {
         f"{base}.{schema.overload_name}".rstrip("."): schema
@@ -32,12 +33,13 @@ def _schemas(base: str) -> dict[str, Any]:
     return {name: s for name, s in named.items() if _compat.is_operator(f"aten::{name}")}
 
 
+def has_outputs(name: str) -> bool:
+    """Whether it is an `.out` form."""
+    return any(a.is_out for a in _schemas(name.partition(".")[0])[name].arguments)
+
+
 def _inputs(schema: Any) -> list[tuple[str, str]]:
     return [(a.name, str(a.type)) for a in schema.arguments if not a.is_out]
-
-
-def _is_dense(x: Tensor) -> bool:
-    return x.permute(sorted(range(x.dim()), key=x.stride, reverse=True)).is_contiguous()
 
 
 def _check_writable(target: Tensor, inputs: tuple[Any, ...]) -> None:
@@ -51,7 +53,7 @@ def _check_writable(target: Tensor, inputs: tuple[Any, ...]) -> None:
             x.stride() == target.stride() or x.nbytes != target.nbytes
         )
         apart = x.data_ptr() + x.nbytes <= start or start + target.nbytes <= x.data_ptr()
-        if not (same or apart) and _is_dense(x) and _is_dense(target):
+        if not (same or apart) and is_dense(x) and is_dense(target):
             raise Unsupported("an output that overlaps an input")
 
 

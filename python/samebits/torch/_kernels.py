@@ -9,7 +9,7 @@ from torch import Tensor
 from .. import _core
 from .._arrays import joins
 from ._strict import say_once, state
-from ._tensors import optional_view, resolved, view
+from ._tensors import in_memory_order, resolved, view
 
 _SUFFIXES = {
     torch.float16: "f16",
@@ -29,20 +29,18 @@ def apply(function: str, x: Tensor, other: Tensor | None = None) -> Tensor:
     A second operand has x's type, and either its shape or one element. On complex numbers the
     function is a recipe, and has NumPy's name."""
     y = torch.empty_like(x)
-
-    def in_memory_order(operand: Tensor) -> Tensor:
-        if operand.numel() == 1:
-            return operand.as_strided((y.numel(),), (0,))
-        if operand.stride() != y.stride():
-            operand = torch.empty_like(y).copy_(operand)
-        return operand.as_strided((y.numel(),), (1,))
-
-    second = None if other is None else view(in_memory_order(other))
-    vectors = view(in_memory_order(x)), second, view(in_memory_order(y))
+    vectors = [it if it is None else in_memory_order(it, y) for it in (x, other, y)]
     if x.dtype in _SUFFIXES:
         _core.apply(f"{function}_{_SUFFIXES[x.dtype]}", *vectors)
     else:
         _core.apply_complex(function, *vectors)
+    return y
+
+
+def formula(name: str, *operands: Tensor, p: float = 0, q: float = 0) -> Tensor:
+    """One of kernels/layers/parameters.h, on like tensors; laid out like the first."""
+    y = torch.empty_like(operands[0])
+    _core.map_step(name, p, q, *(in_memory_order(x, y) for x in (y, *operands)))
     return y
 
 
@@ -97,9 +95,8 @@ def add_rows(
 ) -> Tensor:
     """y[:, places[j]] += weights[j] * x[:, sources[j]] for each j in turn, unless an index is
     negative. x and y are (outer, rows, inner), in float32 or float64."""
-    indices = view(places.long().contiguous()), view(sources.long().contiguous())
-    factors = optional_view(None if weights is None else weights.contiguous())
-    _core.add_rows(view(y), indices[0], view(x), indices[1], factors)
+    factors = None if weights is None else weights.contiguous()
+    _core.add_rows(y, places.long().contiguous(), x, sources.long().contiguous(), factors)
     return y
 
 

@@ -1,27 +1,16 @@
-"""What the layers share: reductions by channel, and stock kernels that are exact in wide types."""
+"""What the layers share: one check, and stock kernels that are exact in wide types."""
 
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from ._kernels import reduce
 from ._registry import EXACT, override, require
 from ._tensors import HALVES, through_float32
 
 
 def require_one_type(*tensors: Tensor | None) -> None:
     require(len({x.dtype for x in tensors if x is not None}) <= 1)
-
-
-def channel_lines(x: Tensor) -> Tensor:
-    """A batch (N, C, ...) as a matrix with a row for each channel. No copy if channels are last."""
-    return x.transpose(0, 1).flatten(1)
-
-
-def per_channel(operation: int, x: Tensor, dtype: torch.dtype | None = None) -> Tensor:
-    """A correctly rounded reduction of a batch (N, C, ...) over every dimension but C."""
-    return reduce(operation, channel_lines(x), [1], dtype=dtype)
 
 
 def exact_when_wide(*names: str) -> None:

@@ -37,6 +37,9 @@ def view(x: Tensor) -> Array:
     return _core.view(x, x.data_ptr(), _NUMPY_TYPES[x.dtype], x.shape, x.stride())
 
 
+_core.set_array_viewer(view)
+
+
 def optional_view(x: Tensor | None) -> Array | None:
     return None if x is None else view(x)
 
@@ -113,3 +116,33 @@ def with_strides(x: Tensor, strides: Sequence[int]) -> Tensor:
     if all(n == 1 or a == b for n, a, b in zip(x.shape, x.stride(), strides, strict=True)):
         return x.as_strided_(x.shape, strides)
     return x.new_empty_strided(x.shape, strides).copy_(x)
+
+
+def is_dense(x: Tensor) -> bool:
+    """Whether its elements fill their memory, in any order."""
+    return (
+        x.is_contiguous()
+        or x.permute(sorted(range(x.dim()), key=x.stride, reverse=True)).is_contiguous()
+    )
+
+
+def in_memory_order(x: Tensor, like: Tensor) -> Tensor:
+    """x as a vector, in the order of a dense tensor of its shape; a view if it lies like that."""
+    if x.numel() == 1:
+        return x.as_strided((like.numel(),), (0,))
+    if x.stride() != like.stride():
+        x = torch.empty_like(like, dtype=x.dtype).copy_(x)
+    return x.as_strided((like.numel(),), (1,))
+
+
+def for_layers(x: Tensor) -> Tensor:
+    """In a layout that samebits/layers.h takes."""
+    return x if x.dim() < 5 or is_dense(x) else x.contiguous()
+
+
+def empty(like: Tensor, shape: Sequence[int], channels_last: bool) -> Tensor:
+    if not channels_last:
+        return like.new_empty(shape)
+    return torch.empty_permuted(
+        shape, (0, *range(2, len(shape)), 1), dtype=like.dtype, device="cpu"
+    )

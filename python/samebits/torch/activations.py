@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ._elementwise import elementwise
-from ._kernels import apply
+from ._kernels import apply, formula
 from ._registry import override, require
 from ._tensors import axis, through_float32
 
@@ -20,12 +20,12 @@ for _name in "silu", "mish":
 
 @elementwise("sigmoid_backward", operands=2)
 def sigmoid_backward(grad: Tensor, output: Tensor) -> Tensor:
-    return (1 - output).mul_(grad).mul_(output)
+    return formula("SIGMOID_BACKWARD", grad, output)
 
 
 @elementwise("tanh_backward", operands=2)
 def tanh_backward(grad: Tensor, output: Tensor) -> Tensor:
-    return (output * output).neg_().add_(1).mul_(grad)
+    return formula("TANH_BACKWARD", grad, output)
 
 
 @elementwise("silu_backward", operands=2)

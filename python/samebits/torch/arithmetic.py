@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ._elementwise import elementwise, laid_out_like, result_type
 from ._forms import fill
-from ._kernels import apply
+from ._kernels import apply, formula
 from ._registry import ALL_FLOATS, EXACT, WIDE, override, require
 from ._tensors import HALVES, cast, through_float32
 
@@ -71,8 +71,9 @@ def exact_when_real(self: Tensor) -> Tensor:
 
 @elementwise(operands=2)
 def _add_multiple(x: Tensor | float, y: Tensor | float, alpha: float) -> Tensor:
-    product = y * alpha
-    return product.add_(x) if isinstance(product, Tensor) else x + product
+    if isinstance(x, Tensor) and isinstance(y, Tensor):
+        return formula("PLUS_MULTIPLE", x, y, p=alpha)
+    return x + y * alpha
 
 
 def _require_subtractable(*operands: Tensor | float) -> None:
@@ -99,12 +100,12 @@ def rsub(self: Tensor, other: Tensor, *, alpha: float = 1) -> Tensor:
 
 @elementwise("addcmul", operands=3)
 def addcmul(self: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
-    return (tensor1 * value).mul_(tensor2).add_(self)
+    return formula("PLUS_PRODUCT", self, tensor1, tensor2, p=value)
 
 
 @elementwise(operands=3)
 def _add_quotient(self: Tensor, tensor1: Tensor, tensor2: Tensor, value: float) -> Tensor:
-    return (tensor1 * value).div_(tensor2).add_(self)
+    return formula("PLUS_QUOTIENT", self, tensor1, tensor2, p=value)
 
 
 @override("addcdiv", casts_out=True)
@@ -116,10 +117,10 @@ def addcdiv(self: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1)
 @elementwise(operands=3)
 def _interpolate(start: Tensor, end: Tensor, weight: Tensor | float) -> Tensor:
     """Works from the nearer end, so that a weight of 0 or 1 gives that end."""
+    if not isinstance(weight, Tensor):
+        return formula("FROM_START", start, end, p=weight)
     span = end - start
-    if isinstance(weight, Tensor):
-        return torch.where(weight.abs() < 0.5, start + span * weight, end + span * (weight - 1))
-    return span.mul_(weight).add_(start) if abs(weight) < 0.5 else span.mul_(weight - 1).add_(end)
+    return torch.where(weight.abs() < 0.5, start + span * weight, end + span * (weight - 1))
 
 
 @override("lerp.Scalar", "lerp.Tensor", casts_out=True)

@@ -1,8 +1,4 @@
-"""Batch norm, and through it instance norm.
-
-A channel's mean and variance are correctly rounded, and r = 1 / sqrt(variance + eps) is worked out
-in float64. Then y = (x - mean) * (r * weight) + bias, and each operation rounds.
-"""
+"""Batch norm, and through it instance norm, by `sb_batch_norm`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,10 +8,9 @@ from torch import Tensor
 
 from .. import _core
 from ._forms import fill
-from ._kernels import apply, reduce
-from ._layers import channel_lines, require_one_type
+from ._layers import require_one_type
 from ._registry import override, require
-from ._tensors import cast, memory_format, store, wide_type, with_strides
+from ._tensors import empty, for_layers, memory_format, wide_type
 
 _FORMATS = torch.contiguous_format, torch.channels_last_3d, torch.channels_last
 
@@ -30,39 +25,15 @@ def _parameter_type(x: Tensor, *parameters: Tensor | None) -> torch.dtype:
     return dtype
 
 
-def _along_channels(vector: Tensor, x: Tensor) -> Tensor:
-    """Ready to broadcast against x, in the type of x's arithmetic."""
-    return cast(vector, wide_type(x.dtype)).view(-1, *[1] * (x.dim() - 2))
+def _planned(x: Tensor) -> Tensor:
+    """In a rank and a layout that the library takes."""
+    return x.flatten(2) if x.dim() > 5 else for_layers(x)
 
 
-def _inverse_deviation(variance: Tensor, eps: float) -> Tensor:
-    return apply("sqrt", variance.double() + eps).reciprocal_()
-
-
-def _like(y: Tensor, x: Tensor) -> Tensor:
+def _result_like(x: Tensor) -> Tensor:
     dense = (f for f in _FORMATS if x.is_contiguous(memory_format=f))
     layout = next(dense, None) or memory_format(x)
-    strides = torch.empty_like(y, memory_format=layout, device="meta").stride()
-    return with_strides(cast(y, x.dtype), strides)
-
-
-def _update(running: Tensor | None, value: Tensor, momentum: float) -> None:
-    if running is not None:
-        store(running, value * momentum + running.double() * (1 - momentum))
-
-
-def _statistics(
-    x: Tensor, running_mean: Tensor | None, running_var: Tensor | None, momentum: float
-) -> tuple[Tensor, Tensor]:
-    """The batch's mean and biased variance, in float64. Updates the running ones."""
-    require(x.numel() > 0)
-    lines = channel_lines(x)
-    mean = reduce(_core.MEAN, lines, [1], dtype=torch.float64)
-    variance = reduce(_core.VARIANCE, lines, [1], dtype=torch.float64)
-    count = lines.size(1)
-    _update(running_mean, mean, momentum)
-    _update(running_var, variance * count / (count - 1), momentum)
-    return mean, variance
+    return empty(x, x.shape, layout is not torch.contiguous_format)
 
 
 @override("native_batch_norm", "_native_batch_norm_legit")
@@ -78,19 +49,12 @@ def batch_norm(
 ) -> tuple[Tensor, Tensor, Tensor]:
     dtype = _parameter_type(x, weight, bias, running_mean, running_var)
     require((running_mean is None) == (running_var is None))
-    if training:
-        mean, variance = _statistics(x, running_mean, running_var, momentum)
-    else:
-        require(running_mean is not None)
-        mean, variance = running_mean, running_var
-    inverse = _inverse_deviation(variance, eps)
-    y = x - _along_channels(mean, x)
-    y.mul_(_along_channels(inverse if weight is None else inverse * weight, x))
-    if bias is not None:
-        y.add_(_along_channels(bias, x))
-    if training:
-        return _like(y, x), cast(mean, dtype), cast(inverse, dtype)
-    return _like(y, x), x.new_empty(0, dtype=dtype), x.new_empty(0, dtype=dtype)
+    require(x.numel() > 0 if training else running_mean is not None)
+    y, count = _result_like(x), x.size(1) if training else 0
+    saved = x.new_empty(count, dtype=dtype), x.new_empty(count, dtype=dtype)
+    vectors = weight, bias, running_mean, running_var, *saved
+    _core.batch_norm(training, eps, momentum, _planned(x), *vectors, _planned(y))
+    return y, *saved
 
 
 @override("native_batch_norm_backward")
@@ -111,27 +75,12 @@ def batch_norm_backward(
         raise ValueError("the backward pass of batch norm needs the statistics of the forward pass")
     dtype = _parameter_type(x, weight, mean, spread)
     require(grad.shape == x.shape and grad.dtype is x.dtype)
-    inverse = spread.double() if training else _inverse_deviation(spread, eps)
-    scale = _along_channels(inverse if weight is None else inverse * weight, x)
-    if not (training or wanted[1] or wanted[2]):
-        return _like(grad * scale, x), None, None
-
-    centred = x - _along_channels(mean, x)
-    lines = channel_lines(cast(grad, centred.dtype))
-    grad_bias = reduce(_core.SUM, lines, [1])
-    grad_weight = reduce(_core.DOT, lines, [1], other=channel_lines(centred)) * inverse
-    grad_x = None
-    if wanted[0] and training:
-        count = lines.size(1)
-        centred.mul_(_along_channels(grad_weight * inverse / -count, x)).add_(grad)
-        grad_x = _like(centred.sub_(_along_channels(grad_bias / count, x)).mul_(scale), x)
-    elif wanted[0]:
-        grad_x = _like(grad * scale, x)
-    return (
-        grad_x,
-        cast(grad_weight, dtype) if wanted[1] else None,
-        grad_bias.to(dtype) if wanted[2] else None,
-    )
+    dx = _result_like(x) if wanted[0] else None
+    dweight, dbias = (x.new_empty(x.size(1), dtype=dtype) if it else None for it in wanted[1:])
+    vectors = weight, None, running_mean, running_var, saved_mean, saved_inverse
+    gradients = _planned(grad), None if dx is None else _planned(dx), dweight, dbias
+    _core.batch_norm(training, eps, 0, _planned(x), *vectors, None, *gradients)
+    return dx, dweight, dbias
 
 
 # The same under the names that exported programs use. Some also pass cuDNN's workspace.

@@ -1,4 +1,4 @@
-"""Convolution in one to three dimensions, plain and transposed, by the gemm recipe."""
+"""Convolution in one to three dimensions, plain and transposed, by `sb_convolve` and its kin."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from .. import _core
-from ._layers import per_channel, require_one_type
+from ._kernels import product_of, reduce
+from ._layers import require_one_type
 from ._registry import EXACT, override, require
-from ._tensors import memory_format, widened
-from ._windows import Axis, correlate, correlate_transposed, empty, weight_gradient
+from ._tensors import empty, for_layers, memory_format
 
 Sizes = Sequence[int]
 
@@ -30,17 +30,17 @@ def _geometry(
     transposed: bool,
     output_padding: Sizes,
     groups: int,
-) -> tuple[list[Axis], list[int], bool]:
-    """Checks the arguments. Gives the windows' axes, the result's shape, and whether channels are
-    last in the results."""
+) -> tuple[list[list[int]], list[int], bool]:
+    """Checks the arguments. Gives the stride, padding and dilation of each axis, the result's
+    shape, and whether channels are last in the results."""
     require(x.dim() == weight.dim() and 3 <= x.dim() <= 5 and weight.numel() > 0)
     require(groups > 0 and len(weight) % groups == 0)
     outputs, inputs = len(weight), weight.size(1) * groups
     if transposed:
         outputs, inputs = inputs, outputs
     require(x.size(1) == inputs)
-    options = (_for_each_axis(v, weight) for v in (stride, padding, dilation, output_padding))
-    axes, shape, extra_is_big = [], [len(x), outputs], False
+    options = [_for_each_axis(v, weight) for v in (stride, padding, dilation, output_padding)]
+    shape, extra_is_big = [len(x), outputs], False
     for size, taps, step, pad, gap, extra in zip(
         x.shape[2:], weight.shape[2:], *options, strict=True
     ):
@@ -50,12 +50,11 @@ def _geometry(
                 "output padding must be smaller than either stride or dilation, "
                 f"but got {extra}, with stride {step} and dilation {gap}"
             )
-        axis = Axis(-pad, step, gap, taps)
-        axes.append(axis)
+        span = (taps - 1) * gap + 1
         if transposed:
-            shape.append(axis.span(size) - 2 * pad + extra)
+            shape.append((size - 1) * step + span - 2 * pad + extra)
         else:
-            shape.append((size + 2 * pad - axis.span(1)) // step + 1)
+            shape.append((size + 2 * pad - span) // step + 1)
         if shape[-1] <= 0:
             raise RuntimeError(f"Output size is too small: {shape[-1]} for an input of {size}")
         extra_is_big |= extra >= step
@@ -68,7 +67,7 @@ def _geometry(
         channels_last &= large and not extra_is_big and x.dtype is torch.float32
     elif x.dim() == 5:
         channels_last &= x.dtype is not torch.float64
-    return axes, shape, channels_last
+    return options[:3], shape, channels_last
 
 
 @override("_convolution")  # not its caller `convolution`, in which torch.jit.trace is still on
@@ -91,11 +90,11 @@ def convolution(
         x, weight, stride, padding, dilation, transposed, output_padding, groups
     )
     require(bias is None or bias.shape == (shape[1],))
-    wide = widened(x)
-    y = empty(shape, wide.dtype, channels_last)
-    forward = correlate_transposed if transposed else correlate
-    forward(wide, widened(weight), widened(bias), axes, groups, y)
-    return y.to(x.dtype)
+    y, exact = empty(x, shape, channels_last), product_of(weight.numel() // len(weight))
+    _core.convolve(
+        "pt"[transposed], for_layers(x), for_layers(weight), bias, y, *axes, groups, exact
+    )
+    return y
 
 
 @override("convolution_backward")
@@ -119,15 +118,16 @@ def convolution_backward(
         x, weight, stride, padding, dilation, transposed, output_padding, groups
     )
     require(list(grad.shape) == shape)
-    wide = widened(grad)
-    grad_x = grad_weight = None
+    grad, x, weight = for_layers(grad), for_layers(x), for_layers(weight)
+    options = *axes, groups, product_of(0)
+    grad_x = grad_weight = grad_bias = None
     if wanted[0]:
-        grad_x = empty(x.shape, wide.dtype, channels_last)
-        backward = correlate if transposed else correlate_transposed
-        backward(wide, widened(weight), None, axes, groups, grad_x)
-        grad_x = grad_x.to(x.dtype)
+        grad_x = empty(x, x.shape, channels_last)
+        _core.convolve("tp"[transposed], grad, weight, None, grad_x, *options)
     if wanted[1]:
-        windowed, other = (wide, widened(x)) if transposed else (widened(x), wide)
-        grad_weight = empty(weight.shape, x.dtype, channels_last)
-        grad_weight.copy_(weight_gradient(windowed, other, axes, groups))
-    return grad_x, grad_weight, per_channel(_core.SUM, grad) if wanted[2] else None
+        windowed, other = (grad, x) if transposed else (x, grad)
+        grad_weight = empty(x, weight.shape, channels_last)
+        _core.convolve("w", windowed, grad_weight, None, other, *options)
+    if wanted[2]:
+        grad_bias = reduce(_core.SUM, grad, [0, *range(2, grad.dim())])
+    return grad_x, grad_weight, grad_bias

@@ -7,14 +7,13 @@ import torch
 from torch import Tensor
 
 from .. import _core
-from ._kernels import add_rows, reduce
+from ._kernels import reduce
 from ._layers import exact_when_wide, require_one_type
 from ._registry import EXACT, for_complex, override, require
-from ._tensors import HALVES, cast, wide_type, widened
+from ._tensors import HALVES, cast, widened
 
 _SUM, _MEAN, _MAX = range(3)
 _INDEX_TYPES = (torch.int32, torch.int64)
-_WIDENED_AT_ONCE = 1 << 18
 
 exact_when_wide("scatter_add")
 for_complex("scatter_add")(lambda *args: EXACT)
@@ -24,22 +23,6 @@ for_complex("scatter_add")(lambda *args: EXACT)
 def composed_from_others(*args: Any) -> Any:
     """These kernels leave their arithmetic on tensors to the dispatcher."""
     return EXACT
-
-
-def _bag_sums(count: int, bags: Tensor, table: Tensor, indices: Tensor, weights: Any) -> Tensor:
-    """A negative bag leaves its index out."""
-    total = table.new_zeros((count, table.size(1)), dtype=wide_type(table.dtype))
-    if table.dtype not in HALVES:
-        add_rows(total[None], bags, table[None], indices, weights)
-        return total
-    step = max(_WIDENED_AT_ONCE // max(table.size(1), 1), 1)
-    for part in (slice(at, at + step) for at in range(0, len(indices), step)):
-        rows = table.index_select(0, indices[part]).float()
-        factors = None if weights is None else weights[part].float()
-        add_rows(
-            total[None], bags[part], rows[None], torch.arange(len(rows), device="cpu"), factors
-        )
-    return total
 
 
 def _occurrences(indices: Tensor, count: int) -> Tensor:
@@ -87,21 +70,16 @@ def embedding_bag(
     require(count >= 0 and (len(offsets) == 0 or (offsets[0] == 0 and offsets[-1] <= len(indices))))
     require((offsets[:-1] <= offsets[1:]).all(), "offsets that decrease")
 
-    bags = _bag_of_each(indices, offsets)
-    require(len(indices) == 0 or indices.min() >= 0)
-    kept = bags if count == len(offsets) > 0 else bags.masked_fill(bags >= count, -1)
-    if padding_idx >= 0:
-        kept = kept.masked_fill(indices == padding_idx, -1)
     if per_sample_weights is not None:
         require_one_type(weight, per_sample_weights)
         require(mode == _SUM and per_sample_weights.shape == indices.shape)
-    total = _bag_sums(count, kept, weight, indices, per_sample_weights)
-    sizes = _occurrences(kept + 1, count + 1)[1:].clone()
-    if mode == _MEAN:
-        total.div_(sizes.clamp(min=1)[:, None])
+    ends = torch.cat([offsets.long(), offsets.new_full([1], len(indices), dtype=torch.int64)])
+    y, sizes = weight.new_empty(count, weight.size(1)), ends.new_empty(count)
+    lists = indices.long().contiguous(), ends[: count + 1], per_sample_weights
+    _core.embedding_bag(weight, *lists, mode == _MEAN, padding_idx >= 0, padding_idx, y, sizes)
     index_type = torch.promote_types(indices.dtype, offsets.dtype)
-    sizes = sizes.to(index_type)
-    return cast(total, weight.dtype), bags.to(index_type), sizes, torch.zeros_like(sizes)
+    bags, sizes = _bag_of_each(indices, offsets).to(index_type), sizes.to(index_type)
+    return y, bags, sizes, torch.zeros_like(sizes)
 
 
 @override("_embedding_bag_dense_backward")

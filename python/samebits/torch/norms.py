@@ -9,14 +9,13 @@ from torch import Tensor
 
 from .. import _core
 from . import _compat
-from ._kernels import apply, reduce
+from ._kernels import reduce
 from ._registry import COMPOSED, adjust, override, require
 from ._tensors import (
     cast,
+    empty,
     memory_format,
-    optional_view,
     through_float32,
-    view,
     wide_type,
     widened,
 )
@@ -30,26 +29,29 @@ def _normalize(
     """The normalised rows, and columns with their means and reciprocal deviations."""
     require(eps >= 0, "a negative eps")
     weight, bias = (None if p is None else p.reshape(-1).contiguous() for p in (weight, bias))
-    if rows.dtype is torch.float64:
-        mean = reduce(_core.MEAN, rows, [1], keepdim=True)
-        y = rows - mean if centred else rows
-        rstd = apply("rsqrt", reduce(_core.SUM_SQUARES, y, [1], keepdim=True) / y.size(1) + eps)
-        y = y * rstd if weight is None else y * rstd * weight
-        return (y if bias is None else y + bias).contiguous(), mean, rstd
-    y = rows.new_empty(rows.shape)
-    mean, rstd = (rows.new_empty((len(rows), 1), dtype=torch.float32) for _ in range(2))
-    parameters = optional_view(weight), optional_view(bias)
-    _core.normalize(view(rows), view(y), centred, *parameters, eps, view(mean), view(rstd))
+    y, wide = rows.new_empty(rows.shape), wide_type(rows.dtype)
+    mean, rstd = (rows.new_empty((len(rows), 1), dtype=wide) for _ in range(2))
+    if wide is torch.float64:
+        _core.group_norm(1, not centred, eps, rows, weight, bias, mean, rstd, y)
+    else:
+        _core.normalize(rows, y, centred, weight, bias, eps, mean, rstd)
     return y, mean, rstd
 
 
-def _input_gradient(grad: Tensor, unit: Tensor, rstd: Tensor, centred: bool) -> Tensor:
-    """For rows whose normalised form, before weight and bias, is `unit` with gradient `grad`."""
-    along = reduce(_core.DOT, grad, [1], keepdim=True, other=unit).div_(-grad.size(1))
-    result = (unit * along).add_(grad)
-    if centred:
-        result.sub_(reduce(_core.MEAN, grad, [1], keepdim=True))
-    return result.mul_(rstd).contiguous()
+def _gradients(
+    grad: Tensor,
+    x: Tensor,
+    statistics: tuple[Tensor | None, Tensor],
+    weight: Tensor | None,
+    dx: Tensor | None,
+    parameters: Sequence[Tensor | None],
+) -> None:
+    """Of a batch (N, C, ...) whose statistics are (N, groups). Without a mean, it is uncentred."""
+    mean, rstd = statistics
+    weight, *flat = (None if p is None else p.reshape(-1) for p in (weight, *parameters))
+    _core.group_norm(
+        rstd.size(1), mean is None, 0, x, weight, None, mean, rstd, None, grad, dx, *flat
+    )
 
 
 def _parameter_type(x: Tensor, shape: Sequence[int], *parameters: Tensor | None) -> torch.dtype:
@@ -107,18 +109,12 @@ def layer_norm_backward(
 ) -> Gradients:
     """Without a mean, the backward of RMS normalisation."""
     dtype = next(t.dtype for t in (weight, bias, x) if t is not None)
-    grad, rows = widened(_as_rows(grad, shape)), widened(_as_rows(x, shape))
-    rstd = widened(rstd).reshape(-1, 1)
-    unit = rows * rstd if mean is None else (rows - widened(mean).reshape(-1, 1)).mul_(rstd)
-    dx = dweight = dbias = None
-    if wanted[0]:
-        scaled = grad if weight is None else grad * widened(weight).reshape(-1)
-        dx = _reshaped(_input_gradient(scaled, unit, rstd, mean is not None), x.shape, x.dtype)
-    if wanted[1]:
-        dweight = reduce(_core.DOT, grad, [0], other=unit, dtype=dtype).resize_(shape)
-    if wanted[2]:
-        dbias = reduce(_core.SUM, grad, [0], dtype=dtype).resize_(shape)
-    return dx, dweight, dbias
+    grad, rows = _as_rows(grad, shape), _as_rows(x, shape)
+    dx = x.new_empty(rows.shape) if wanted[0] else None
+    parameters = [x.new_empty(shape, dtype=dtype) if it else None for it in wanted[1:]]
+    statistics = None if mean is None else mean.reshape(-1, 1), rstd.reshape(-1, 1)
+    _gradients(grad, rows, statistics, weight, dx, parameters)
+    return None if dx is None else dx.resize_(x.shape), *parameters
 
 
 @override("rms_norm")
@@ -185,14 +181,14 @@ def group_norm(
 ) -> tuple[Tensor, Tensor, Tensor]:
     require(groups > 0 and channels % groups == 0 and x.numel() == batch * channels * area)
     dtype = _parameter_type(x, [channels], weight, bias)
-    rows = widened(x).reshape(batch * groups, channels // groups * area)
-    y, mean, rstd = _normalize(rows, True, None, None, eps)
-    if weight is not None:
-        y.view(batch, channels, area).mul_(widened(weight)[:, None])
-    if bias is not None:
-        y.view(batch, channels, area).add_(widened(bias)[:, None])
-    y = _reshaped(y, x.shape, x.dtype).contiguous(memory_format=memory_format(x))
-    return y, _reshaped(mean, (batch, groups), dtype), _reshaped(rstd, (batch, groups), dtype)
+    require(eps >= 0, "a negative eps")
+    y = empty(x, x.shape, memory_format(x) is not torch.contiguous_format)
+    mean, rstd = (x.new_empty((batch, groups), dtype=dtype) for _ in range(2))
+    planes = batch, channels, area
+    _core.group_norm(
+        groups, False, eps, x.reshape(planes), weight, bias, mean, rstd, y.view(planes)
+    )
+    return y, mean, rstd
 
 
 @override("native_group_norm_backward")
@@ -208,22 +204,13 @@ def group_norm_backward(
     groups: int,
     wanted: Sequence[bool],
 ) -> Gradients:
-    by_group = batch * groups, channels // groups * area
-    dtype, grad = mean.dtype, widened(grad).reshape(batch, channels, area)
-    mean, rstd = widened(mean).reshape(-1, 1), widened(rstd).reshape(-1, 1)
-    unit = (widened(x).reshape(by_group) - mean).mul_(rstd)
-    dx = dweight = dbias = None
-    if wanted[0]:
-        scaled = grad if weight is None else grad * widened(weight)[:, None]
-        dx = _reshaped(
-            _input_gradient(scaled.reshape(by_group), unit, rstd, True), x.shape, x.dtype
-        )
-        dx = dx.contiguous(memory_format=memory_format(x))
-    if wanted[1]:
-        dweight = reduce(_core.DOT, grad, [0, 2], other=unit.reshape(grad.shape), dtype=dtype)
-    if wanted[2]:
-        dbias = reduce(_core.SUM, grad, [0, 2], dtype=dtype)
-    return dx, dweight, dbias
+    planes, is_last = (batch, channels, area), memory_format(x) is not torch.contiguous_format
+    dx = empty(x, x.shape, is_last) if wanted[0] else None
+    parameters = [mean.new_empty(channels) if it else None for it in wanted[1:]]
+    statistics = mean.reshape(batch, groups), rstd.reshape(batch, groups)
+    result = None if dx is None else dx.view(planes)
+    _gradients(grad.reshape(planes), x.reshape(planes), statistics, weight, result, parameters)
+    return dx, *parameters
 
 
 def _all_but(dim: int, x: Tensor) -> list[int]:

@@ -1,4 +1,4 @@
-"""The fused optimisers, by the steps of the plain ones, so that both give the same bits.
+"""The fused optimisers, in one pass, with the bits of the plain ones.
 
 The plain and `foreach` forms, and gradient clipping, are composed by PyTorch from other operators.
 """
@@ -6,29 +6,32 @@ The plain and `foreach` forms, and gradient clipping, are composed by PyTorch fr
 import functools
 from collections.abc import Iterator, Sequence
 
-import torch
 from torch import Tensor
 
+from .. import _core
 from ._registry import override
-from ._tensors import widened
+from ._tensors import in_memory_order, is_dense, widened
 
 Tensors = Sequence[Tensor]
 
 
-def _steps(
-    lists: Sequence[Tensors], maximize: bool, grad_scale: Tensor | None, found_inf: Tensor | None
+def _vectors(
+    lists: Sequence[Tensors], grad_scale: Tensor | None, found_inf: Tensor | None
 ) -> Iterator[list[Tensor]]:
-    """Each parameter, its gradient and its state, in at least float32, to be updated in place."""
+    """Each parameter, its gradient and its state as vectors, to be updated in place."""
     if found_inf is not None and found_inf.item() == 1:
         return
     for stored in zip(*filter(None, lists), strict=True):
-        wide = [widened(x) for x in stored]
+        given = list(stored)
         if grad_scale is not None:
-            wide[1].div_(grad_scale.item())
-        yield [wide[0], -wide[1] if maximize else wide[1], *wide[2:]]
-        for narrow, updated in zip(stored, wide, strict=True):
-            if narrow is not updated:
-                narrow.copy_(updated)
+            given[1] = widened(given[1]) / grad_scale.item()
+            stored[1].copy_(given[1])
+        like = given[0] if is_dense(given[0]) else given[0].contiguous()
+        vectors = [in_memory_order(x, like) for x in given]
+        yield vectors
+        for x, vector in zip(given, vectors, strict=True):
+            if x.data_ptr() != vector.data_ptr():
+                x.copy_(vector.as_strided(like.shape, like.stride()))
 
 
 def _adam(
@@ -50,22 +53,12 @@ def _adam(
     grad_scale: Tensor | None = None,
     found_inf: Tensor | None = None,
 ) -> None:
-    lr = float(lr)
-    lists = parameters, grads, counts, means, squares, peaks
-    for parameter, grad, count, mean, square, *peak in _steps(
-        lists, maximize, grad_scale, found_inf
-    ):
-        if weight_decay != 0 and decoupled:
-            parameter.mul_(1 - lr * weight_decay)
-        elif weight_decay != 0:
-            grad = grad.add(parameter, alpha=weight_decay)
-        mean.lerp_(grad, 1 - beta1)
-        square.mul_(beta2).addcmul_(grad, grad, value=1 - beta2)
-        if amsgrad:
-            square = torch.maximum(peak[0], square, out=peak[0])
-        step = count.item()
-        deviation = square.sqrt().div_((1 - beta2**step) ** 0.5).add_(eps)
-        parameter.addcdiv_(mean, deviation, value=-lr / (1 - beta1**step))
+    each = _vectors([parameters, grads, means, squares, peaks], grad_scale, found_inf)
+    for vectors, count in zip(each, counts, strict=False):
+        step, peak = count.item(), vectors[4] if amsgrad else None
+        corrections = 1 - beta1**step, (1 - beta2**step) ** 0.5
+        numbers = float(lr), beta1, beta2, eps, weight_decay, *corrections
+        _core.adam_step(*vectors[:4], peak, *numbers, decoupled, maximize)
 
 
 override("_fused_adam_", "_fused_adam_.tensor_lr")(functools.partial(_adam, False))
@@ -88,15 +81,7 @@ def sgd(
     grad_scale: Tensor | None = None,
     found_inf: Tensor | None = None,
 ) -> None:
-    lists = parameters, grads, velocities
-    for parameter, grad, *state in _steps(lists, maximize, grad_scale, found_inf):
-        if weight_decay != 0:
-            grad = grad.add(parameter, alpha=weight_decay)
-        if momentum != 0:
-            velocity = state[0]
-            if is_first_step:
-                velocity.copy_(grad)
-            else:
-                velocity.mul_(momentum).add_(grad, alpha=1 - dampening)
-            grad = grad.add(velocity, alpha=momentum) if nesterov else velocity
-        parameter.add_(grad, alpha=-float(lr))
+    for parameter, grad, *state in _vectors([parameters, grads, velocities], grad_scale, found_inf):
+        numbers = float(lr), momentum, dampening, weight_decay
+        velocity = state[0] if momentum != 0 else None
+        _core.sgd_step(parameter, grad, velocity, *numbers, is_first_step, nesterov, maximize)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from ._elementwise import elementwise, laid_out_like, result_type
+from ._kernels import formula
 from ._registry import override, require
 from ._tensors import view
 
@@ -42,7 +43,7 @@ def clamp(x: Tensor, low: Tensor | None = None, high: Tensor | None = None) -> T
 
 @elementwise("hardtanh_backward", operands=2)
 def hardtanh_backward(grad: Tensor, x: Tensor, low: float, high: float) -> Tensor:
-    return torch.where((x <= low) | (x >= high), 0, grad)
+    return formula("HARDTANH_BACKWARD", grad, x, p=low, q=high)
 
 
 @elementwise("hardshrink_backward", "softshrink_backward", operands=2)

@@ -8,9 +8,8 @@ import torch
 from torch import Tensor
 
 from .. import _core
-from ._kernels import apply, reduce
 from ._registry import override, require
-from ._tensors import axis, cast, through_float32, view
+from ._tensors import axis, cast, view
 from .reductions import axes, count
 
 
@@ -31,22 +30,27 @@ override("_softmax")(functools.partial(_normalized, False))
 override("_log_softmax")(functools.partial(_normalized, True))
 
 
-@override("_softmax_backward_data")
-@through_float32
-def softmax_backward(grad: Tensor, output: Tensor, dim: int, input_dtype: torch.dtype) -> Tensor:
-    require(grad.shape == output.shape)
-    along = reduce(_core.DOT, grad, axes(grad, [dim]), keepdim=True, other=output)
-    return (grad - along).mul_(output).contiguous()
-
-
-@override("_log_softmax_backward_data")
-@through_float32
-def log_softmax_backward(
-    grad: Tensor, output: Tensor, dim: int, input_dtype: torch.dtype
+def _backward(
+    logarithmic: bool, grad: Tensor, output: Tensor, dim: int, input_dtype: torch.dtype
 ) -> Tensor:
     require(grad.shape == output.shape)
-    total = reduce(_core.SUM, grad, axes(grad, [dim]), keepdim=True)
-    return apply("exp", output).mul_(total.neg_()).add_(grad).contiguous()
+    dim = axis(dim, grad.dim())
+    if dim < grad.dim() - 1:
+        rows = _backward(
+            logarithmic, grad.transpose(dim, -1), output.transpose(dim, -1), -1, input_dtype
+        )
+        return rows.transpose(dim, -1).clone(memory_format=torch.contiguous_format)
+    dx = grad.new_empty(grad.shape)
+    if dx.numel() > 0:
+        n = grad.size(-1) if grad.dim() else 1
+        _core.softmax_backward(
+            logarithmic, output.reshape(-1, n), grad.reshape(-1, n), dx.view(-1, n)
+        )
+    return dx
+
+
+override("_softmax_backward_data")(functools.partial(_backward, False))
+override("_log_softmax_backward_data")(functools.partial(_backward, True))
 
 
 @override("logsumexp", every_call=True, casts_out=True)

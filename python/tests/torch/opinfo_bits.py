@@ -227,14 +227,14 @@ def _by_row(sample: Sample, places: list[int]) -> list[int]:
     alone = run(_rows(wide, batched, lambda x: x[:1]))
 
     def others(x: Tensor) -> list[Tensor]:
-        return [x * 1.01, x[:1], x * 0.7] if _is_inexact(x) else [x, x[:1], x]
+        return [x * 1.01, x[:1], x * 0.7, x * 0.6] if _is_inexact(x) else [x, x[:1], x, x]
 
     together = run(_rows(wide, batched, lambda x: torch.cat([x[:1], *others(x)])))
     if alone is None or together is None or len(alone) != len(together):
         return []
 
     def agrees(a: Tensor, b: Tensor) -> bool:
-        fits = a.dim() > 0 and len(a) == 1 and b.shape == (2 * count + 2, *a.shape[1:])
+        fits = a.dim() > 0 and len(a) == 1 and b.shape == (3 * count + 2, *a.shape[1:])
         return fits and all(torch.allclose(a[0], b[at], 1e-9, 1e-12) for at in (0, count + 1))
 
     found = [at for at, (a, b) in enumerate(zip(alone, together, strict=True)) if agrees(a, b)]
