@@ -28,6 +28,7 @@ if not get_option('tests').disabled()
     'random',
     'rnn',
     'fft',
+    'layers',
     'fuzz',
     'released',
   ]

@@ -7,7 +7,7 @@ SciPy's conventions. Import ``samebits.numpy``, ``.torch``, ``.dask`` and ``.tes
 
 from typing import TYPE_CHECKING
 
-from . import _core, _ufuncs, fast, fft
+from . import _core, _ufuncs, fast, fft, layers
 from ._accumulator import Accumulator
 from ._arrays import astype
 from ._linalg import attention, dot, matmul, vecdot
@@ -51,6 +51,7 @@ __all__ = [
     "fft",
     "gru",
     "layer_norm",
+    "layers",
     "log_softmax",
     "logsumexp",
     "lstm",

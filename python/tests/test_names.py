@@ -8,7 +8,9 @@ import pytest
 RECORD = Path(__file__).with_name("public_names.txt").read_text().split()
 
 
-@pytest.mark.parametrize("suffix", ["", ".fast", ".fft", ".testing", ".dask", ".numpy", ".torch"])
+@pytest.mark.parametrize(
+    "suffix", ["", ".fast", ".fft", ".layers", ".testing", ".dask", ".numpy", ".torch"]
+)
 def test_the_public_names_are_the_recorded_ones(suffix):
     if suffix == ".torch":
         pytest.importorskip("torch")

@@ -49,7 +49,7 @@ static sbi_product gemm_of(const sbi_update *u)
 sb_status sbi_share_gemm(sbi_call *call, const sbi_update *u)
 {
     sbi_product product = gemm_of(u);
-    return sbi_share_product(call, &product);
+    return sbi_multiply_batch(call, 1, &product);
 }
 
 bool sbi_update_in_place(size_t variant, const sbi_update *u)

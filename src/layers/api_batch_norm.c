@@ -21,18 +21,20 @@ static double rstd_of(const plan *p, double variance)
     return 1 / sqrt(variance + p->a->eps);
 }
 
-/* x is null unless it is training. */
-static sbi_step normalisation(const plan *p, size_t channel, const void *x)
+/* Training reads the line, and needs room for it in f64, where sums are quicker to round to f64. */
+static sbi_step normalisation(const plan *p, size_t channel, const void *line, void *room)
 {
     const sb_batch_norm_args *a = p->a;
-    const sbi_arithmetic *w = &p->w;
+    const sbi_arithmetic *w = &p->w, wide = sbi_arithmetic_for(w->variant, SB_F64);
     size_t n = p->lines.length;
-    double mean =
-        x ? sbi_total(w, SB_MEAN, SB_F64, n, x, NULL) : sbi_get(w, &a->running_mean, channel, 0);
-    double variance = x ? sbi_total(w, SB_VARIANCE, SB_F64, n, x, NULL)
-                        : sbi_get(w, &a->running_variance, channel, 0);
+    sb_tensor x = sbi_vector_of(line, w->type, n);
+    const void *values = a->training ? sbi_read(&wide, &x, room) : NULL;
+    double mean = a->training ? sbi_total(&wide, SB_MEAN, SB_F64, n, values, NULL)
+                              : sbi_get(w, &a->running_mean, channel, 0);
+    double variance = a->training ? sbi_total(&wide, SB_VARIANCE, SB_F64, n, values, NULL)
+                                  : sbi_get(w, &a->running_variance, channel, 0);
     double rstd = rstd_of(p, variance);
-    if (x != NULL) {
+    if (a->training) {
         update(p, &a->running_mean, channel, mean);
         update(p, &a->running_variance, channel, variance * (double)n / ((double)n - 1));
         sbi_set(w, &a->mean, channel, mean);
@@ -42,8 +44,8 @@ static sbi_step normalisation(const plan *p, size_t channel, const void *x)
                       sbi_get(w, &a->shift, channel, -0.0)};
 }
 
-/* Leaves dx in x. */
-static void backward_line(const plan *p, size_t channel, void *x, const void *dy)
+/* Centres x, and gives the step from dy and that to dx. */
+static sbi_step backward_line(const plan *p, size_t channel, void *x, const void *dy)
 {
     const sb_batch_norm_args *a = p->a;
     const sbi_arithmetic *w = &p->w;
@@ -59,49 +61,64 @@ static void backward_line(const plan *p, size_t channel, void *x, const void *dy
     sbi_set(w, &a->dshift, channel, dshift);
     sbi_step step = {SBI_NORM_BACKWARD, dscale * rstd / -(double)n,
                      dshift / sbi_narrowed(w, (double)n), factor};
-    if (a->dx.rank > 0)
-        sbi_evaluate(w, a->training ? step : sbi_scaling(factor), n, x, a->training ? x : dy, dy,
-                     NULL);
+    return a->training ? step : sbi_scaling(factor);
 }
 
-/* Out of training, a sample's channel that is one plain run needs no line. */
-static bool normalise_in_place(const plan *p, size_t channel)
+/* One channel of one sample. */
+static sb_tensor run_of(const sb_tensor *x, size_t channel)
 {
-    sb_tensor x = sbi_part_of(sbi_part_of(p->a->x, 1, channel, 1), 0, 0, 1);
-    sb_tensor y = sbi_part_of(sbi_part_of(p->a->y, 1, channel, 1), 0, 0, 1);
-    if (!sbi_is_plain(&p->w, &x) || !sbi_is_plain(&p->w, &y))
-        return false;
-    sbi_step step = normalisation(p, channel, NULL);
-    for (size_t i = 0; i < p->a->x.shape[0]; i++)
-        sbi_evaluate(&p->w, step, sbi_count_of(&x), sbi_element_of(&y, 0, i),
-                     sbi_element_of(&x, 0, i), NULL, NULL);
-    return true;
+    return sbi_part_of(sbi_part_of(*x, 1, channel, 1), 0, 0, 1);
+}
+
+static bool has_plain_runs(const plan *p, const sb_tensor *x)
+{
+    sb_tensor run = run_of(x, 0);
+    return x->rank > 0 && sbi_count_of(&run) >= p->w.lanes && sbi_is_plain(&p->w, &run);
+}
+
+/* Writes a channel of y run by run, from inputs whose samples lie this many bytes apart. */
+static void write_runs(const plan *p, sbi_step step, const sb_tensor *y, size_t channel,
+                       const char *a, const char *b, ptrdiff_t apart)
+{
+    sb_tensor run = run_of(y, channel);
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)y->shape[0]; i++)
+        sbi_evaluate(&p->w, step, sbi_count_of(&run), sbi_element_of(&run, 0, (size_t)i),
+                     a + i * apart, b + i * apart, NULL);
 }
 
 static void run_channels(void *context, const sbi_call *worker, size_t first, size_t count)
 {
     const plan *p = context;
     const sb_batch_norm_args *a = p->a;
-    size_t pitch = p->lines.pitch * p->w.size;
-    char *x = worker->scratch, *dy = x + p->lines.width * pitch;
-    for (size_t channel = first; channel < first + count; channel += p->lines.width) {
-        if (p->lines.width == 1 && !p->backward && !a->training && normalise_in_place(p, channel))
-            continue;
-        size_t width = sbi_least(first + count - channel, p->lines.width);
-        sbi_move_channels(&p->w, p->lines, true, &a->x, channel, width, x);
-        if (p->backward)
-            sbi_move_channels(&p->w, p->lines, true, &a->dy, channel, width, dy);
-        for (size_t i = 0; i < width; i++) {
-            char *line = x + i * pitch;
-            if (p->backward)
-                backward_line(p, channel + i, line, dy + i * pitch);
-            else
-                sbi_evaluate(&p->w, normalisation(p, channel + i, a->training ? line : NULL),
-                             p->lines.length, line, line, NULL, NULL);
+    const sb_tensor *y = p->backward ? &a->dx : &a->y;
+    size_t pitch = p->lines.pitch * p->w.size, n = p->lines.length;
+    char *lines = worker->scratch, *spare = lines + p->lines.width * pitch;
+    bool direct = has_plain_runs(p, y);
+    if (direct && !p->backward && !a->training && has_plain_runs(p, &a->x)) {
+        for (size_t channel = first; channel < first + count; channel++) {
+            const char *x = sbi_element_of(&a->x, 1, channel);
+            write_runs(p, normalisation(p, channel, NULL, NULL), y, channel, x, x,
+                       a->x.strides[0] * (ptrdiff_t)p->w.size);
         }
-        if (!p->backward || a->dx.rank > 0)
-            sbi_move_channels(&p->w, p->lines, false, p->backward ? &a->dx : &a->y, channel, width,
-                              x);
+        return;
+    }
+    for (size_t channel = first; channel < first + count; channel += p->lines.width) {
+        size_t width = sbi_least(first + count - channel, p->lines.width);
+        sbi_move_channels(&p->w, p->lines, true, &a->x, channel, width, lines);
+        if (p->backward)
+            sbi_move_channels(&p->w, p->lines, true, &a->dy, channel, width, spare);
+        for (size_t i = 0; i < width; i++) {
+            char *x = lines + i * pitch, *dy = p->backward ? spare + i * pitch : x;
+            sbi_step step = p->backward ? backward_line(p, channel + i, x, dy)
+                                        : normalisation(p, channel + i, x, spare);
+            if (direct)
+                write_runs(p, step, y, channel + i, a->training ? x : dy, dy,
+                           (ptrdiff_t)(n / sbi_most(y->shape[0], 1) * p->w.size));
+            else if (y->rank > 0)
+                sbi_evaluate(&p->w, step, n, x, a->training ? x : dy, dy, NULL);
+        }
+        if (!direct && y->rank > 0)
+            sbi_move_channels(&p->w, p->lines, false, y, channel, width, lines);
     }
 }
 
@@ -143,7 +160,8 @@ static sb_status run(sbi_call *call, const void *arguments, bool backward)
     plan p = {a, sbi_arithmetic_for(call->variant, a->x.type), .backward = backward};
     p.lines = sbi_lines_of_channels(&p.w, &a->x);
     size_t bytes = 0;
-    (void)sbi_add_part(&bytes, p.lines.width * p.lines.pitch, (1 + (size_t)backward) * p.w.size);
+    (void)sbi_add_part(&bytes, p.lines.pitch,
+                       ((1 + (size_t)backward) * p.lines.width + 2) * p.w.size);
     return sbi_share_lines(call, a->x.shape[1], p.lines.width, sbi_count_of(&a->x), bytes,
                            run_channels, &p);
 }

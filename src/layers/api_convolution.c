@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "src/layers/plan.h"
+#include "src/linalg/internal.h"
 
 enum { MOST = 1 << 24, GRAIN = 1 << 19 };
 
@@ -176,6 +177,34 @@ static sb_status check(const char *function, direction way, const sb_convolution
     return SB_OK;
 }
 
+/* With one tap and plain planes, each sample is a matrix product that needs nothing staged. */
+static bool is_pointwise(const sbi_correlation *c, sbi_product *product)
+{
+    enum { LEAST_PLACES = 32 };
+    sb_tensor x = sbi_simplest(sbi_part_of(sbi_part_of(c->x, 0, 0, 1), 1, 0, 1));
+    sb_tensor y = sbi_simplest(sbi_part_of(sbi_part_of(c->y, 0, 0, 1), 1, 0, 1));
+    bool plain = !c->for_weight && !c->exact && c->groups == 1 && y.shape[0] >= LEAST_PLACES &&
+                 x.rank == 1 && y.rank == 1 && c->x.type == c->y.type &&
+                 c->weight.type == c->y.type && (c->bias.rank == 0 || c->bias.type == c->y.type);
+    for (int axis = SBI_PLACES; axis < SB_MAX_RANK; axis++)
+        plain = plain && c->axes[axis].taps == 1 && c->axes[axis].stride == 1 &&
+                c->axes[axis].start == 0 && c->x.shape[axis] == c->y.shape[axis] &&
+                (c->x.shape[axis] == 1 ||
+                 c->x.strides[axis] * y.strides[0] == c->y.strides[axis] * x.strides[0]);
+    *product = (sbi_product){
+        c->y.shape[1],
+        y.shape[0],
+        c->x.shape[1],
+        1,
+        c->bias.rank > 0,
+        sbi_view_of(c->weight.data, c->y.type, c->weight.strides[0], c->weight.strides[1]),
+        sbi_stacked(sbi_view_of(x.data, x.type, c->x.strides[1], x.strides[0]), c->x.strides[0], 0),
+        sbi_view_of(c->bias.data, c->y.type, c->bias.strides[0], 0),
+        sbi_stacked(sbi_view_of(y.data, y.type, c->y.strides[1], y.strides[0]), c->y.strides[0], 0),
+        SB_PRODUCT_CHAIN};
+    return plain && x.strides[0] != 0;
+}
+
 static sb_status run(sbi_call *call, const void *arguments, direction way)
 {
     SBI_READ_ARGUMENTS(sb_convolution_args, exact);
@@ -190,6 +219,9 @@ static sb_status run(sbi_call *call, const void *arguments, direction way)
             sbi_move(&w, &a->weight, &zeros);
         return SB_OK;
     }
+    sbi_product product;
+    if (is_pointwise(&c, &product))
+        return sbi_multiply_batch(call, c.y.shape[0], &product);
     sbi_choose_threads(
         call, sbi_times(sbi_count_of(&c.y), sbi_count_of(&c.weight) / c.weight.shape[0] + w.lanes),
         GRAIN);

@@ -3,7 +3,7 @@
 
 #include "src/base/formats.h"
 #include "src/frame/check.h"
-#include "src/linalg/plan.h"
+#include "src/linalg/internal.h"
 
 enum { A, B, C, Y };
 

@@ -64,8 +64,9 @@ SBI_EXTERN void sbi_gemm(size_t variant, const sbi_product *product, void *scrat
 /* Changes it to Y' = B' A', which has the same bits, if that is quicker. */
 SBI_EXTERN void sbi_orient_product(size_t variant, sbi_product *product);
 
-/* One product that is not empty, with threads and scratch of its own. It may be changed. */
-SBI_EXTERN sb_status sbi_share_product(sbi_call *call, sbi_product *product);
+/* A batch of products, with threads and scratch of its own. No size but k is 0. The product is
+ * changed into whichever equal one is quickest. */
+SBI_EXTERN sb_status sbi_multiply_batch(sbi_call *call, size_t batch, sbi_product *product);
 
 /* Copies B, k by n, into the layout that this variant multiplies fastest, for use as the B of many
  * products. Those may take just its first columns, and any range of its rows. Each panel of columns

@@ -1,6 +1,6 @@
 /* Picks a batch's layout, and cuts each product into a grid of pieces, which threads take in turn.
  */
-#include "src/linalg/plan.h"
+#include "src/linalg/internal.h"
 
 #include "src/linalg/exact.h"
 #include "src/linalg/loops.h"
@@ -155,9 +155,4 @@ sb_status sbi_multiply_batch(sbi_call *call, size_t batch, sbi_product *p)
         return SB_ERROR_MEMORY;
     sbi_share(call, batch * c.grid, 1, multiply_piece, &c);
     return SB_OK;
-}
-
-sb_status sbi_share_product(sbi_call *call, sbi_product *product)
-{
-    return sbi_multiply_batch(call, 1, product);
 }

@@ -107,6 +107,63 @@ static sb_status inverse_fft(use u)
     return status;
 }
 
+/* The rows of x, or of y, with these axes of length 1 between them and their elements. */
+static sb_tensor tensor_of(use u, bool output, int rank)
+{
+    sb_tensor x = sb_tensor_of(output ? u.y : u.x, u.type, rank, (size_t[]){ROWS, 1, 1});
+    x.shape[rank - 1] = u.n;
+    x.strides[0] = output ? u.y_row : N;
+    x.strides[rank - 1] = output ? u.y_column : 1;
+    return x;
+}
+
+static sb_status convolve(use u)
+{
+    const sb_tensor weight = sb_tensor_of(OTHER, SB_F32, 3, (size_t[]){1, 1, 2});
+    return sb_convolve(&(sb_convolution_args){sizeof(sb_convolution_args), tensor_of(u, false, 3),
+                                              weight, .y = tensor_of(u, true, 3)});
+}
+
+static sb_status pool(use u)
+{
+    return sb_pool(&(sb_pool_args){sizeof(sb_pool_args), SB_POOL_MAX, tensor_of(u, false, 3),
+                                   tensor_of(u, true, 3), .taps = {2}});
+}
+
+static sb_status batch_norm(use u)
+{
+    return sb_batch_norm(&(sb_batch_norm_args){
+        sizeof(sb_batch_norm_args), true, .x = tensor_of(u, false, 2), .y = tensor_of(u, true, 2)});
+}
+
+static sb_status group_norm(use u)
+{
+    return sb_group_norm(&(sb_group_norm_args){
+        sizeof(sb_group_norm_args), .x = tensor_of(u, false, 2), .y = tensor_of(u, true, 2)});
+}
+
+static sb_status softmax_backward(use u)
+{
+    const sb_tensor x = tensor_of(u, false, 2);
+    return sb_softmax_backward(&(sb_softmax_backward_args){sizeof(sb_softmax_backward_args), false,
+                                                           x, x, tensor_of(u, true, 2)});
+}
+
+static sb_status embedding_bag(use u)
+{
+    const int64_t places[] = {0, 1, 2};
+    return sb_embedding_bag(&(sb_embedding_bag_args){sizeof(sb_embedding_bag_args),
+                                                     tensor_of(u, false, 2), 2, places, places,
+                                                     .y = tensor_of(u, true, 2)});
+}
+
+static sb_status sgd_step(use u)
+{
+    const size_t n = all_of(u);
+    return sb_sgd_step(&(sb_sgd_args){sizeof(sb_sgd_args), sb_tensor_of(u.y, u.type, 1, &n),
+                                      sb_tensor_of(u.x, u.type, 1, &n), .rate = 1});
+}
+
 static sb_status dropout(use u)
 {
     return sb_dropout(u.type, all_of(u), STREAM, 0, 0.5, true, u.x, u.y, NULL);
@@ -189,6 +246,13 @@ static const struct {
     {attention, TYPED | READS | ROW_STRIDE},
     {gru, READS},
     {inverse_fft, TYPED | READS | STRIDES},
+    {convolve, TYPED | READS | STRIDES},
+    {pool, TYPED | READS | STRIDES},
+    {batch_norm, TYPED | READS | STRIDES},
+    {group_norm, TYPED | READS | STRIDES},
+    {softmax_backward, TYPED | READS | STRIDES},
+    {embedding_bag, TYPED | READS | STRIDES},
+    {sgd_step, TYPED | READS},
     {dropout, TYPED | READS | IN_PLACE},
     {dropout_backward, TYPED | READS | IN_PLACE},
     {accumulate, TYPED},

@@ -79,6 +79,24 @@ static sb_status fft(float *y)
     return status;
 }
 
+/* Each reads the last one's result. */
+static sb_status layers(float *y)
+{
+    const size_t shape[] = {2, 32, 32, 32}, taps[] = {32, 32, 1, 2};
+    sb_tensor images[4];
+    for (size_t i = 0; i < 4; i++)
+        images[i] = sb_tensor_of(y + i * (LENGTH / 4), SB_F32, 4, shape);
+    sb_convolution_args c = {sizeof c, sb_tensor_of(x, SB_F32, 4, shape),
+                             sb_tensor_of(x, SB_F32, 4, taps), .y = images[0]};
+    const sb_batch_norm_args b = {sizeof b, true, .x = images[0], .y = images[1]};
+    const sb_group_norm_args g = {sizeof g, 4, .x = images[1], .y = images[2]};
+    if (sb_convolve(&c) != SB_OK || sb_batch_norm(&b) != SB_OK || sb_group_norm(&g) != SB_OK)
+        return SB_ERROR_ARGUMENT;
+    c.y = images[2];
+    c.weight.data = images[3].data;
+    return sb_convolve_weight_gradient(&c);
+}
+
 /* A product in tiles, one into a triangle, and a solve. */
 static sb_status blas(float *y)
 {
@@ -99,6 +117,7 @@ static const struct {
              {"attention", attention},
              {"lstm", lstm},
              {"fft", fft},
+             {"layers", layers},
              {"blas", blas}};
 
 int main(void)

@@ -2,7 +2,7 @@
 family_sources = []
 declarations = []
 rows = []
-foreach family : ['reduce', 'rows', 'linalg', 'blas', 'random', 'rnn', 'fft', 'sincos']
+foreach family : ['reduce', 'rows', 'linalg', 'blas', 'random', 'rnn', 'fft', 'layers', 'sincos']
   family_sources += files('families' / family + '.c')
   declarations += 'extern const array_kernel @0@_family[];'.format(family)
   rows += '{"@0@", @0@_family},'.format(family)

@@ -3,14 +3,16 @@
 PyTorch composes cross entropy, L1 and Kullback-Leibler from other operators of ours.
 """
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from .. import _core
+from ._dispatch import stock_kernel
 from ._kernels import apply, reduce
 from ._layers import exact_when_wide, require_one_type
-from ._registry import override, require
-from ._tensors import cast, widened
+from ._registry import WIDE, override, require
+from ._tensors import cast, view, widened
 
 _NONE, _MEAN, _SUM = range(3)
 _LEAST_LOGARITHM = -100
@@ -64,6 +66,16 @@ def nll_loss(
     x: Tensor, target: Tensor, weight: Tensor | None, reduction: int, ignore_index: int
 ) -> tuple[Tensor, Tensor]:
     require(x.dim() in (1, 2) and target.dim() <= 1)
+    if x.dim() == 2 and x.dtype in WIDE and weight is None and reduction != _NONE:
+        # The usual call, in fewer steps: stock's terms are exact.
+        terms = stock_kernel("aten::nll_loss_forward")((x, target, None, _NONE, ignore_index), {})[
+            0
+        ]
+        total, count = (
+            terms.sum(),
+            x.new_full((), np.count_nonzero(view(target).astype(int) != ignore_index)),
+        )
+        return total.div_(count) if reduction == _MEAN else total, count
     if x.dim() == 2:
         return _nll_loss(x, target, weight, reduction, ignore_index)
     reduction = _SUM if reduction == _NONE else reduction

@@ -2,6 +2,8 @@
 
 import copy
 import itertools
+import subprocess
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -11,7 +13,6 @@ import samebits.torch
 import torch
 import torch.nn.functional as F
 from invariance import assert_same_bits, threads
-from samebits.torch import _windows
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from torch.utils.checkpoint import checkpoint
@@ -196,31 +197,19 @@ def test_large_layers_have_their_bits_on_any_threads(enabled: None) -> None:
     assert_all_same(results[1], results[0])
 
 
-@pytest.mark.parametrize("name", [name for name in LAYERS if name.startswith(("conv", "transp"))])
-def test_blocks_of_windows_change_only_the_rounding_of_the_weight_gradient(
-    enabled: None, monkeypatch: pytest.MonkeyPatch, name: str
-) -> None:
-    layer, x = example(name)
-    whole = passes(layer, x)
-    monkeypatch.setattr(_windows, "_BLOCK_ELEMENTS", 1)
-    monkeypatch.setattr(_windows, "_LEAST_WINDOWS", 7)
-    cut = passes(layer, x)
-    assert_all_same(cut[:2], whole[:2])
-    torch.testing.assert_close(cut, whole, rtol=1e-4, atol=3e-5)
-
-
-def test_a_convolution_s_scratch_does_not_grow_with_the_image(
-    enabled: None, monkeypatch: pytest.MonkeyPatch
-) -> None:
-    sizes, product = [], _windows._product
-
-    def measured(a: Tensor, b: Tensor, c: Tensor | None, y: Tensor) -> None:
-        sizes.extend([a.numel(), b.numel()])
-        product(a, b, c, y)
-
-    monkeypatch.setattr(_windows, "_product", measured)
-    passes(nn.Conv2d(1, 1, 7), torch.ones(1, 1, 300, 300))
-    assert 2**19 < max(sizes) <= 2**20 < 7 * 7 * 294 * 294
+def test_a_convolution_s_scratch_does_not_grow_with_the_image() -> None:
+    """The image takes 16 MB, and its windows would take 784."""
+    script = """
+import resource, samebits.torch, torch
+torch.set_num_threads(1)
+samebits.torch.enable()
+for size in 16, 2048:
+    x = torch.ones(1, 1, size, size, requires_grad=True)
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    torch.nn.Conv2d(1, 1, 7)(x).sum().backward()
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", script])) < 4 * 16 * 1024
 
 
 def test_a_convolution_is_the_gemm_chain_over_taps_and_then_channels(enabled: None) -> None:

@@ -227,3 +227,52 @@ def test_plain_foreach_and_fused_optimizers_agree(
         assert_same_bits(trained(foreach=True), plain, "foreach")
         assert_same_bits(trained(fused=True), plain, "fused")
     torch.testing.assert_close(plain, trained())
+
+
+def _usual_calls(x: Tensor, y: Tensor) -> list[Tensor]:
+    aten = torch.ops.aten
+    names = "cos erf exp log rsqrt sigmoid sin sqrt tanh"
+    calls: list[Callable[[Tensor], Tensor]] = [
+        *(getattr(Tensor, name + form) for name in names.split() for form in ("", "_")),
+        *(
+            lambda a, name=name + form, b=b: getattr(a, name)(b)
+            for name, form, b in itertools.product(
+                ("add", "sub", "mul", "div"), ("", "_"), (y, 0.3, 257, -0.0)
+            )
+        ),
+        *(functional.gelu, functional.silu, Tensor.square, Tensor.sum, Tensor.mean),
+        *(lambda a: a.add(y, alpha=0.3), lambda a: a.sub_(y, alpha=3), lambda a: a.mul_(a)),
+        *(
+            lambda a: a.addcmul_(y, y, value=0.3),
+            lambda a: a.addcdiv(y, a),
+            lambda a: a.lerp_(y, 0.7),
+        ),
+        *(lambda a: aten.tanh_backward(a, y), lambda a: aten.sigmoid_backward(a, y)),
+        lambda a: aten.hardtanh_backward(a, y, -0.5, 1),
+        *(lambda a: a.sum((0, 1)), lambda a: a.mean(-1, True), lambda a: a.sum((0, 2))),
+        *(
+            lambda a: a @ y.mT,
+            lambda a: a[0] @ y[1].T,
+            lambda a: torch.addmm(y[0, :, 0], a[1], y[2].T),
+        ),
+    ]
+    return [it.nan_to_num(7) for call in calls for a in [x.clone()] for it in (call(a), a)]
+
+
+@pytest.mark.parametrize(
+    "dtype", [torch.float16, torch.bfloat16, torch.float32, torch.float64], ids=str
+)
+def test_the_kernels_in_c_have_the_bits_and_strides_of_those_in_python(dtype, monkeypatch) -> None:
+    x, y = (values(3, 5, 37, seed=seed).to(dtype) for seed in (1, 2))
+    x[0, 0, :3] = torch.tensor([-0.0, math.inf, math.nan])
+    pairs = (x, y), (x.mT, y.mT), (x.mT.contiguous().mT, y)
+    with samebits.torch.enable():
+        hot = [it for pair in pairs for it in _usual_calls(*pair)]
+        counted = samebits.torch.report().samebits["aten::add_.Tensor"]
+    monkeypatch.setattr(samebits.torch._dispatch, "_HOT", [])
+    with samebits.torch.enable():
+        slow = [it for pair in pairs for it in _usual_calls(*pair)]
+        assert samebits.torch.report().samebits["aten::add_.Tensor"] < counted
+    for at, (a, b) in enumerate(zip(hot, slow, strict=True)):
+        assert_same_bits(a, b, f"call {at // 2}")
+        assert a.stride() == b.stride() or 1 in a.shape, f"call {at // 2}"
