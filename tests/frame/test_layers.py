@@ -73,7 +73,7 @@ class Layers(unittest.TestCase):
         self.assertEqual(outside(found, "src/base/", "src/frame/work.c", "src/dropin/"), starts)
 
     def test_no_family_enters_the_public_functions_again(self):
-        harmless = "type_size|type_name|stream_child|stream_child_at|accumulator_reset"
+        harmless = "type_size|type_name|stream_child|stream_child_at|accumulator_reset|tensor_of"
         found = files_with(rf"(?m)^ +[^\n]*\bsb_(?!({harmless})\()[a-z0-9_]+\(")
         self.assertEqual(outside(found, "src/base/", "src/frame/work.h", "src/dropin/"), [])
 

@@ -1,5 +1,5 @@
 test(
-  'layers',
-  executable('test_layers', 'test_convolution.c', dependencies: [samebits_dep, test_support_dep]),
+  'convolution',
+  executable('test_convolution', 'test_convolution.c', dependencies: [samebits_dep, test_support_dep]),
   timeout: 300,
 )
