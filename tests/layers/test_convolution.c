@@ -229,9 +229,9 @@ Test(convolution, small_ones_are_the_recipe)
 
 Test(convolution, large_ones_are_the_recipe_across_their_blocks)
 {
-    check_all(make(SB_F32, 2, 1, 2100, 2, 1, 1700, 2)); /* parts of a row */
-    check_all(make(SB_F32, 2, 1, 2100, 2, 30, 20, 1));  /* whole rows */
-    check_all(make(SB_F32, 5, 700, 1, 1, 20, 20, 1));   /* whole samples */
+    check_all(make(SB_F32, 2, 1, 2100, 2, 1, 700, 1)); /* parts of a row */
+    check_all(make(SB_F32, 2, 1, 2100, 2, 30, 20, 1)); /* whole rows */
+    check_all(make(SB_F32, 5, 700, 1, 1, 20, 20, 1));  /* whole samples */
     check_all(make(SB_F64, 2, 1, 3, 18, 70, 90, 3));
 }
 

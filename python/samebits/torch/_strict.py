@@ -1,7 +1,7 @@
 """What happens to a call that is not reproducible, and the record of what ran where."""
 
+import inspect
 import os
-import sys
 import traceback
 import warnings
 from collections import Counter
@@ -76,7 +76,7 @@ _LIBRARIES = tuple(
 def _callers() -> list[tuple[int, FrameType]]:
     """The frames outside PyTorch and samebits, innermost first, each with its level for a warning
     that this function's caller gives."""
-    frames = enumerate((frame for frame, _ in traceback.walk_stack(sys._getframe(1))), 1)
+    frames = enumerate((frame for frame, _ in traceback.walk_stack(inspect.currentframe())), 0)
     return [
         (n, frame) for n, frame in frames if not frame.f_code.co_filename.startswith(_LIBRARIES)
     ]

@@ -38,6 +38,8 @@ STOCK_FAULTS = {
     ("nn.functional.hardsigmoid", torch.float64): "its backward has 1/6 in float32",
 }
 _STOCK_LACKS = r"not implemented for|Expected X.is_contiguous"
+# The strides of stock's results follow the library that it was built with.
+_ANY_STRIDES = r"fft|stft|lstsq"
 # The sign of each of their vectors is open, so only magnitudes are compared.
 _UP_TO_SIGNS = ("svd", "linalg.svd", "linalg.eigh", "pca_lowrank")
 
@@ -68,6 +70,8 @@ def _permuted(x: Tensor) -> Tensor:
 def _with_gradients(op: Any, sample: Any, layout: Callable[[Tensor], Tensor]) -> Any:
     args, kwargs = _arguments(sample, layout)
     result = op(*args, **kwargs)
+    if re.search(_ANY_STRIDES, op.name):
+        result = tree_map_only(Tensor, Tensor.contiguous, result)
     if op.name.startswith(_UP_TO_SIGNS):
         result = tree_map_only(Tensor, Tensor.abs, result)
     inputs, outputs = (

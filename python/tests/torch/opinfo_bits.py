@@ -22,6 +22,7 @@ from invariance import digest, threads
 from samebits.torch._forms import forms
 from samebits.torch._registry import OVERRIDES
 from torch import Tensor
+from torch.testing._internal.opinfo.core import BinaryUfuncInfo
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map_only
 
@@ -116,7 +117,7 @@ def _with_other_types(sample: Sample, dtype: torch.dtype) -> Sample:
     def changed(x: Tensor) -> Tensor:
         if x is first or not x.is_floating_point():
             return x
-        y = x.detach().double().nan_to_num(0, 0, 0) * (1.01 if dtype.is_floating_point else 401)
+        y = x.detach().double().nan_to_num(0, 0, 0) * (1.01 if dtype.is_floating_point else 4001)
         return (
             y.clamp(-1e9, 1e9).to(dtype).requires_grad_(x.requires_grad and dtype.is_floating_point)
         )
@@ -133,9 +134,15 @@ def samples(op: Any, dtype: torch.dtype, limit: int) -> Iterator[Sample]:
     chosen = random.Random(f"{op.full_name} {dtype}").sample(
         range(len(made)), min(limit, len(made))
     )
-    for at in chosen:
-        label = f"{op.full_name} {dtype} sample {at}"
-        sample = Sample(op, label, [made[at].input, *made[at].args], dict(made[at].kwargs))
+    given = {at: ([made[at].input, *made[at].args], dict(made[at].kwargs)) for at in chosen}
+    if isinstance(op, BinaryUfuncInfo) and chosen:  # alone, each operand has one element
+        columns = (torch.arange(3, 10)[:, None] * step for step in (7.3, 0.19))
+        given["of columns"] = (
+            [x.to(dtype).requires_grad_(grad) for x in columns],
+            given[chosen[0]][1],
+        )
+    for at, (args, kwargs) in given.items():
+        sample = Sample(op, f"{op.full_name} {dtype} sample {at}", args, kwargs)
         if any(x.layout is not torch.strided for x in sample.tensors()):
             continue
         yield sample
@@ -293,7 +300,7 @@ def _differences(sample: Sample, batch: tuple[list[int], list[int]]) -> Iterator
         return
     with threads(3):
         yield "three threads", differs(run(large) or [], bits(together))
-    for row in {0, count - 1}:
+    for row in {*range(min(count, 7)), count - 1}:
         if alone := run(_rows(sample, batched, lambda x, row=row: x[row : row + 1])):
             kept = [at for at in by_row if at < min(len(alone), len(together))]
             for place in row, row - count:

@@ -3,6 +3,7 @@ tolerance, and shapes, types, strides and errors exactly."""
 
 import json
 import random
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -110,7 +111,7 @@ def test_all_that_strict_mode_allows_ignores_pytorchs_instruction_set(capability
         script = opinfo_bits.__file__, str(limit), *types
         other = pool.submit(invariance.run_with_capability, capability, *script)
         ours = on_a_short_stack(opinfo_bits.digests, [getattr(torch, t) for t in types], limit)
-    theirs = json.loads(other.result())
+    theirs = json.loads(re.findall(r"(?m)^{.*", other.result())[0])  # MKL prints errors there too
     assert len(ours) > 1000
     different = [label for label in ours if ours[label] != theirs[label]]
     assert not different, "\n".join(different)

@@ -111,7 +111,7 @@ def test_without_strict_mode_stock_runs_after_one_warning_and_is_reported() -> N
     z = x.cdouble()
     with enable(strict=False), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        results = [z.sinc(), z.sinc(), x.exp(), x + x]
+        results = [z.sinc(), z.sinc(), x.exp(), x + x[0]]
     assert [warning.category for warning in caught] == [NotReproducibleWarning]
     assert report() == samebits.torch.Report(
         Counter({"aten::exp": 1}), Counter({"aten::add.Tensor": 1}), Counter({"aten::sinc": 2})
