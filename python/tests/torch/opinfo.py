@@ -67,13 +67,21 @@ def _permuted(x: Tensor) -> Tensor:
     return moved.movedim(-1, 1).requires_grad_(x.requires_grad)
 
 
+def _settled(op: Any, result: Any) -> Any:
+    """Without what the operator leaves open, such as a basis of the null space."""
+    if op.name in ("svd", "linalg.svd"):
+        u, values, v = result
+        rank = values.size(-1)
+        result = u[..., :rank], values, (v if op.name == "svd" else v.mT)[..., :rank]
+    if re.search(_ANY_STRIDES, op.name):
+        result = tree_map_only(Tensor, Tensor.contiguous, result)
+    return tree_map_only(Tensor, Tensor.abs, result) if op.name.startswith(_UP_TO_SIGNS) else result
+
+
 def _with_gradients(op: Any, sample: Any, layout: Callable[[Tensor], Tensor]) -> Any:
     args, kwargs = _arguments(sample, layout)
     result = op(*args, **kwargs)
-    if re.search(_ANY_STRIDES, op.name):
-        result = tree_map_only(Tensor, Tensor.contiguous, result)
-    if op.name.startswith(_UP_TO_SIGNS):
-        result = tree_map_only(Tensor, Tensor.abs, result)
+    result = _settled(op, result)
     inputs, outputs = (
         [x for x in tree_leaves(tree) if isinstance(x, Tensor) and x.requires_grad]
         for tree in ((args, kwargs), result)
@@ -98,8 +106,7 @@ def _into(op: Any, sample: Any) -> Any:
         result.new_empty(0) if isinstance(result, Tensor) else tuple(y.new_empty(0) for y in result)
     )
     op(*args, **kwargs, out=outs)
-    signs = Tensor.abs if op.name.startswith(_UP_TO_SIGNS) else Tensor.detach
-    return tree_map_only(Tensor, lambda y: signs(y).contiguous(), outs)
+    return tree_map_only(Tensor, Tensor.contiguous, _settled(op, outs))
 
 
 def _failing(op: Any, sample: Any) -> Any:
