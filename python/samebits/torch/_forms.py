@@ -95,6 +95,9 @@ def _into(declared: Override, names: list[str]) -> Kernel:
             return EXACT
         pairs = zip(outs, results if len(outs) > 1 else [results], strict=True)
         defined = [(out, result) for out, result in pairs if result is not None]
+        if len(defined) > 1:
+            places = [out.data_ptr() for out, _ in defined if out.numel() > 0]
+            require(len(set(places)) == len(places), "outputs that overlap")
         for out, result in defined:
             casts = declared.casts_out and torch.can_cast(result.dtype, out.dtype)
             require(casts or out.dtype == result.dtype)

@@ -82,7 +82,7 @@ def run(sample: Sample, layout: Callable[[Tensor], Tensor] = Tensor.clone) -> li
     except Exception:
         return None
     inputs, outputs = ([x for x in xs if x.requires_grad] for xs in (given.tensors(), results))
-    with contextlib.suppress(RuntimeError):
+    with contextlib.suppress(RuntimeError, ValueError):
         seeds = [layout(_seed_for(y)) for y in outputs]
         found = torch.autograd.grad(outputs, inputs, seeds, materialize_grads=True)
         results += [g.to_dense() for g in found]

@@ -297,6 +297,7 @@ def test_a_checkpoint_recomputes_an_lstm(enabled: None) -> None:
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="this PyTorch has no tracer")
 def test_a_convolution_can_be_traced(enabled: None) -> None:
     layer, x = example("conv2d")
     assert_all_same([torch.jit.trace(layer, x)(x[:2])], [layer(x)[:2]])

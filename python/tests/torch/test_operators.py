@@ -29,7 +29,8 @@ def test_sigmoid_has_one_value_at_every_length() -> None:
     with samebits.torch.enable():
         # The true value is 0.51692029457..., 0.16 of a step from this float.
         assert found() == {torch.tensor(1 / (1 + math.exp(-0.06770703196525574))).item()}
-    if torch.backends.cpu.get_cpu_capability().startswith("AVX"):
+    is_mended = samebits.torch._compat.VERSION >= (2, 16)
+    if torch.backends.cpu.get_cpu_capability().startswith("AVX") and not is_mended:
         assert len(found()) > 1
 
 
