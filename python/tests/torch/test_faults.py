@@ -290,7 +290,7 @@ def test_a_point_is_at_no_distance_from_itself(count):
 
 
 @pytest.mark.parametrize(
-    ("stride", "dilation", "padding"), itertools.product((1, 2, 3), (1, 2), (0, 1))
+    ("stride", "dilation", "padding"), list(itertools.product((1, 2, 3), (1, 2), (0, 1)))
 )
 def test_a_transposed_convolution_multiplies_no_padding(stride, dilation, padding):
     x, weight = torch.ones(1, 1, 4), torch.tensor([[[math.inf, 1, 2]]])

@@ -28,12 +28,13 @@ def test_a_module_with_gradients_on_given_tensors() -> None:
     assert_invariant(torch.nn.PReLU(4), values=values, **QUICK)
 
 
-def test_the_audit_finds_a_tail(capsys: pytest.CaptureFixture[str]) -> None:
-    name = "sigmoid" if _compat.VERSION < (2, 16) else "gelu"  # which still has one there
-    assert main(["audit", "torch", name, "long_sum", "--json"]) == 0
+def test_the_audit_finds_what_changes_sigmoid(capsys: pytest.CaptureFixture[str]) -> None:
+    assert main(["audit", "torch", "sigmoid", "long_sum", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["changed"]["long_sum"]["threads"] > 0
     if torch.backends.cpu.get_cpu_capability().startswith("AVX"):
         assert "DEFAULT" in found["instruction_sets"][1:]
-        changed = found["changed"][name]
-        assert min(changed["length"], changed["position"], changed["instruction set"]) > 0
+        sigmoid = found["changed"]["sigmoid"]
+        assert min(sigmoid["stride"], sigmoid["instruction set"]) > 0
+        if _compat.VERSION < (2, 16):  # which has mended its tail
+            assert min(sigmoid["length"], sigmoid["position"]) > 0
