@@ -13,6 +13,7 @@ core_module = python.extension_module(
   '_core',
   'src/accumulator.c',
   'src/arrays.c',
+  'src/attention.c',
   'src/batches.c',
   'src/binding.c',
   'src/calls.c',

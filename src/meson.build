@@ -9,11 +9,11 @@ sources = {
     exact_result extreme_lanes extremes lines narrow_lanes plan row scaled scan scan_lanes sums
     wide_lanes''',
   'rows': 'api f32_lanes f64_lanes plan',
-  'attention': 'api f32_lanes plan',
+  'attention': 'api backward f32_lanes plan',
   'linalg': 'api blocking blocks exact exact_lanes f32_lanes f64_lanes plan',
   'random': '''api_discrete api_dropout api_real api_stream api_truncated f32_lanes f64_lanes
     mask_lanes parameters philox_lanes plan''',
-  'rnn': 'api cells_lanes layer plan',
+  'rnn': 'api api_step f32_lanes f64_lanes layer plan',
   'fft': 'api f32_lanes f64_lanes plan roots tables',
 }
 # This family has no names of its own, so only its drop-in holds it.

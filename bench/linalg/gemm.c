@@ -1,5 +1,5 @@
-/* Matrix products beside OpenBLAS. Arguments pick tables: square, rows, layers, shapes, threads,
- * growth. */
+/* Matrix products beside OpenBLAS. Arguments pick tables: square, rows, decoding, layers, shapes,
+ * threads, growth. */
 #include "operands.h"
 
 #include <stdio.h>
@@ -48,6 +48,78 @@ static void race_openblas(const char *title, const shape *shapes)
                          sb_target(), openblas_get_corename());
     for (const shape *s = shapes; s->m > 0; s++)
         add_race(table, *s, (bench_case){.run = run_ours}, (bench_case){.run = run_openblas});
+    bench_table_close(table);
+}
+
+/* A layer whose weights take turns, so that enough copies of them never stay in a cache. */
+typedef struct {
+    product p;
+    char *weights;
+    size_t copies, turn;
+} layer;
+
+static void take_next_weights(layer *l)
+{
+    l->p.b = l->weights + l->turn++ % l->copies * l->p.s.n * l->p.s.k * sb_type_size(l->p.s.type);
+}
+
+static void run_our_layer(void *context)
+{
+    layer *l = context;
+    shape s = l->p.s;
+    take_next_weights(l);
+    sb_gemm_args args = sb_gemm_args_for(s.type, s.m, s.n, s.k);
+    args.a = l->p.a;
+    args.b = l->p.b;
+    args.b_strides = (sb_matrix_strides){0, 1, (ptrdiff_t)s.k};
+    args.y = l->p.c;
+    if (sb_gemm(&args) != SB_OK)
+        exit(EXIT_FAILURE);
+}
+
+static void run_openblas_layer(void *context)
+{
+    layer *l = context;
+    take_next_weights(l);
+    run_openblas(&l->p);
+}
+
+static layer layer_new(shape s, size_t bytes)
+{
+    size_t copies = 1 + bytes / (s.n * s.k * sb_type_size(s.type));
+    layer l = {product_new(s), filled(s.type, copies * s.n * s.k, 1), copies, 0};
+    bench_free(l.p.b);
+    return l;
+}
+
+/* OpenBLAS runs in f32 throughout, so a half type at the speed of its bytes has twice the ratio. */
+static void race_decoding(const char *place, size_t bytes, const shape *shapes)
+{
+    bench_table *table = bench_table_open(
+        SHAPE_COLUMNS "samebits|OpenBLAS in f32|" BENCH_VERDICT_COLUMNS,
+        "Decoding, with the weights %s: GFLOP/s on one thread of %s", place, sb_target());
+    for (const shape *s = shapes; s->m > 0; s++) {
+        const sb_type types[] = {SB_F32, SB_BF16, SB_F16, SB_F32};
+        enum { PEER = 3 };
+        layer layers[PEER + 1];
+        bench_case cases[PEER + 1];
+        for (size_t i = 0; i <= PEER; i++) {
+            layers[i] = layer_new((shape){types[i], s->m, s->n, s->k, false, true, 0}, bytes);
+            cases[i] =
+                (bench_case){i == PEER ? run_openblas_layer : run_our_layer, &layers[i], NULL, 0};
+        }
+        bench_time(PEER + 1, cases, 0.5);
+        for (size_t i = 0; i < PEER; i++) {
+            add_shape(table, layers[i].p.s);
+            bench_cell(table, "%.1f", gflops(*s, cases[i].ns));
+            bench_cell(table, "%.1f", gflops(*s, cases[PEER].ns));
+            bench_at_least(table, cases[PEER].ns / cases[i].ns, s->target * (i == 0 ? 1 : 2));
+        }
+        for (size_t i = 0; i <= PEER; i++) {
+            layers[i].p.b = layers[i].weights;
+            product_free(&layers[i].p);
+        }
+    }
     bench_table_close(table);
 }
 
@@ -120,6 +192,16 @@ static const shape FEW_ROWS[] = {
     {SB_F32, 16, 3072, 768, false, true, 0.55},
     {0},
 };
+static const shape DECODING[] = {
+    {SB_F32, 1, 576, 576, false, true, 0.85},
+    {SB_F32, 1, 1536, 576, false, true, 0.85},
+    {SB_F32, 1, 576, 1536, false, true, 0.85},
+    {SB_F32, 1, 49152, 576, false, true, 0.85},
+    {SB_F32, 1, 2048, 2048, false, true, 0.85},
+    {SB_F32, 4, 1536, 576, false, true, 0.85},
+    {SB_F32, 8, 1536, 576, false, true, 0},
+    {0},
+};
 static const shape LAYERS[] = {
     {SB_F32, 1, 768, 3072, false, false, 0},
     {SB_F32, 8, 768, 3072, false, false, 0},
@@ -172,6 +254,10 @@ int main(int argc, char **argv)
         race_openblas("Square products", SQUARE);
     if (bench_wanted(argc, argv, "rows"))
         race_openblas("Few rows", FEW_ROWS);
+    if (bench_wanted(argc, argv, "decoding")) {
+        race_decoding("in memory", 256 << 20, DECODING);
+        race_decoding("in cache where they fit", 0, DECODING);
+    }
     if (bench_wanted(argc, argv, "layers"))
         race_openblas("Layers of language models", LAYERS);
     if (bench_wanted(argc, argv, "shapes"))

@@ -6,6 +6,8 @@
  *     p = softmax(s)                  the softmax recipe
  *     y = p . v                       the gemm recipe, in the order of the keys
  *
+ * With a softcap, softcap * tanh(scale * (q . k) / softcap) takes the place of scale * (q . k).
+ *
  * So one query against a cache has the bits of its row in the full pass, in any batch and with any
  * masked padding. What masked keys and values hold, NaN included, changes nothing. A query whose
  * keys are all masked, or whose scores are all -inf, gives +0.
@@ -58,6 +60,8 @@ typedef struct sb_attention_options {
         *bias; /* null, or added to the scores: -inf masks the key, and no finite value does */
     sb_mask_strides bias_strides;
     sb_type bias_type; /* if there is a bias: the type of q, or SB_F32 */
+
+    double softcap; /* 0 for none; or else rounded to f32, where it must be positive and finite */
 } sb_attention_options;
 
 /* Recipe. The usual scale is 1 / sqrt(head_size). Null strides mean a contiguous array,
@@ -76,6 +80,26 @@ SB_API sb_status sb_attention(sb_type type, const sb_attention_options *options,
                               const sb_token_strides *k_strides, const void *v,
                               const sb_token_strides *v_strides, void *y,
                               const sb_token_strides *y_strides);
+
+/* The arrays of a backward pass. Each gradient has the shape and type of its namesake, and null
+ * strides mean a contiguous array. Members may be added at the end. */
+typedef struct sb_attention_backward_args {
+    size_t struct_size; /* sizeof(sb_attention_backward_args) */
+    const void *q, *k, *v, *dy;
+    void *dq, *dk, *dv;
+    const sb_token_strides *q_strides, *k_strides, *v_strides, *dy_strides;
+    const sb_token_strides *dq_strides, *dk_strides, *dv_strides;
+
+    /* Null, or the gradient of each entry of the bias, in f32 and not summed over any broadcast. */
+    float *dbias;
+    sb_mask_strides dbias_strides;
+} sb_attention_backward_args;
+
+/* Recipe. The gradients of sb_attention() with this type, options and scale, from that of y. It
+ * needs nothing from the forward pass, and scratch memory is linear in `keys`. What masked keys and
+ * values hold changes nothing. No output may overlap another array. Fails like sb_attention(). */
+SB_API sb_status sb_attention_backward(sb_type type, const sb_attention_options *options,
+                                       float scale, const sb_attention_backward_args *args);
 
 #ifdef __cplusplus
 }

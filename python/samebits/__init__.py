@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from . import _core, _ufuncs, fast, fft
 from ._accumulator import Accumulator
 from ._arrays import astype
-from ._linalg import attention, dot, matmul, vecdot
+from ._linalg import attention, attention_backward, dot, matmul, vecdot
 from ._random import Stream, dropout, dropout_backward
 from ._reductions import (
     argmax,
@@ -29,7 +29,7 @@ from ._reductions import (
     sum,
     var,
 )
-from ._rnn import RNNResult, gru, lstm
+from ._rnn import RNNResult, gru, gru_step, gru_step_backward, lstm, lstm_step, lstm_step_backward
 from ._rows import layer_norm, log_softmax, logsumexp, rms_norm, softmax
 from ._settings import set_target, set_threads, target, targets, threads
 
@@ -42,6 +42,7 @@ __all__ = [
     "argmin",
     "astype",
     "attention",
+    "attention_backward",
     "bincount",
     "cumsum",
     "dot",
@@ -50,10 +51,14 @@ __all__ = [
     "fast",
     "fft",
     "gru",
+    "gru_step",
+    "gru_step_backward",
     "layer_norm",
     "log_softmax",
     "logsumexp",
     "lstm",
+    "lstm_step",
+    "lstm_step_backward",
     "matmul",
     "max",
     "mean",

@@ -108,6 +108,23 @@ def attention(
     causal: int,
     mask: _Array | None,
     bias: _Array | None,
+    softcap: float = 0,
+    /,
+) -> None: ...
+def attention_backward(
+    q: _Array,
+    k: _Array,
+    v: _Array,
+    dy: _Array,
+    scale: float,
+    causal: int,
+    mask: _Array | None,
+    bias: _Array | None,
+    softcap: float,
+    dq: _Array,
+    dk: _Array,
+    dv: _Array,
+    dbias: _Array | None,
     /,
 ) -> None: ...
 def accumulator_new(kind: int, /) -> object: ...
@@ -179,7 +196,14 @@ def rnn(
     starts: _Array | None,
     masks: _Array | None,
     dropped: _Array | None,
+    resets_before: bool = False,
     /,
+) -> None: ...
+
+# Contiguous matrices, with a row for each sequence. With c or dc, the cell is an LSTM.
+def rnn_step(from_x: _Array, from_h: _Array, kept: _Array, h: _Array, c: _Array = ..., /) -> None: ...
+def rnn_step_backward(
+    kept: _Array, dy: _Array | None, d_from_x: _Array, d_from_h: _Array, dh: _Array, dc: _Array = ..., /
 ) -> None: ...
 
 # For the PyTorch backend. A view has strides in elements, and keeps its owner alive.

@@ -163,6 +163,37 @@ def matmul(
 _CAUSAL = {None: 0, "start": 1, "end": 2}
 
 
+def _attention_inputs(
+    name: str, q: Array, k: Array, v: Array, mask: ArrayLike | None, causal: str | None
+) -> tuple[tuple[int, ...], list[Any]]:
+    """The shape of the batch; and q, k, v, the boolean mask and the bias, as the kernel takes them."""
+    if causal not in _CAUSAL:
+        raise ValueError(f'{name}: causal must be None, "start" or "end", not {causal!r}')
+    if min(q.ndim, k.ndim, v.ndim) < 3 or k.shape[-3:-1] != v.shape[-3:-1]:
+        raise ValueError(
+            f"{name}: expected (..., heads, tokens, features), alike for key and value "
+            f"but for the features; got {q.shape}, {k.shape} and {v.shape}"
+        )
+    _check_inner(name, q, k, -1, -1)
+    batch = np.broadcast_shapes(q.shape[:-3], k.shape[:-3], v.shape[:-3])
+    seen = bias = None
+    if mask is not None:
+        entries = np.asarray(mask)
+        if entries.dtype != np.bool_:
+            entries = astype(floats(name, entries, UP_TO_FLOAT32), np.float32, copy=False)
+        entries = np.broadcast_to(entries, (*batch, *q.shape[-3:-1], k.shape[-2]))
+        seen, bias = (entries, None) if entries.dtype == np.bool_ else (None, entries)
+    return batch, [*map(_with_dense_features, (q, k, v)), seen, bias]
+
+
+def _with_dense_features(x: Array) -> Array:
+    return x if x.strides[-1] == x.itemsize else x.copy()
+
+
+def _scale_for(q: Array, scale: float | None) -> float:
+    return float(_core.rsqrt(np.float32(q.shape[-1] or 1))) if scale is None else scale
+
+
 def attention(
     query: ArrayLike,
     key: ArrayLike,
@@ -171,37 +202,52 @@ def attention(
     mask: ArrayLike | None = None,
     causal: Literal["start", "end"] | None = None,
     scale: float | None = None,
+    softcap: float | None = None,
 ) -> Array:
     """softmax(scale * query @ key.T + mask) @ value, on arrays of (..., heads, tokens, features).
 
     `key` and `value` may have fewer heads, each shared by a group. `mask` broadcasts to
     (..., heads, queries, keys): booleans, true where a key is seen, or floats to add. With
     `causal`, the queries are the first ("start") or the last ("end") tokens of the keys. `scale`
-    defaults to 1 / sqrt(features). What masked keys hold changes nothing, and a fully masked query
-    gives zeros.
+    defaults to 1 / sqrt(features). With `softcap`, each scaled score s becomes
+    softcap * tanh(s / softcap), before the mask. What masked keys hold changes nothing, and a fully
+    masked query gives zeros.
     """
     q, k, v = common_floats("attention", query, key, value, types=UP_TO_FLOAT32)
-    if causal not in _CAUSAL:
-        raise ValueError(f'attention: causal must be None, "start" or "end", not {causal!r}')
-    if min(q.ndim, k.ndim, v.ndim) < 3 or k.shape[-3:-1] != v.shape[-3:-1]:
-        raise ValueError(
-            f"attention: expected (..., heads, tokens, features), alike for key and value "
-            f"but for the features; got {q.shape}, {k.shape} and {v.shape}"
-        )
-    _check_inner("attention", q, k, -1, -1)
-    batch = np.broadcast_shapes(q.shape[:-3], k.shape[:-3], v.shape[:-3])
-    q, k, v = (x if x.strides[-1] == x.itemsize else x.copy() for x in (q, k, v))
-
-    seen = bias = None
-    if mask is not None:
-        entries = np.asarray(mask)
-        if entries.dtype != np.bool_:
-            entries = astype(floats("attention", entries, UP_TO_FLOAT32), np.float32, copy=False)
-        entries = np.broadcast_to(entries, (*batch, *q.shape[-3:-1], k.shape[-2]))
-        seen, bias = (entries, None) if entries.dtype == np.bool_ else (None, entries)
-    if scale is None:
-        scale = float(_core.rsqrt(np.float32(q.shape[-1] or 1)))
+    batch, inputs = _attention_inputs("attention", q, k, v, mask, causal)
     result = np.empty((*batch, *q.shape[-3:-1], v.shape[-1]), q.dtype)
-    for views in _batches(batch, *((x, 3) for x in (q, k, v, result, seen, bias))):
-        _core.attention(views[0], views[1], views[2], views[3], scale, _CAUSAL[causal], *views[4:])
+    scale = _scale_for(q, scale)
+    for qs, ks, vs, seen, bias, y in _batches(batch, *((x, 3) for x in (*inputs, result))):
+        _core.attention(qs, ks, vs, y, scale, _CAUSAL[causal], seen, bias, softcap or 0)
     return result
+
+
+def attention_backward(
+    grad: ArrayLike,
+    query: ArrayLike,
+    key: ArrayLike,
+    value: ArrayLike,
+    *,
+    mask: ArrayLike | None = None,
+    causal: Literal["start", "end"] | None = None,
+    scale: float | None = None,
+    softcap: float | None = None,
+    mask_grad: bool = False,
+) -> tuple[Array, ...]:
+    """The gradients of `attention`'s query, key and value, from `grad`, that of its result.
+
+    With `mask_grad` there is a fourth, for a mask of floats: float32, and of the shape
+    (..., heads, queries, keys). No gradient is summed over the axes that were broadcast.
+    """
+    name = "attention_backward"
+    dy, q, k, v = common_floats(name, grad, query, key, value, types=UP_TO_FLOAT32)
+    batch, inputs = _attention_inputs(name, q, k, v, mask, causal)
+    if dy.shape != (shape := (*batch, *q.shape[-3:-1], v.shape[-1])):
+        raise ValueError(f"{name}: grad has the shape {dy.shape}, but must have {shape}")
+    results = [np.empty((*batch, *x.shape[-3:]), q.dtype) for x in (q, k, v)]
+    dbias = np.empty((*shape[:-1], k.shape[-2]), np.float32) if mask_grad else None
+    options = _scale_for(q, scale), _CAUSAL[causal]
+    arrays = *inputs, _with_dense_features(dy), *results, dbias
+    for qs, ks, vs, seen, bias, dys, *d in _batches(batch, *((x, 3) for x in arrays)):
+        _core.attention_backward(qs, ks, vs, dys, *options, seen, bias, softcap or 0, *d)
+    return tuple(results) if dbias is None else (*results, dbias)

@@ -1,17 +1,21 @@
-"""LSTM and GRU forward passes in float32, with PyTorch's weights."""
+"""LSTM and GRU: forward passes in float32, with PyTorch's weights, and steps for training."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arrays import Array, Types, floats, unsigned64
+from ._arrays import Array, Types, common_floats, floats, unsigned64
 from ._random import Stream, unpack_mask
 
 _FLOAT32: Types = {np.dtype(np.float32): "f32"}
+_STEP_TYPES: Types = {**_FLOAT32, np.dtype(np.float64): "f64"}
+
+# For each unit: the gates, and the values that a step keeps.
+LSTM_GATES, LSTM_KEPT, GRU_GATES, GRU_KEPT = 4, 6, 3, 5
 
 
 @dataclass(frozen=True)
@@ -44,7 +48,7 @@ def _weight_sets(
     if "weight_hh_l0" not in weights:
         raise ValueError(f"{function}: the weights lack weight_hh_l0")
     hidden = np.shape(weights["weight_hh_l0"])[-1]
-    rows = hidden * (4 if function == "lstm" else 3)
+    rows = hidden * (LSTM_GATES if function == "lstm" else GRU_GATES)
     left = dict(weights)
 
     def take(name: str, *shape: int) -> Array | None:
@@ -92,6 +96,7 @@ def _run(
     stream: Stream | None,
     ids: Sequence[int] | None,
     starts: Sequence[int] | None,
+    resets_before: bool = False,
 ) -> RNNResult:
     array = floats(function, x, _FLOAT32)
     if array.ndim != 3:
@@ -130,6 +135,7 @@ def _run(
         _per_sequence(function, "starts", starts, batch),
         masks,
         dropped,
+        resets_before,
     )
     return RNNResult(output, state["h0"], state.get("c0"), unpack_mask(masks, width), dropped)
 
@@ -182,8 +188,66 @@ def gru(
     stream: Stream | None = None,
     ids: Sequence[int] | None = None,
     starts: Sequence[int] | None = None,
+    reset: Literal["after", "before"] = "after",
 ) -> RNNResult:
-    """A GRU, with the arguments of `lstm` and the weights of a `torch.nn.GRU`."""
-    return _run(
-        "gru", x, weights, {"h0": h0}, lengths, batch_first, dropout, training, stream, ids, starts
-    )
+    """A GRU, with the arguments of `lstm` and the weights of a `torch.nn.GRU`.
+
+    The reset gate acts "after" the product with h, as in PyTorch, or "before" it, as in ONNX.
+    """
+    if reset not in ("after", "before"):
+        raise ValueError(f'gru: reset must be "after" or "before", not {reset!r}')
+    dropping = dropout, training, stream, ids, starts
+    return _run("gru", x, weights, {"h0": h0}, lengths, batch_first, *dropping, reset == "before")
+
+
+def _step_inputs(function: str, **given: tuple[ArrayLike, int]) -> list[Array]:
+    """Contiguous matrices of one type, each so many times as wide as the last, which is a state."""
+    arrays = common_floats(function, *(x for x, _ in given.values()), types=_STEP_TYPES)
+    if arrays[-1].ndim != 2:
+        raise ValueError(f"{function}: a state must have 2 axes, not the shape {arrays[-1].shape}")
+    batch, units = arrays[-1].shape
+    for (name, (_, runs)), x in zip(given.items(), arrays, strict=True):
+        if x.shape != (shape := (batch, runs * units)):
+            raise ValueError(f"{function}: {name} has the shape {x.shape}, but must have {shape}")
+    return [np.ascontiguousarray(x) for x in arrays]
+
+
+def _wider(state: Array, runs: int) -> Array:
+    return np.empty((len(state), runs * state.shape[1]), state.dtype)
+
+
+def lstm_step(from_x: ArrayLike, from_h: ArrayLike, c: ArrayLike) -> tuple[Array, Array, Array]:
+    """The new h and c, of (batch, hidden), and what `lstm_step_backward` needs.
+
+    `from_x` is x @ weight_ih.T + bias_ih, and `from_h` is h @ weight_hh.T + bias_hh.
+    """
+    a, b, state = _step_inputs("lstm_step", from_x=(from_x, LSTM_GATES), from_h=(from_h, LSTM_GATES), c=(c, 1))
+    h, state, kept = _wider(state, 1), state.copy(), _wider(state, LSTM_KEPT)
+    _core.rnn_step(a, b, kept, h, state)
+    return h, state, kept
+
+
+def gru_step(from_x: ArrayLike, from_h: ArrayLike, h: ArrayLike) -> tuple[Array, Array]:
+    """The new h, and what `gru_step_backward` needs. The arguments are like `lstm_step`'s."""
+    a, b, state = _step_inputs("gru_step", from_x=(from_x, GRU_GATES), from_h=(from_h, GRU_GATES), h=(h, 1))
+    state, kept = state.copy(), _wider(state, GRU_KEPT)
+    _core.rnn_step(a, b, kept, state)
+    return state, kept
+
+
+def lstm_step_backward(kept: ArrayLike, dh: ArrayLike, dc: ArrayLike) -> tuple[Array, Array]:
+    """From the gradients of the new h and c: the one that `from_x` and `from_h` share, and that of
+    the former c."""
+    saved, of_h, of_c = _step_inputs("lstm_step_backward", kept=(kept, LSTM_KEPT), dh=(dh, 1), dc=(dc, 1))
+    d_gates, of_c = _wider(of_c, LSTM_GATES), of_c.copy()
+    _core.rnn_step_backward(saved, None, d_gates, d_gates, of_h.copy(), of_c)
+    return d_gates, of_c
+
+
+def gru_step_backward(kept: ArrayLike, dh: ArrayLike) -> tuple[Array, Array, Array]:
+    """From the gradient of the new h: those of `from_x`, of `from_h`, and of the former h, to which
+    the caller adds what comes through `from_h`."""
+    saved, of_h = _step_inputs("gru_step_backward", kept=(kept, GRU_KEPT), dh=(dh, 1))
+    results = _wider(of_h, GRU_GATES), _wider(of_h, GRU_GATES), of_h.copy()
+    _core.rnn_step_backward(saved, None, *results)
+    return results

@@ -1,4 +1,4 @@
-/* Kernels by name, row recipes, gemm and attention. _core.pyi gives the shapes. */
+/* Kernels by name, row recipes and gemm. _core.pyi gives the shapes. */
 #include "binding.h"
 
 static PyObject *apply(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -119,67 +119,8 @@ static PyObject *gemm(PyObject *Py_UNUSED(module), PyObject *arguments)
     RETURN_WITHOUT_GIL(sb_gemm(&args));
 }
 
-/* Whether the view has this shape and type, and the features of each token are contiguous. */
-static bool holds_tokens(const array_view *view, sb_type type, const size_t *shape,
-                         sb_token_strides *strides)
-{
-    *strides = (sb_token_strides){view->strides[0], view->strides[1], view->strides[2]};
-    return sbi_has_shape(view, 4, shape) && sbi_holds(view, type) &&
-           (view->strides[3] == 1 || shape[3] == 1 || sbi_element_count(view) == 0);
-}
-
-static sb_mask_strides mask_strides(const array_view *view)
-{
-    return (sb_mask_strides){view->strides[0], view->strides[1], view->strides[2],
-                             view->strides[3]};
-}
-
-static PyObject *attention(PyObject *Py_UNUSED(module), PyObject *arguments)
-{
-    array_view q, k, v, y, mask, bias;
-    float scale = 1;
-    int causal = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O&iO&O&", sbi_parse_input, &q, sbi_parse_input, &k,
-                          sbi_parse_input, &v, sbi_parse_output, &y, sbi_parse_float, &scale,
-                          &causal, sbi_parse_optional_input, &mask, sbi_parse_optional_input,
-                          &bias))
-        return NULL;
-    sb_attention_options o = {.struct_size = sizeof o,
-                              .batch = q.shape[0],
-                              .heads = q.shape[1],
-                              .kv_heads = k.shape[1],
-                              .queries = q.shape[2],
-                              .keys = k.shape[2],
-                              .head_size = q.shape[3],
-                              .value_size = v.shape[3],
-                              .causal = (sb_causal)causal,
-                              .mask = mask.data,
-                              .mask_strides = mask_strides(&mask),
-                              .bias = bias.data,
-                              .bias_strides = mask_strides(&bias),
-                              .bias_type = bias.type};
-    size_t scores[] = {o.batch, o.heads, o.queries, o.keys};
-    sb_token_strides strides[4];
-    if (!holds_tokens(&q, q.type, q.shape, &strides[0]) ||
-        !holds_tokens(&k, q.type, (size_t[]){o.batch, o.kv_heads, o.keys, o.head_size},
-                      &strides[1]) ||
-        !holds_tokens(&v, q.type, (size_t[]){o.batch, o.kv_heads, o.keys, o.value_size},
-                      &strides[2]) ||
-        !holds_tokens(&y, q.type, (size_t[]){o.batch, o.heads, o.queries, o.value_size},
-                      &strides[3]) ||
-        !sbi_has_shape(&mask, 4, scores) || (mask.data != NULL && mask.numpy_type != NPY_BOOL) ||
-        !sbi_has_shape(&bias, 4, scores) || !sbi_holds(&bias, bias.type))
-        return sbi_mismatch("attention");
-    RETURN_WITHOUT_GIL(sb_attention(q.type, &o, scale, q.data, &strides[0], k.data, &strides[1],
-                                    v.data, &strides[2], y.data, &strides[3]));
-}
-
 PyMethodDef sbi_array_methods[] = {
-    {"apply", apply, METH_VARARGS, NULL},
-    {"softmax", softmax, METH_VARARGS, NULL},
-    {"logsumexp", logsumexp, METH_VARARGS, NULL},
-    {"normalize", normalize, METH_VARARGS, NULL},
-    {"gemm", gemm, METH_VARARGS, NULL},
-    {"attention", attention, METH_VARARGS, NULL},
-    {0},
+    {"apply", apply, METH_VARARGS, NULL},         {"softmax", softmax, METH_VARARGS, NULL},
+    {"logsumexp", logsumexp, METH_VARARGS, NULL}, {"normalize", normalize, METH_VARARGS, NULL},
+    {"gemm", gemm, METH_VARARGS, NULL},           {0},
 };

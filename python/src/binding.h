@@ -110,6 +110,7 @@ PyObject *sbi_add_rows(PyObject *module, PyObject *arguments);
 int sbi_add_ufuncs(PyObject *module);
 extern PyMethodDef sbi_array_methods[];
 extern PyMethodDef sbi_accumulator_methods[];
+extern PyMethodDef sbi_attention_methods[];
 extern PyMethodDef sbi_batch_methods[];
 extern PyMethodDef sbi_fft_methods[];
 extern PyMethodDef sbi_numpy_methods[];

@@ -9,20 +9,7 @@
  */
 #include "src/attention/plan.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "src/attention/loops.h"
-#include "src/linalg/internal.h"
-#include "src/rows/loops.h"
-
-SBI_VARIANT_TABLE(const sbi_softmax_loops, sbi_softmax_f32);
-SBI_VARIANT_TABLE(const sbi_attention_loops, sbi_attention_f32);
-
-enum {
-    TILE_ROWS = 48,
-    GRAIN = 1 << 19 /* multiply-adds */
-};
+#include "src/attention/queries.h"
 
 /* The parts of a thread's scratch. */
 enum { QUERIES, SCORES, BIASES, RESULTS, VALUE, PACKED_KEYS, PACKED_VALUES, PRODUCT, PARTS };
@@ -48,52 +35,9 @@ typedef struct {
     sbi_view values;
 } group;
 
-typedef struct {
-    size_t head;
-    size_t query;
-    const float *bias; /* by key, or null */
-    sbi_key_range range;
-} row;
-
 static float *part(const group *g, int which)
 {
     return (float *)(g->scratch + g->plan->offsets[which]);
-}
-
-/* The row of x that belongs to this row of the group. */
-SBI_INLINE sbi_view row_of(const group *g, sbi_view x, const row *r)
-{
-    return sbi_from(sbi_matrix_of(x, g->batch, r->head), r->query, 0);
-}
-
-static size_t causal_end(const sb_attention_options *o, size_t query)
-{
-    size_t later_queries = o->queries - 1 - query;
-    if (o->causal == SB_CAUSAL_START)
-        return sbi_least(query + 1, o->keys);
-    return o->causal == SB_CAUSAL_END ? o->keys - sbi_least(later_queries, o->keys) : o->keys;
-}
-
-/* The mask and the bias of the first n keys as one row of floats, in this slot of scratch if need
- * be. */
-static const float *merged_bias(const group *g, const row *r, size_t n, size_t slot)
-{
-    const sbi_attention *a = g->plan->call;
-    if (a->bias.data == NULL && a->mask.data == NULL)
-        return NULL;
-    float *memory = part(g, BIASES) + slot * g->plan->pitch;
-    if (a->mask.data == NULL)
-        return sbi_dense_row(g->plan->variant, n, row_of(g, a->bias, r), SB_F32, memory);
-    if (a->bias.data != NULL)
-        sbi_stage(g->plan->variant, 1, n, sbi_rows_f32(memory, 0), row_of(g, a->bias, r));
-    else
-        memset(memory, 0, n * sizeof *memory);
-    sbi_view mask = row_of(g, a->mask, r);
-    for (ptrdiff_t j = 0; j < (ptrdiff_t)n; j++) {
-        float bias = memory[j];
-        memory[j] = mask.data[j * mask.column] != 0 ? bias : -INFINITY;
-    }
-    return memory;
 }
 
 /* Describes the tile's rows and stages their queries. Returns the keys that any of them sees. */
@@ -106,16 +50,14 @@ static sbi_key_range begin_tile(const group *g, size_t first_row, size_t count, 
         row *r = &rows[i];
         r->head = g->kv_head * p->group + (first_row + i) % p->group;
         r->query = (first_row + i) / p->group;
-        r->range = (sbi_key_range){0, causal_end(o, r->query)};
-        r->bias = merged_bias(g, r, r->range.end, i);
-        if (r->bias != NULL)
-            r->range = sbi_attention_f32[p->variant]->unmasked_range(r->range.end, r->bias);
+        r->batch = g->batch;
+        find_keys(p->variant, p->call, r, part(g, BIASES), i);
         if (r->range.first < r->range.end) {
             seen.first = sbi_least(seen.first, r->range.first);
             seen.end = seen.end > r->range.end ? seen.end : r->range.end;
         }
         sbi_stage(p->variant, 1, o->head_size, sbi_rows_f32(part(g, QUERIES) + i * o->head_size, 0),
-                  row_of(g, p->call->q, r));
+                  row_of(p->call->q, r));
     }
     return seen;
 }
@@ -135,19 +77,6 @@ static void find_scores(const group *g, size_t count, sbi_key_range seen)
         .y = sbi_rows_f32(part(g, SCORES) + first, (ptrdiff_t)p->pitch),
     };
     sbi_gemm(p->variant, &scores, part(g, PRODUCT));
-}
-
-/* Turns a row's scores into weights, which are +0 for the other keys that the tile sees. */
-static void find_weights(const plan *p, row *r, sbi_key_range seen, float *scores)
-{
-    size_t n = r->range.end - r->range.first;
-    float *own = scores + r->range.first;
-    if (r->bias != NULL)
-        sbi_attention_f32[p->variant]->add_bias(n, r->bias + r->range.first, own);
-    if (n == 0 || !sbi_softmax_f32[p->variant]->softmax(n, own, own))
-        r->range = (sbi_key_range){seen.first, seen.first};
-    memset(scores + seen.first, 0, (r->range.first - seen.first) * sizeof *scores);
-    memset(scores + r->range.end, 0, (seen.end - r->range.end) * sizeof *scores);
 }
 
 static void weigh_values(const group *g, size_t count, sbi_key_range seen)
@@ -192,7 +121,7 @@ static void run_tile(const group *g, size_t first_row, size_t count)
     if (seen.first < seen.end) {
         find_scores(g, count, seen);
         for (size_t i = 0; i < count; i++)
-            find_weights(p, &rows[i], seen, part(g, SCORES) + i * p->pitch);
+            find_weights(p->variant, p->call, &rows[i], seen, part(g, SCORES) + i * p->pitch, NULL);
         weigh_values(g, count, seen);
     }
     for (size_t i = 0; i < count; i++) {
@@ -201,7 +130,7 @@ static void run_tile(const group *g, size_t first_row, size_t count)
         if (r->range.first == r->range.end ||
             sbi_attention_f32[p->variant]->holds_nan(value_size, y))
             weigh_unmasked_values(g, r, part(g, SCORES) + i * p->pitch, y);
-        sbi_stage(p->variant, 1, value_size, row_of(g, p->call->y, r), sbi_rows_f32(y, 0));
+        sbi_stage(p->variant, 1, value_size, row_of(p->call->y, r), sbi_rows_f32(y, 0));
     }
 }
 
@@ -255,8 +184,7 @@ sb_status sbi_run_attention(sbi_call *call, const sbi_attention *a)
     const sb_attention_options *o = a->options;
     plan p = {.call = a, .variant = call->variant, .group = o->heads / o->kv_heads};
     p.rows = p.group * o->queries;
-    p.pitch = (sbi_round_up(o->keys * sizeof(float), SBI_CACHE_LINE) | SBI_CACHE_LINE) /
-              sizeof(float); /* an odd number of lines */
+    p.pitch = pitch_of(o->keys);
 
     size_t groups = o->batch * o->kv_heads;
     size_t tiles = sbi_pieces(p.rows, TILE_ROWS);

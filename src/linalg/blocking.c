@@ -17,7 +17,8 @@ enum {
     NARROW_BYTES = 512,
 
     CARRIED_BYTES = 1152 << 10,
-    MAX_DEPTH_BYTES = 4096, /* of packed A */
+    MAX_DEPTH_BYTES = 4096,      /* of packed A */
+    THIN_DEPTH_BYTES = 48 << 10, /* of its few rows against a B that is transposed in place */
 };
 
 /* The least multiple of `unit` that covers the total in as few pieces as `limit` allows. It is at
@@ -41,7 +42,9 @@ static size_t area_bytes(size_t size, size_t rows, size_t columns, size_t limit)
 static size_t packed_a_bytes(size_t size, size_t m, size_t k)
 {
     size_t row_bytes = area_bytes(size, 1, k, MAX_DEPTH_BYTES) + SBI_MAX_PANEL * size;
-    return sbi_least(m, SBI_PACKED_A_ROWS) * row_bytes;
+    size_t thin_row_bytes = area_bytes(size, 1, k, THIN_DEPTH_BYTES) + SBI_MAX_PANEL * size;
+    return sbi_most(sbi_least(m, SBI_PACKED_A_ROWS) * row_bytes,
+                    sbi_least(m, SBI_TRANSPOSING_ROWS) * thin_row_bytes);
 }
 
 size_t sbi_gemm_scratch_bytes(sb_type type, size_t m, size_t n, size_t k)
@@ -58,6 +61,12 @@ size_t sbi_blocked_scratch_bytes(sb_type type, size_t m, size_t n, size_t k)
     return sbi_gemm_scratch_bytes(type, m, n, k) + sums * area_bytes(size, m, n, CARRIED_BYTES);
 }
 
+/* How many steps of B are transposed at once. */
+static size_t transposed_steps(const sbi_product *p)
+{
+    return p->b.size == 2 ? 8 : 4;
+}
+
 /* Nearly equal blocks of at most this depth and so many bytes of B. Only the chains that wait
  * between blocks limit the rows. */
 static void set_blocks(sbi_blocking *blocks, size_t depth, size_t b_bytes)
@@ -65,7 +74,7 @@ static void set_blocks(sbi_blocking *blocks, size_t depth, size_t b_bytes)
     const sbi_product *p = blocks->product;
     /* Between whole stretches, no chain has to wait. */
     bool by_stretches = p->kind == SB_PRODUCT_BLOCKED && p->k > depth && depth >= SBI_STRETCH;
-    blocks->depth = even_piece(p->k, depth, by_stretches ? SBI_STRETCH : 4);
+    blocks->depth = even_piece(p->k, depth, by_stretches ? SBI_STRETCH : transposed_steps(p));
     blocks->columns = even_piece(p->n, b_bytes / (blocks->depth * blocks->size), blocks->lanes);
     blocks->rows = p->m;
     if (p->k > blocks->depth)
@@ -91,6 +100,14 @@ static void choose_for_rows_of_b(sbi_blocking *blocks, bool readable)
         set_blocks(blocks, WIDE_DEPTH_BYTES / blocks->size, B_BYTES / 2);
 }
 
+static bool transposes_in_place(const sbi_blocking *blocks)
+{
+    const sbi_product *p = blocks->product;
+    return p->b.row == 1 && p->m <= SBI_TRANSPOSING_ROWS && p->n % blocks->lanes == 0 &&
+           p->k % transposed_steps(p) == 0 &&
+           (p->b.type == blocks->type || p->kind == SB_PRODUCT_CHAIN);
+}
+
 static void choose_blocks(sbi_blocking *blocks)
 {
     const sbi_product *p = blocks->product;
@@ -98,10 +115,9 @@ static void choose_blocks(sbi_blocking *blocks)
     bool readable = p->b.type == blocks->type && p->n % blocks->lanes == 0;
     if (!packed && p->b.column == 1) {
         choose_for_rows_of_b(blocks, readable);
-    } else if (!packed && readable && p->b.row == 1 && p->m <= SBI_TRANSPOSING_ROWS &&
-               p->k % 4 == 0) {
+    } else if (!packed && transposes_in_place(blocks)) {
         blocks->b_in_place = true;
-        size_t depth = blocks->a_in_place ? p->k : MAX_DEPTH_BYTES / blocks->size;
+        size_t depth = blocks->a_in_place ? p->k : THIN_DEPTH_BYTES / blocks->size;
         set_blocks(blocks, depth, blocks->a_in_place ? SIZE_MAX : 64 * B_BYTES);
     } else {
         blocks->b_in_place = packed;

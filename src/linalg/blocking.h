@@ -17,6 +17,7 @@ typedef struct {
     size_t size;  /* of that type */
     size_t lanes;
 
+    bool starts_at_y;
     bool a_in_place;
     bool b_in_place;
     bool fetches[SBI_AHEAD_KINDS];

@@ -99,6 +99,14 @@ static void look_ahead(const sbi_blocking *blocks, sbi_strip *strip, size_t step
         strip->ahead[SBI_AHEAD_B] = rows_ahead(p->b, b_rows, strip->column);
 }
 
+static void take_chains_from_y(const sbi_blocking *blocks, sbi_strip *strip)
+{
+    sbi_view y = sbi_from(blocks->product->y, strip->row, strip->column);
+    blocks->loops->pack(&y, strip->rows, strip->columns, strip->carried, blocks->lanes,
+                        strip->rows * blocks->lanes);
+    strip->resume = true;
+}
+
 static void multiply_block(const sbi_blocking *blocks, range rows, range columns, range steps)
 {
     const sbi_product *p = blocks->product;
@@ -127,6 +135,8 @@ static void multiply_block(const sbi_blocking *blocks, range rows, range columns
             strip.row = group.first + i;
             strip.a = sbi_at(a, i, 0);
             strip.carried = blocks->carried + (done + i) * carried_row_bytes;
+            if (blocks->starts_at_y && steps.first == 0)
+                take_chains_from_y(blocks, &strip);
             b_rows = range_at(b_rows.first + b_rows.count, share, next_end);
             look_ahead(blocks, &strip, steps.first, b_rows);
             blocks->loops->multiply(&strip);
@@ -134,10 +144,12 @@ static void multiply_block(const sbi_blocking *blocks, range rows, range columns
     }
 }
 
-static void multiply(const sbi_gemm_loops *loops, const sbi_product *p, void *scratch)
+static void multiply(const sbi_gemm_loops *loops, const sbi_product *p, bool starts_at_y,
+                     void *scratch)
 {
     sbi_blocking blocks;
     sbi_choose_blocks(&blocks, loops, p, scratch);
+    blocks.starts_at_y = starts_at_y;
     for (size_t i = 0; i < p->m; i += blocks.rows)
         for (size_t j = 0; j < p->n; j += blocks.columns)
             for (size_t step = 0; step == 0 || step < p->k; step += blocks.depth)
@@ -146,7 +158,7 @@ static void multiply(const sbi_gemm_loops *loops, const sbi_product *p, void *sc
                                range_at(step, blocks.depth, p->k));
 }
 
-void sbi_gemm(size_t variant, const sbi_product *product, void *scratch)
+static void run(size_t variant, const sbi_product *product, bool starts_at_y, void *scratch)
 {
     if (product->m == 0 || product->n == 0)
         return;
@@ -159,8 +171,18 @@ void sbi_gemm(size_t variant, const sbi_product *product, void *scratch)
     size_t whole = p.n - p.n % loops->lanes();
     if (whole > 0 && whole < p.n && p.m <= SBI_FEW_ROWS && p.b.plane == 0) {
         sbi_product rest = sbi_part_of_product(&p, 0, 0, p.m, whole, p.n - whole);
-        multiply(loops, &rest, scratch);
+        multiply(loops, &rest, starts_at_y, scratch);
         p.n = whole;
     }
-    multiply(loops, &p, scratch);
+    multiply(loops, &p, starts_at_y, scratch);
+}
+
+void sbi_gemm(size_t variant, const sbi_product *product, void *scratch)
+{
+    run(variant, product, false, scratch);
+}
+
+void sbi_resume_gemm(size_t variant, const sbi_product *product, void *scratch)
+{
+    run(variant, product, true, scratch);
 }

@@ -61,6 +61,10 @@ SBI_EXTERN size_t sbi_blocked_scratch_bytes(sb_type type, size_t m, size_t n, si
 /* One chain or blocked product, whatever the batch strides. The scratch is aligned to 64 bytes. */
 SBI_EXTERN void sbi_gemm(size_t variant, const sbi_product *product, void *scratch);
 
+/* A chain product whose chains start at Y, in the arithmetic's type, and not at +0. With an alpha
+ * of 1 and a beta of 0, pieces of k then give the bits of the whole. B's rows are contiguous. */
+SBI_EXTERN void sbi_resume_gemm(size_t variant, const sbi_product *product, void *scratch);
+
 /* Changes it to Y' = B' A', which has the same bits, if that is quicker. */
 SBI_EXTERN void sbi_orient_product(size_t variant, sbi_product *product);
 

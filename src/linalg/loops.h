@@ -21,7 +21,7 @@ typedef struct {
 
 enum { SBI_AHEAD_A, SBI_AHEAD_B, SBI_AHEAD_KINDS };
 
-/* Some steps of the chains of one strip. A and B have the arithmetic's type. */
+/* Some steps of the chains of one strip. A has the arithmetic's type. */
 typedef struct {
     size_t rows;
     size_t columns;
@@ -55,7 +55,8 @@ typedef struct {
                  size_t panel_step);
 
     /* B has a column stride of 1. Or it has a row stride of 1 and is transposed on the way, which
-     * needs a multiple of 4 steps and at most SBI_TRANSPOSING_ROWS rows. */
+     * needs a multiple of 4 steps and at most SBI_TRANSPOSING_ROWS rows. Only then may it have a
+     * half type, with a multiple of 8 steps that are not stretched. */
     void (*multiply)(const sbi_strip *strip);
 } sbi_gemm_loops;
 

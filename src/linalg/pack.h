@@ -47,7 +47,18 @@ static void transpose_panel(const real *from, ptrdiff_t stride, size_t rows, rea
         sbi_copy_run(sizeof(real), LANES, to + i * row_step, 1, from + i, stride);
 }
 
-/* A panel that is narrow or of a half type passes through a whole one, some rows at a time. */
+/* The same for halves, and a multiple of 8 rows. */
+static void transpose_halves(sbi_view x, size_t rows, real *to, size_t row_step)
+{
+    for (size_t i = 0; i < rows; i += 8) {
+        if (x.type == SB_F16)
+            copy_columns_of(SB_F16, 8, sbi_at(x, i, 0), x.column, to + i * row_step, row_step);
+        else
+            copy_columns_of(SB_BF16, 8, sbi_at(x, i, 0), x.column, to + i * row_step, row_step);
+    }
+}
+
+/* Any other panel passes through a whole one, some rows at a time. */
 static void transpose_staged(sbi_view x, size_t rows, size_t columns, real *to, size_t row_step)
 {
     real stage[SBI_MAX_PANEL * SBI_MAX_PANEL] SBI_ALIGNED;
@@ -72,6 +83,8 @@ static void pack(const sbi_view *x, size_t rows, size_t columns, void *to, size_
         sbi_view from = sbi_from(*x, 0, j);
         if (from.type == REAL_TYPE && columns - j >= LANES)
             transpose_panel((const real *)from.data, from.column, rows, panel, row_step);
+        else if (REAL_BITS == 32 && columns - j >= LANES && rows % 8 == 0)
+            transpose_halves(from, rows, panel, row_step);
         else
             transpose_staged(from, rows, sbi_least(columns - j, LANES), panel, row_step);
     }

@@ -11,6 +11,9 @@ static sb_status check_shapes(const char *function, const sbi_rnn_plan *plan)
     const sb_rnn *network = plan->network;
     if (network->input_size == 0 || network->hidden_size == 0 || network->layers == 0)
         return sbi_refuse(function, "input_size, hidden_size and layers must be at least 1");
+    if (network->gru_reset != SB_RESET_AFTER && network->gru_reset != SB_RESET_BEFORE)
+        return sbi_fail(SB_ERROR_ARGUMENT, "%s: %lld is not an sb_gru_reset", function,
+                        (long long)network->gru_reset);
     size_t hidden = network->hidden_size;
     size_t rows = sbi_times(sbi_most(plan->pass->steps, 1), sbi_most(plan->pass->batch, 1));
     return sbi_check_count(
@@ -184,8 +187,13 @@ static sb_status run(const char *function, size_t gates, const sb_rnn *network,
     if (pass == NULL)
         return SB_ERROR_ARGUMENT;
     size_t directions = network->bidirectional ? 2 : 1;
-    sbi_rnn_plan plan = {network, pass, gates, directions,
-                         .width = directions * network->hidden_size};
+    sbi_rnn_plan plan = {network,
+                         pass,
+                         gates,
+                         directions,
+                         .width = directions * network->hidden_size,
+                         .resets_before =
+                             gates == SBI_GRU_GATES && network->gru_reset == SB_RESET_BEFORE};
     return sbi_run(function, check_and_run, &plan);
 }
 

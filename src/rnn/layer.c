@@ -7,15 +7,14 @@
 #include "src/rnn/loops.h"
 #include "src/rnn/plan.h"
 
-SBI_VARIANT_TABLE(const sbi_cell_loops, sbi_cells);
-
-enum { FROM_X, FROM_H };
+SBI_VARIANT_TABLE(const sbi_cell_loops, sbi_cells_f32);
+SBI_VARIANT_TABLE(const sbi_reset_loops, sbi_reset_f32);
 
 typedef struct {
     const sbi_rnn_plan *plan;
     size_t index;
-    size_t depths[2];       /* the length of a row of x, and of h */
-    sbi_view weights[2][2]; /* by direction: for x and for h, transposed */
+    size_t inputs;                  /* the length of a row of x */
+    sbi_view weights[2][SBI_SIDES]; /* by direction; transposed */
     sbi_view input, output;
 } layer;
 
@@ -36,19 +35,29 @@ static const sb_rnn_weights *weights_of(const layer *l, size_t direction)
     return &l->plan->network->weights[l->index * l->plan->directions + direction];
 }
 
+static size_t depth_of(const layer *l, size_t side)
+{
+    return side == SBI_SIDE_X ? l->inputs : l->plan->network->hidden_size;
+}
+
+static size_t first_output_of(const layer *l, size_t side)
+{
+    return side == SBI_SIDE_RESET ? sbi_outputs_of(l->plan, SBI_SIDE_H) : 0;
+}
+
 static void prepare_weight(void *context, const sbi_call *worker, size_t index, size_t one)
 {
     (void)one;
     layer *l = context;
     const sbi_rnn_plan *plan = l->plan;
-    size_t direction = index / 2, side = index % 2;
+    size_t direction = index % plan->directions, side = index / plan->directions;
     const sb_rnn_weights *given = weights_of(l, direction);
     sbi_view weight = sbi_transposed(sbi_rows_f32(
-        side == FROM_X ? given->weight_ih : given->weight_hh, (ptrdiff_t)l->depths[side]));
+        side == SBI_SIDE_X ? given->weight_ih : given->weight_hh, (ptrdiff_t)depth_of(l, side)));
+    weight = sbi_from(weight, 0, first_output_of(l, side));
     if (plan->packs)
-        weight = sbi_gemm_pack(worker->variant, l->depths[side],
-                               plan->gates * plan->network->hidden_size, weight,
-                               plan->packed[direction][side]);
+        weight = sbi_gemm_pack(worker->variant, depth_of(l, side), sbi_outputs_of(plan, side),
+                               weight, plan->packed[direction][side]);
     l->weights[direction][side] = weight;
 }
 
@@ -56,17 +65,18 @@ static void project(const task *t, size_t side, size_t rows, const float *from, 
                     float *to)
 {
     const sb_rnn_weights *given = weights_of(t->layer, t->direction);
-    const float *bias = side == FROM_X ? given->bias_ih : given->bias_hh;
+    const float *bias = side == SBI_SIDE_X ? given->bias_ih : given->bias_hh;
     size_t outputs = t->plan->gates * t->plan->network->hidden_size;
+    size_t first = first_output_of(t->layer, side);
     const sbi_product product = {.m = rows,
-                                 .n = outputs,
-                                 .k = t->layer->depths[side],
+                                 .n = sbi_outputs_of(t->plan, side),
+                                 .k = depth_of(t->layer, side),
                                  .alpha = 1,
                                  .beta = bias != NULL,
                                  .a = sbi_rows_f32(from, (ptrdiff_t)stride),
                                  .b = t->layer->weights[t->direction][side],
-                                 .c = sbi_rows_f32(bias, 0),
-                                 .y = sbi_rows_f32(to, (ptrdiff_t)outputs)};
+                                 .c = sbi_from(sbi_rows_f32(bias, 0), 0, first),
+                                 .y = sbi_rows_f32(to + first, (ptrdiff_t)outputs)};
     sbi_gemm(t->worker->variant, &product, part(t, SBI_PRODUCT));
 }
 
@@ -92,7 +102,7 @@ static float *row_of(const task *t, sbi_view rows, size_t step, size_t i)
 /* Projects the inputs of as many steps as fit a block, and returns the step after them. */
 static size_t project_inputs(const task *t, size_t step)
 {
-    size_t depth = t->layer->depths[FROM_X];
+    size_t depth = t->layer->inputs;
     size_t rows = 0;
     for (;; step++) {
         size_t running = running_at(t, step);
@@ -102,7 +112,7 @@ static size_t project_inputs(const task *t, size_t step)
             memcpy(part(t, SBI_INPUTS) + rows * depth, row_of(t, t->layer->input, step, i),
                    depth * sizeof(float));
     }
-    project(t, FROM_X, rows, part(t, SBI_INPUTS), depth, part(t, SBI_FROM_X));
+    project(t, SBI_SIDE_X, rows, part(t, SBI_INPUTS), depth, part(t, SBI_FROM_X));
     return step;
 }
 
@@ -110,17 +120,30 @@ static size_t project_inputs(const task *t, size_t step)
 static const float *advance(const task *t, size_t step, const float *from_x)
 {
     const sbi_rnn_plan *plan = t->plan;
-    const sbi_cell_loops *cells = sbi_cells[t->worker->variant];
+    const sbi_cell_loops *cells = sbi_cells_f32[t->worker->variant];
+    const sbi_reset_loops *halves = sbi_reset_f32[t->worker->variant];
     sbi_cell *cell = plan->gates == SBI_LSTM_GATES ? cells->lstm : cells->gru;
     size_t hidden = plan->network->hidden_size;
     size_t outputs = plan->gates * hidden;
     size_t running = running_at(t, step);
 
-    project(t, FROM_H, running, part(t, SBI_H), plan->state_stride, part(t, SBI_FROM_H));
+    project(t, SBI_SIDE_H, running, part(t, SBI_H), plan->state_stride, part(t, SBI_FROM_H));
+    if (plan->resets_before) {
+        for (size_t i = 0; i < running; i++)
+            halves->reset(hidden, from_x + i * outputs, part(t, SBI_FROM_H) + i * outputs,
+                          part(t, SBI_H) + i * plan->state_stride,
+                          part(t, SBI_C) + i * plan->state_stride);
+        project(t, SBI_SIDE_RESET, running, part(t, SBI_C), plan->state_stride,
+                part(t, SBI_FROM_H));
+    }
     for (size_t i = 0; i < running; i++) {
+        const float *from_h = part(t, SBI_FROM_H) + i * outputs;
         float *h = part(t, SBI_H) + i * plan->state_stride;
-        cell(hidden, from_x + i * outputs, part(t, SBI_FROM_H) + i * outputs, part(t, SBI_GATES), h,
-             part(t, SBI_C) + i * plan->state_stride);
+        if (plan->resets_before)
+            halves->after_reset(hidden, from_x + i * outputs, from_h, part(t, SBI_KEPT), h);
+        else
+            cell(hidden, from_x + i * outputs, from_h, part(t, SBI_KEPT), h,
+                 part(t, SBI_C) + i * plan->state_stride);
         if (t->layer->output.data != NULL)
             memcpy(row_of(t, t->layer->output, step, i) + t->direction * hidden, h,
                    hidden * sizeof *h);
@@ -181,9 +204,10 @@ void sbi_run_layer(const sbi_call *call, const sbi_rnn_plan *plan, size_t index,
     const sb_rnn *network = plan->network;
     layer l = {.plan = plan,
                .index = index,
-               .depths = {index == 0 ? network->input_size : plan->width, network->hidden_size},
+               .inputs = index == 0 ? network->input_size : plan->width,
                .input = input,
                .output = output};
-    sbi_share(call, 2 * plan->directions, 1, prepare_weight, &l);
+    size_t sides = plan->resets_before ? SBI_SIDES : SBI_SIDE_RESET;
+    sbi_share(call, sides * plan->directions, 1, prepare_weight, &l);
     sbi_share(call, plan->directions * plan->groups, 1, run_task, &l);
 }

@@ -2,10 +2,8 @@
 #include "src/rnn/plan.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "src/linalg/internal.h"
-#include "src/rnn/loops.h"
 
 enum {
     BLOCK_ROWS = 96,
@@ -30,7 +28,7 @@ static void split(sbi_call *call, sbi_rnn_plan *plan)
     plan->group_size = sbi_pieces(batch, plan->groups);
     plan->block_rows =
         sbi_most(plan->group_size, sbi_least(BLOCK_ROWS, plan->longest * plan->group_size));
-    plan->state_stride = sbi_round_up(hidden, SBI_CELL_SLACK);
+    plan->state_stride = sbi_round_up(hidden, SBI_CACHE_LINE / sizeof(float));
     plan->packs = plan->longest > 2;
 }
 
@@ -41,11 +39,11 @@ static size_t lay_out_scratch(sbi_rnn_plan *plan)
     size_t outputs = plan->gates * hidden;
     size_t depth = sbi_most(widest_input(plan), hidden);
     const size_t floats[SBI_RNN_PARTS] = {
-        [SBI_FROM_X] = plan->block_rows * outputs + SBI_CELL_SLACK,
-        [SBI_FROM_H] = plan->group_size * outputs + SBI_CELL_SLACK,
-        [SBI_H] = plan->group_size * plan->state_stride + SBI_CELL_SLACK,
-        [SBI_C] = plan->group_size * plan->state_stride + SBI_CELL_SLACK,
-        [SBI_GATES] = 2 * hidden + SBI_CELL_SLACK,
+        [SBI_FROM_X] = plan->block_rows * outputs,
+        [SBI_FROM_H] = plan->group_size * outputs,
+        [SBI_H] = plan->group_size * plan->state_stride,
+        [SBI_C] = plan->group_size * plan->state_stride,
+        [SBI_KEPT] = SB_LSTM_KEPT * hidden,
         [SBI_INPUTS] = plan->block_rows * widest_input(plan),
         [SBI_PRODUCT] =
             sbi_gemm_scratch_bytes(SB_F32, plan->block_rows, outputs, depth) / sizeof(float),
@@ -66,7 +64,6 @@ static void *take(char *memory, size_t *bytes, size_t count, size_t size)
 static size_t lay_out_shared(sbi_rnn_plan *plan, char *memory)
 {
     size_t hidden = plan->network->hidden_size;
-    size_t outputs = plan->gates * hidden;
     size_t batch = plan->pass->batch;
     size_t bytes = 0;
     plan->sequences = take(memory, &bytes, batch, sizeof *plan->sequences);
@@ -74,10 +71,12 @@ static size_t lay_out_shared(sbi_rnn_plan *plan, char *memory)
     for (size_t i = 0; i < sbi_least(2, plan->network->layers - 1); i++)
         plan->between[i] = take(memory, &bytes, plan->longest * batch, plan->width * sizeof(float));
     for (size_t d = 0; plan->packs && d < plan->directions; d++) {
-        plan->packed[d][0] =
-            take(memory, &bytes, sbi_gemm_packed_bytes(SB_F32, widest_input(plan), outputs), 1);
-        plan->packed[d][1] =
-            take(memory, &bytes, sbi_gemm_packed_bytes(SB_F32, hidden, outputs), 1);
+        for (size_t side = 0; side < SBI_SIDES; side++) {
+            size_t depth = side == SBI_SIDE_X ? widest_input(plan) : hidden;
+            plan->packed[d][side] =
+                take(memory, &bytes,
+                     sbi_gemm_packed_bytes(SB_F32, depth, sbi_outputs_of(plan, side)), 1);
+        }
     }
     return bytes;
 }
@@ -101,9 +100,6 @@ sb_status sbi_plan_rnn(sbi_call *call, sbi_small_scratch *small, sbi_rnn_plan *p
         return SB_ERROR_MEMORY;
     lay_out_shared(plan, shared);
 
-    /* Stray bits in the slack could send a cell down its slow paths. */
-    for (size_t thread = 0; thread < call->threads; thread++)
-        memset(call->scratch + thread * call->scratch_bytes, 0, plan->offsets[SBI_INPUTS]);
     for (size_t i = 0; i < pass->batch; i++)
         plan->sequences[i] = (sbi_sequence){sbi_length_of(pass, i), i};
     if (pass->lengths != NULL)

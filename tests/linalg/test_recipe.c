@@ -55,6 +55,20 @@ Test(recipe, holds_for_few_rows_against_a_large_weight)
                               fma_by_libm);
 }
 
+/* A row of 4096 bytes crowds the cache, and the longest rows of A are packed in two blocks. */
+Test(recipe, holds_where_a_weight_is_transposed_and_widened_in_registers)
+{
+    static const size_t depths[] = {8, 72, 2048, 12304};
+    rng r = {41};
+    for (size_t i = 0; i < 5 * SBI_COUNT(depths); i++)
+        for (sb_type type = SB_F16; type <= SB_F32; type++)
+            check_problem(&r,
+                          (problem){type, i < 5 ? INPUT_ANY : INPUT_UNIT, 1, 1 + i % 5, 67,
+                                    depths[i / 5], 0.3, 1, ROWS, COLUMNS, ONE_ROW, ROWS,
+                                    SB_PRODUCT_CHAIN},
+                          fma_by_libm);
+}
+
 /* Each shape is past the largest block in one or two directions. */
 Test(recipe, holds_across_blocks_of_rows_and_columns)
 {

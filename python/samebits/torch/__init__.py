@@ -15,7 +15,6 @@ from . import (  # noqa: F401
     activations,
     arithmetic,
     attention,
-    attention_backward,
     batch_norm,
     complex_numbers,
     convolution,

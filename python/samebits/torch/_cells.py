@@ -12,51 +12,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .. import _core
-from .._arrays import Array
+from .. import _core, _rnn
 from . import _compat
 from ._kernels import gemm, product_of, reduce
 from ._tensors import view
 
 
-def _gates(rows: Array, count: int) -> Array:
-    """(rows, gates * units) as (gates, rows, units)."""
-    return rows.reshape(len(rows), count, rows.shape[1] // count).swapaxes(0, 1)
-
-
 class Lstm:
-    """A step turns its gates into i, f, g and o, and keeps the former c and tanh of the new one."""
-
-    GATES, STATES, KEPT = 4, 2, 2
+    GATES, STATES, KEPT = _rnn.LSTM_GATES, 2, _rnn.LSTM_KEPT
     ONE_GRADIENT = True  # the products from x and from h have the same gradient
-
-    @staticmethod
-    def forward(gates: Array, from_h: Array, kept: Array, h: Array, c: Array) -> None:
-        gates += from_h
-        i, f, g, o = by_gate = _gates(gates, 4)
-        _core.sigmoid(by_gate[:2], out=by_gate[:2])
-        _core.tanh(g, out=g)
-        _core.sigmoid(o, out=o)
-        kept[0] = c
-        c *= f
-        c += i * g
-        np.multiply(o, _core.tanh(c, out=kept[1]), out=h)
-
-    @staticmethod
-    def backward(
-        gates: Array, kept: Array, h: Array, d_from_x: Array, d_from_h: Array, dh: Array, dc: Array
-    ) -> None:
-        (i, f, g, o), (c, tanh_c) = np.ascontiguousarray(_gates(gates, 4)), kept
-        di, df, dg, do = _gates(d_from_x, 4)
-        dh *= o
-        dc += dh * (1 - tanh_c * tanh_c)
-        np.multiply(dh * tanh_c, 1 - o, out=do)
-        through_i = dc * i
-        np.multiply(through_i * g, 1 - i, out=di)
-        np.multiply(through_i, 1 - g * g, out=dg)
-        dc *= f
-        np.multiply(dc * c, 1 - f, out=df)
-        dh[...] = 0
 
     @staticmethod
     def composed(x: Tensor, state: Sequence[Tensor], *weights: Tensor | None) -> Sequence[Tensor]:
@@ -64,35 +28,8 @@ class Lstm:
 
 
 class Gru:
-    """A step turns its gates into r, z and n, and keeps the part of n's input that came from h."""
-
-    GATES, STATES, KEPT = 3, 1, 1
+    GATES, STATES, KEPT = _rnn.GRU_GATES, 1, _rnn.GRU_KEPT
     ONE_GRADIENT = False
-
-    @staticmethod
-    def forward(gates: Array, from_h: Array, kept: Array, h: Array) -> None:
-        r, z, n = by_gate = _gates(gates, 3)
-        from_h = _gates(from_h, 3)
-        _core.sigmoid(by_gate[:2] + from_h[:2], out=by_gate[:2])
-        kept[0] = from_h[2]
-        _core.tanh(n + r * kept[0], out=n)
-        h -= n
-        h *= z
-        h += n
-
-    @staticmethod
-    def backward(
-        gates: Array, kept: Array, h: Array, d_from_x: Array, d_from_h: Array, dh: Array
-    ) -> None:
-        r, z, n = np.ascontiguousarray(_gates(gates, 3))
-        by_x, by_h = _gates(d_from_x, 3), _gates(d_from_h, 3)
-        through_n = dh * (1 - z)
-        np.multiply(through_n * z, h - n, out=by_x[1])
-        np.multiply(through_n, 1 - n * n, out=by_x[2])
-        np.multiply(by_x[2], r, out=by_h[2])
-        np.multiply(by_h[2] * kept[0], 1 - r, out=by_x[0])
-        by_h[:2] = by_x[:2]
-        dh *= z
 
     @staticmethod
     def composed(x: Tensor, state: Sequence[Tensor], *weights: Tensor | None) -> Sequence[Tensor]:
@@ -136,16 +73,15 @@ class Direction(torch.autograd.Function):
     """Gives each row's output, and then the parts of the last state."""
 
     @staticmethod
-    @np.errstate(all="ignore")
     def forward(ctx: Any, cell: Any, steps: Sequence[slice], *inputs: Any) -> tuple[Tensor, ...]:
         x, weight_ih, weight_hh, bias_ih, bias_hh, *first = inputs
         batch, units = first[0].shape
         gates, state = gemm(x, weight_ih.T, bias_ih), _copies(first)
         recipe = product_of(weight_hh.size(1))
         y, former = x.new_empty((len(x), units)), x.new_empty((len(x), units))
-        kept = x.new_empty((cell.KEPT, len(x), units))
+        kept = x.new_empty((len(x), cell.KEPT * units))
         ctx.cell, ctx.steps = cell, steps
-        ctx.save_for_backward(gates, former, kept, *inputs)
+        ctx.save_for_backward(former, kept, *inputs)
 
         all_gates, all_y, all_former, all_kept, *parts = map(view, (gates, y, former, kept, *state))
         matrix = view(weight_hh.T.contiguous() if len(steps) > 1 else weight_hh.T)[None]
@@ -157,31 +93,28 @@ class Direction(torch.autograd.Function):
             from_h, addend = product[:, :count], None if bias is None else bias[:, :count]
             all_former[rows] = now[0]
             _core.gemm(now[0][None], matrix, addend, from_h, 1, bias is not None, recipe)
-            cell.forward(all_gates[rows], from_h[0], all_kept[:, rows], *now)
+            _core.rnn_step(all_gates[rows], from_h[0], all_kept[rows], *now)
             all_y[rows] = now[0]
         return y, *state
 
     @staticmethod
-    @np.errstate(all="ignore")
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
-        gates, former, kept, *inputs = ctx.saved_tensors
+        former, kept, *inputs = ctx.saved_tensors
         cell, wanted = ctx.cell, ctx.needs_input_grad[2:]
         if torch.is_grad_enabled() or not all(map(_compat.has_storage, grads)):
             return None, None, *_composed_gradients(cell, ctx.steps, inputs, wanted, grads)
 
         x, weight_ih, weight_hh = inputs[:3]
         recipe = product_of(len(weight_hh))
-        d_state, d_from_x = _copies(grads[1:]), torch.empty_like(gates)
-        d_from_h = d_from_x if cell.ONE_GRADIENT else torch.empty_like(gates)
-        all_gates, all_former, all_kept, dy, by_x, by_h, *parts = map(
-            view, (gates, former, kept, grads[0].resolve_neg(), d_from_x, d_from_h, *d_state)
+        d_state, d_from_x = _copies(grads[1:]), x.new_empty((len(x), len(weight_hh)))
+        d_from_h = d_from_x if cell.ONE_GRADIENT else torch.empty_like(d_from_x)
+        all_kept, dy, by_x, by_h, *parts = map(
+            view, (kept, grads[0].resolve_neg().contiguous(), d_from_x, d_from_h, *d_state)
         )
         matrix = view(weight_hh)[None]
         for rows in reversed(ctx.steps):
             now = [part[: rows.stop - rows.start] for part in parts]
-            now[0] += dy[rows]
-            saved = all_gates[rows], all_kept[:, rows], all_former[rows]
-            cell.backward(*saved, by_x[rows], by_h[rows], *now)
+            _core.rnn_step_backward(all_kept[rows], dy[rows], by_x[rows], by_h[rows], *now)
             _core.gemm(by_h[None, rows], matrix, now[0][None], now[0][None], 1, 1, recipe)
         d_bias_ih = reduce(_core.SUM, d_from_x, [0]) if wanted[3] else None
         if cell.ONE_GRADIENT and d_bias_ih is not None:

@@ -5,23 +5,25 @@ gradients and tracing take the same steps as separate operators, which gives the
 """
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from .. import _core
+from .._arrays import Array
 from . import _compat
 from ._kernels import is_finite
 from ._registry import UP_TO_FLOAT32, override, require
 from ._strict import state
-from ._tensors import cast, view, widened
+from ._tensors import cast, optional_view, view, widened
 
 # The operator that PyTorch reserves for a backend's own attention. It has a derivative.
 FUSED = "_scaled_dot_product_fused_attention_overrideable"
 
 
-def masked(scores: Tensor, mask: Tensor | None) -> Tensor:
+def _masked(scores: Tensor, mask: Tensor | None) -> Tensor:
     if mask is None:
         return scores
     if mask.dtype is torch.bool:
@@ -29,11 +31,11 @@ def masked(scores: Tensor, mask: Tensor | None) -> Tensor:
     return torch.where(mask == -math.inf, -math.inf, scores + mask)
 
 
-def seen_by(mask: Tensor) -> Tensor:
+def _seen_by(mask: Tensor) -> Tensor:
     return mask if mask.dtype is torch.bool else mask != -math.inf
 
 
-def finite_part(x: Tensor) -> Tensor:
+def _finite_part(x: Tensor) -> Tensor:
     return torch.where(x.isfinite(), x, 0)
 
 
@@ -60,13 +62,13 @@ def _stepwise(
     scores = q @ k.mT
     if careful:
         scores = torch.where(
-            k.isfinite().all(-1)[..., None, :], q @ finite_part(k).mT, scores.detach()
+            k.isfinite().all(-1)[..., None, :], q @ _finite_part(k).mT, scores.detach()
         )
-    weights = torch.ops.aten._safe_softmax.default(masked(scores * scale, mask), -1)
+    weights = torch.ops.aten._safe_softmax.default(_masked(scores * scale, mask), -1)
     weights = torch.dropout(weights, dropout_p, True)
     if mask is None or not careful:
         return weights @ v
-    return weights @ finite_part(v) + _special_terms(weights.detach(), seen_by(mask), v.detach())
+    return weights @ _finite_part(v) + _special_terms(weights.detach(), _seen_by(mask), v.detach())
 
 
 def _for_each_query_head(x: Tensor, heads: int) -> Tensor:
@@ -136,6 +138,18 @@ def attention(
     return y.reshape(*lead, *y.shape[-2:]).contiguous()
 
 
+def _with_dense_features(x: Tensor) -> Tensor:
+    return x if x.stride(-1) == 1 else x.contiguous()
+
+
+def _masks(mask: Tensor | None, q: Tensor, k: Tensor) -> tuple[Array | None, Array | None]:
+    """The kernel's mask and bias."""
+    if mask is None:
+        return None, None
+    entries = view(mask.expand(*q.shape[:3], k.size(2)))
+    return (entries, None) if mask.dtype is torch.bool else (None, entries)
+
+
 @override(FUSED, dtypes=UP_TO_FLOAT32)
 def fused_attention(
     q: Tensor,
@@ -149,11 +163,35 @@ def fused_attention(
     scale: float,
 ) -> tuple[Any, ...]:
     require(dropout_p == 0, "dropout")
-    q, k, v = (x if x.stride(-1) == 1 else x.contiguous() for x in (q, k, v))
+    q, k, v = map(_with_dense_features, (q, k, v))
     y = torch.empty_like(q) if q.size(3) == v.size(3) else q.new_empty(*q.shape[:3], v.size(3))
-    allowed = bias = None
-    if mask is not None:
-        entries = view(mask.expand(*q.shape[:3], k.size(2)))
-        allowed, bias = (entries, None) if mask.dtype is torch.bool else (None, entries)
-    _core.attention(view(q), view(k), view(v), view(y), scale, is_causal, allowed, bias)
+    _core.attention(view(q), view(k), view(v), view(y), scale, is_causal, *_masks(mask, q, k))
     return y, None, None, None, q.size(2), k.size(2), None, None, None
+
+
+@override(f"{FUSED}_backward", dtypes=UP_TO_FLOAT32)
+def fused_attention_backward(
+    grad: Tensor,
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    mask: Tensor | None,
+    wanted: Sequence[bool],
+    *saved: Any,
+    scale: float,
+) -> tuple[Tensor | None, ...]:
+    *_, is_causal, _seed, _offset = saved
+    dense = [_with_dense_features(x) for x in (q, k, v, grad)]
+    results = [torch.empty_like(x) for x in dense[:3]]
+    dmask = None
+    if mask is not None and wanted[3]:
+        dmask = q.new_empty((*q.shape[:3], k.size(2)), dtype=torch.float32)
+    options: list[Any] = [scale, is_causal, *_masks(mask, q, k), 0]
+    _core.attention_backward(*map(view, dense), *options, *map(optional_view, (*results, dmask)))
+    if mask is not None and dmask is not None:
+        dmask = cast(dmask.sum_to_size(mask.shape), mask.dtype)
+    dq, dk, dv = (
+        d if x.stride(-1) == 1 else torch.empty_like(x).copy_(d)
+        for x, d in zip((q, k, v), results, strict=True)
+    )
+    return dq, dk, dv, dmask

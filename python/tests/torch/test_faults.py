@@ -12,10 +12,10 @@ import pytest
 import samebits.torch
 import torch
 from invariance import assert_same_bits
-from samebits.torch import attention_backward
 from test_operators import values
 from torch import nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 attend = functional.scaled_dot_product_attention
 pytestmark = pytest.mark.usefixtures("enabled")
@@ -139,17 +139,20 @@ def test_a_value_that_is_not_finite_reaches_only_the_queries_that_see_it():
 
 
 @pytest.mark.parametrize("masking", ["causal", "bool", "bias"])
-def test_attention_in_two_passes_has_the_gradients_of_one(masking, monkeypatch):
-    q, k, v, bias = (values(2, 2, 41, 41, seed=i) for i in range(4))
+def test_fused_attention_has_the_gradients_of_its_separate_steps(masking):
+    q, k, v, bias = (values(2, 2, 101, 101, seed=i) for i in range(4))
     bias[0, 0, 3] = -math.inf
 
     def function(q, k, v, bias):
         mask = {"bool": bias > 0, "bias": bias}.get(masking)
-        return attend(q, k, v, mask, is_causal=mask is None) + 0 * bias.nan_to_num(0, 0, 0)
+        return attend(q, k, v, mask, is_causal=mask is None, scale=0.125) + 0 * bias.nan_to_num(0, 0, 0)
 
-    whole = gradients(function, q, k, v, bias)
-    monkeypatch.setattr(attention_backward, "_SCORES_AT_ONCE", 100)
-    for a, b in zip(gradients(function, q, k, v, bias), whole, strict=True):
+    def in_steps(q, k, v, bias):
+        with sdpa_kernel(SDPBackend.MATH):
+            return function(q, k, v, bias)
+
+    expected = gradients(in_steps, q, k, v, bias)
+    for a, b in zip(gradients(function, q, k, v, bias), expected, strict=True):
         assert_same_bits(a, b)
 
 
