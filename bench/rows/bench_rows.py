@@ -118,6 +118,36 @@ def attention() -> None:
     print_table("Attention with heads of 64, ms", columns, table)
 
 
+def backward_calls(q: Tensor, k: Tensor, v: Tensor, causal: bool) -> tuple[Call, Call]:
+    dy = torch.randn_like(q)
+    results = [torch.empty_like(x) for x in (q, k, v)]
+    options = q.shape[3] ** -0.5, CAUSAL_END if causal else CAUSAL_NONE, None, None, 0
+    arguments = *map(view, (q, k, v, dy)), *options, *map(view, results), None
+    leaves = [x.detach().requires_grad_() for x in (q, k, v)]
+    y = functional.scaled_dot_product_attention(
+        *leaves, is_causal=causal, enable_gqa=q.shape[1] != k.shape[1]
+    )
+    return (
+        filling(results[0], _core.attention_backward, *arguments),
+        lambda: torch.autograd.grad(y, leaves, dy, retain_graph=True)[0],
+    )
+
+
+def backward() -> None:
+    table = []
+    for label, heads, kv_heads, tokens, causal in (
+        ("12 heads, 128 tokens, causal", 12, 12, 128, True),
+        ("12 heads, 197 tokens", 12, 12, 197, False),
+        ("9 heads on 3, 512 tokens, causal", 9, 3, 512, True),
+        ("4 heads, 1,024 tokens", 4, 4, 1024, False),
+        ("1 head, 5,120 tokens, causal", 1, 1, 5120, True),
+    ):
+        q, k, v = (torch.randn(1, count, tokens, 64) for count in (heads, kv_heads, kv_heads))
+        table.append(timed(label, *backward_calls(q, k, v, causal), 1e6, None))
+    columns = ["case", "samebits", "PyTorch", *VERDICT_COLUMNS]
+    print_table("Attention's backward pass with heads of 64, ms", columns, table)
+
+
 def errors(label: str, ours: Call, theirs: Call, true: Tensor, floor: float) -> list[str]:
     """In ULP of the true value, or of `floor` where that is larger."""
     results = ours(), theirs()
@@ -155,7 +185,7 @@ def main() -> None:
         f"samebits on {samebits.target()}, PyTorch {torch.__version__} on "
         f"{torch.backends.cpu.get_cpu_capability()}, one thread\n"
     )
-    reports = {report.__name__: report for report in (speed, attention, error)}
+    reports = {report.__name__: report for report in (speed, attention, backward, error)}
     for name in sys.argv[1:] or reports:
         torch.manual_seed(0)
         reports[name]()

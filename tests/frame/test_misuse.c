@@ -91,9 +91,35 @@ static sb_status attention(use u)
 static sb_status gru(use u)
 {
     const sb_rnn_weights weights = {.weight_ih = OTHER, .weight_hh = OTHER};
-    const sb_rnn network = {sizeof network, u.n, u.n, 1, false, &weights};
+    const sb_rnn network = {sizeof network, u.n, u.n, 1, false, &weights, SB_RESET_AFTER};
     const sb_rnn_pass pass = {sizeof pass, .steps = ROWS, .batch = 1, .x = u.x, .y = u.y};
     return sb_gru_f32(&network, &pass);
+}
+
+static sb_status attention_backward(use u)
+{
+    float dq[ROWS], dk[ROWS];
+    const sb_attention_options o = {sizeof o, 1, 1, 1, ROWS, ROWS, 1, .value_size = u.n};
+    const sb_attention_backward_args args = {
+        sizeof args, OTHER, OTHER,
+        OTHER,       u.x,   dq,
+        dk,          u.y,   .dv_strides = &(sb_token_strides){0, 0, u.y_row}};
+    return sb_attention_backward(u.type, &o, 1, &args);
+}
+
+static sb_status gru_step(use u)
+{
+    float kept[ROOM];
+    const sb_rnn_step_args args = {sizeof args, u.type, ROWS, u.n, u.x, OTHER, u.y, NULL, kept};
+    return sb_gru_step(&args);
+}
+
+static sb_status lstm_step_backward(use u)
+{
+    float dc[ROOM] = {0}, d[ROOM];
+    const sb_rnn_step_backward_args args = {sizeof args, u.type, ROWS, u.n, OTHER,
+                                            u.x,         u.y,    dc,   d,   NULL};
+    return sb_lstm_step_backward(&args);
 }
 
 static sb_status inverse_fft(use u)
@@ -187,7 +213,10 @@ static const struct {
     {layer_norm, TYPED | READS | IN_PLACE | STRIDES},
     {gemm, TYPED | READS | STRIDES},
     {attention, TYPED | READS | ROW_STRIDE},
+    {attention_backward, TYPED | READS | ROW_STRIDE},
     {gru, READS},
+    {gru_step, TYPED | READS},
+    {lstm_step_backward, TYPED | READS},
     {inverse_fft, TYPED | READS | STRIDES},
     {dropout, TYPED | READS | IN_PLACE},
     {dropout_backward, TYPED | READS | IN_PLACE},
@@ -327,7 +356,7 @@ Test(misuse, two_outputs_that_overlap_are_refused)
     assert_refused(sb_dropout_f32(N, STREAM, 0, 0.5, true, u.x, u.y, (void *)(u.y + 1)),
                    "the output mask overlaps y");
     const sb_rnn_weights weights = {.weight_ih = OTHER, .weight_hh = OTHER};
-    const sb_rnn network = {sizeof network, N, N, 1, false, &weights};
+    const sb_rnn network = {sizeof network, N, N, 1, false, &weights, SB_RESET_AFTER};
     const sb_rnn_pass pass = {sizeof pass, .steps = 1, .batch = 1, .x = u.x, .hn = u.y, .cn = u.y};
     assert_refused(sb_lstm_f32(&network, &pass), "the output cn overlaps hn");
     assert_same_bits(SB_F32, ROOM, memory, OTHER, "after refusals");

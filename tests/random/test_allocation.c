@@ -51,7 +51,7 @@ Test(allocation, a_recurrent_pass_without_memory_says_so_and_writes_nothing)
     static const float ones[3 * INPUTS] = {1, 1, 1};
     float y = 42;
     const sb_rnn_weights weights = {.weight_ih = ones, .weight_hh = ones};
-    const sb_rnn gru = {sizeof gru, INPUTS, 1, 1, false, &weights};
+    const sb_rnn gru = {sizeof gru, INPUTS, 1, 1, false, &weights, SB_RESET_AFTER};
     const sb_rnn_pass pass = {sizeof pass, .steps = 1, .batch = 1, .x = ones, .y = &y};
     forbidden = true;
     sb_status status = sb_gru_f32(&gru, &pass);

@@ -5,6 +5,7 @@ test(
   executable(
     'test_rnn',
     'test_rnn.c',
+    'test_steps.c',
     c_args: '-DTORCH_CASES="@0@"'.format(meson.current_source_dir() / 'torch_cases.txt'),
     link_with: rnn_problem,
     dependencies: random_draws_dep,

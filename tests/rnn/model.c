@@ -26,13 +26,19 @@ static void affine(size_t rows, size_t n, const float *weight, const float *bias
     }
 }
 
-static void cell(shape s, const sb_rnn_weights *w, size_t inputs, const float *x, float *h,
-                 float *c)
+static void cell(shape s, bool resets_before, const sb_rnn_weights *w, size_t inputs,
+                 const float *x, float *h, float *c)
 {
     size_t n = s.hidden, rows = s.gates * n;
-    float *a = calloc(2 * rows, sizeof *a), *b = a + rows;
+    float *a = calloc(2 * rows + n, sizeof *a), *b = a + rows;
     affine(rows, inputs, w->weight_ih, w->bias_ih, x, a);
     affine(rows, n, w->weight_hh, w->bias_hh, h, b);
+    if (s.gates == GRU && resets_before) {
+        for (size_t j = 0; j < n; j++)
+            b[rows + j] = rounded("sigmoid", a[j] + b[j]) * h[j];
+        affine(n, n, w->weight_hh + 2 * n * n, w->bias_hh != NULL ? w->bias_hh + 2 * n : NULL,
+               b + rows, b + 2 * n);
+    }
     for (size_t j = 0; j < n; j++) {
         float first = rounded("sigmoid", a[j] + b[j]);
         float second = rounded("sigmoid", a[n + j] + b[n + j]);
@@ -40,7 +46,8 @@ static void cell(shape s, const sb_rnn_weights *w, size_t inputs, const float *x
             c[j] = settled(second * c[j] + first * rounded("tanh", a[2 * n + j] + b[2 * n + j]));
             h[j] = settled(rounded("sigmoid", a[3 * n + j] + b[3 * n + j]) * rounded("tanh", c[j]));
         } else {
-            float fresh = rounded("tanh", a[2 * n + j] + first * b[2 * n + j]);
+            float fresh =
+                rounded("tanh", a[2 * n + j] + (resets_before ? 1 : first) * b[2 * n + j]);
             h[j] = settled(fresh + second * (h[j] - fresh));
         }
     }
@@ -86,7 +93,8 @@ static void run_sequence(const problem *p, size_t i)
                 memcpy(pass->cn + state, pass->c0 + state, s.hidden * sizeof *h);
             for (size_t k = 0; k < length; k++) {
                 size_t t = d == 0 ? k : length - 1 - k;
-                cell(s, &p->network.weights[slab], inputs, x + t * inputs, h, pass->cn + state);
+                cell(s, p->network.gru_reset == SB_RESET_BEFORE, &p->network.weights[slab], inputs,
+                     x + t * inputs, h, pass->cn + state);
                 memcpy(y + t * p->width + d * s.hidden, h, s.hidden * sizeof *h);
             }
         }

@@ -28,7 +28,8 @@ static sb_rnn draw_network(problem *p, rng *r)
         weights[i].bias_ih = drawn(p, r, rows);
         weights[i].bias_hh = drawn(p, r, rows);
     }
-    return (sb_rnn){sizeof(sb_rnn), s.inputs, s.hidden, s.layers, s.directions == 2, weights};
+    return (sb_rnn){sizeof(sb_rnn),    s.inputs, s.hidden,      s.layers,
+                    s.directions == 2, weights,  SB_RESET_AFTER};
 }
 
 problem *problem_new(shape s)

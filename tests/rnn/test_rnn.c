@@ -65,6 +65,19 @@ Test(rnn, a_missing_bias_counts_as_zeros)
     assert_follows_model(small, remove_biases);
 }
 
+static void reset_before(problem *p)
+{
+    p->network.gru_reset = SB_RESET_BEFORE;
+    ((sb_rnn_weights *)p->network.weights)[1].bias_hh = NULL;
+}
+
+Test(rnn, a_gru_can_reset_before_its_product_and_an_lstm_ignores_that)
+{
+    assert_follows_model(small, reset_before);
+    assert_follows_model((shape){0, 5, 67, 2, 1, 2, 3}, reset_before);
+    assert_follows_model((shape){0, 5, 33, 1, 2, 4, 30}, reset_before);
+}
+
 /* In sequence 1, and in all the padding. */
 static void poison(problem *p)
 {
@@ -236,6 +249,8 @@ Test(rnn, bad_arguments_are_refused_by_name_and_write_nothing)
     assert_fails(&p, sound, "network.struct_size");
     p.pass.struct_size = 0;
     assert_fails(&p, sound, "pass.struct_size");
+    p.network.gru_reset = 2;
+    assert_fails(&p, sound, "2 is not an sb_gru_reset");
     p.network.layers = 0;
     assert_fails(&p, sound, "at least 1");
     p.network.hidden_size = SIZE_MAX / 2;

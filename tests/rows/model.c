@@ -2,12 +2,13 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "oracle.h"
 
 enum { WIDE = 62, EXACT = 2300 };
 
-typedef enum { ADD, SUBTRACT, MULTIPLY, DIVIDE, FMA, EXP, LOG1P, SQRT } operation;
+typedef enum { ADD, SUBTRACT, MULTIPLY, DIVIDE, FMA, EXP, LOG1P, TANH, SQRT } operation;
 
 /* Rounds to the type a result that MPFR has rounded towards zero to WIDE bits. */
 static double finish(sb_type type, mpfr_srcptr truncated, int inexact)
@@ -38,6 +39,8 @@ static int truncated_result(operation op, mpfr_ptr y, mpfr_srcptr a, mpfr_srcptr
         return mpfr_exp(y, a, MPFR_RNDZ);
     case LOG1P:
         return mpfr_log1p(y, a, MPFR_RNDZ);
+    case TANH:
+        return mpfr_tanh(y, a, MPFR_RNDZ);
     default:
         return mpfr_sqrt(y, a, MPFR_RNDZ);
     }
@@ -142,7 +145,23 @@ static double chain(size_t n, const double *a, const double *b, size_t b_stride)
     return step(SB_F32, ADD, t, 0, 0);
 }
 
-void model_attention(size_t keys, size_t head_size, size_t value_size, double scale,
+static double times(double a, double b)
+{
+    return step(SB_F32, MULTIPLY, a, b, 0);
+}
+
+/* Before the bias. With a softcap, *c is the tanh. */
+static double score(size_t n, const double *q, const double *k, double scale, double softcap,
+                    double *c)
+{
+    double s = times(scale, chain(n, q, k, 1));
+    if (softcap == 0)
+        return s;
+    *c = step(SB_F32, TANH, step(SB_F32, DIVIDE, s, softcap, 0), 0, 0);
+    return times(softcap, *c);
+}
+
+void model_attention(size_t keys, size_t head_size, size_t value_size, double scale, double softcap,
                      const double *q, const double *k, const double *v, const double *bias,
                      double *y)
 {
@@ -150,7 +169,8 @@ void model_attention(size_t keys, size_t head_size, size_t value_size, double sc
     if (p == NULL)
         abort();
     for (size_t j = 0; j < keys; j++) {
-        p[j] = step(SB_F32, MULTIPLY, scale, chain(head_size, q, k + j * head_size, 1), 0);
+        double c = 0;
+        p[j] = score(head_size, q, k + j * head_size, scale, softcap, &c);
         if (bias != NULL)
             p[j] = step(SB_F32, ADD, p[j], bias[j], 0);
     }
@@ -159,5 +179,67 @@ void model_attention(size_t keys, size_t head_size, size_t value_size, double sc
     model_softmax(SB_F32, keys, p, p);
     for (size_t f = 0; f < value_size; f++)
         y[f] = chain(keys, p, v + f, value_size);
+    free(p);
+}
+
+double model_dot(sb_type type, size_t n, const double *a, size_t stride, const double *b)
+{
+    MPFR_DECL_INIT(sum, EXACT);
+    mpfr_set_d(sum, n > 0 ? -0.0 : 0.0, MPFR_RNDN);
+    for (size_t i = 0; i < n; i++) /* a double holds a product of floats exactly */
+        mpfr_add_d(sum, sum, a[i * stride] * (b != NULL ? b[i] : 1), MPFR_RNDN);
+    return element_to_double(type, oracle_round(type, sum));
+}
+
+/* Leaves p and du in their rows. c is scratch. */
+static void differentiate_query(const model_head *h, size_t i, double *p, double *du, double *c)
+{
+    const double *bias = h->bias + i * h->keys;
+    for (size_t j = 0; j < h->keys; j++) {
+        p[j] = -INFINITY;
+        du[j] = c[j] = 0;
+        if (bias[j] == -INFINITY)
+            continue;
+        p[j] = score(h->head_size, h->q + i * h->head_size, h->k + j * h->head_size, h->scale,
+                     h->softcap, &c[j]);
+        p[j] = step(SB_F32, ADD, p[j], bias[j], 0);
+        du[j] = chain(h->value_size, h->dy + i * h->value_size, h->v + j * h->value_size, 1);
+    }
+    if (maximum(h->keys, p) == -INFINITY)
+        memset(p, 0, h->keys * sizeof *p);
+    else
+        model_softmax(SB_F32, h->keys, p, p);
+    double mean = model_dot(SB_F32, h->keys, du, 1, p);
+    for (size_t j = 0; j < h->keys; j++) {
+        double ds = h->dbias[i * h->keys + j] = times(step(SB_F32, SUBTRACT, du[j], mean, 0), p[j]);
+        du[j] = times(ds, step(SB_F32, SUBTRACT, 1, times(c[j], c[j]), 0));
+    }
+}
+
+void model_attention_backward(const model_head *h)
+{
+    size_t m = h->queries, n = h->keys, d = h->head_size;
+    double *p = calloc(2 * m * n + 2 * n + m + 1, sizeof *p);
+    if (p == NULL)
+        abort();
+    double *du = p + m * n, *c = du + m * n, *column = c + n;
+    for (size_t i = 0; i < m; i++)
+        differentiate_query(h, i, p + i * n, du + i * n, c);
+    for (size_t f = 0; f < d; f++) {
+        for (size_t j = 0; j < n; j++)
+            column[j] = h->has_masks && !isfinite(h->k[j * d + f]) ? 0 : h->k[j * d + f];
+        for (size_t i = 0; i < m; i++)
+            h->dq[i * d + f] = times(h->scale, chain(n, column, du + i * n, 1));
+        for (size_t i = 0; i < m; i++)
+            column[i] = h->q[i * d + f];
+        for (size_t j = 0; j < n; j++)
+            h->dk[j * d + f] = times(h->scale, chain(m, column, du + j, n));
+    }
+    for (size_t f = 0; f < h->value_size; f++) {
+        for (size_t i = 0; i < m; i++)
+            column[i] = h->dy[i * h->value_size + f];
+        for (size_t j = 0; j < n; j++)
+            h->dv[j * h->value_size + f] = chain(m, column, p + j, n);
+    }
     free(p);
 }

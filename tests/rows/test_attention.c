@@ -1,9 +1,10 @@
-/* Attention against its model, and against itself with a cache, padding and threads. */
+/* Attention and its gradients against their model, and against itself with a cache, padding and
+ * threads. */
 #include "arrays.h"
 #include "model.h"
 
 enum { Q, K, V, Y, ARRAYS };
-enum { MASK = 1, BIAS = 2, BROADCAST = 4, BY_TOKEN = 8, POISON = 16, WILD = 32 };
+enum { MASK = 1, BIAS = 2, BROADCAST = 4, BY_TOKEN = 8, POISON = 16, WILD = 32, CAPPED = 64 };
 
 /* Each array ends at a guard page. */
 typedef struct {
@@ -90,6 +91,7 @@ static call new_call(sb_type type, sb_attention_options o, int flags)
 {
     call c = {.type = type, .o = o, .scale = 0.3F};
     c.o.struct_size = sizeof o;
+    c.o.softcap = flags & CAPPED ? 1.7 : 0;
     rng r = {o.keys * 64 + (size_t)flags};
     for (int a = Q; a < ARRAYS; a++) {
         size_t heads = a == K || a == V ? o.kv_heads : o.heads;
@@ -128,6 +130,19 @@ static void read_token(const call *c, int array, size_t index, double *to)
         to[f] = value_at(c->type, c->data[array], index + f);
 }
 
+/* -inf where the key is masked. */
+static double bias_at(const call *c, size_t b, size_t h, size_t i, size_t j)
+{
+    const sb_attention_options *o = &c->o;
+    if ((o->causal == SB_CAUSAL_START && j > i) ||
+        (o->causal == SB_CAUSAL_END && j + o->queries > i + o->keys) ||
+        (o->mask != NULL && o->mask[mask_index(o->mask_strides, b, h, i, j)] == 0))
+        return -INFINITY;
+    return o->bias != NULL
+               ? value_at(o->bias_type, o->bias, mask_index(o->bias_strides, b, h, i, j))
+               : 0;
+}
+
 static void model_query(const call *c, size_t b, size_t h, size_t i, void *expected)
 {
     const sb_attention_options *o = &c->o;
@@ -140,20 +155,15 @@ static void model_query(const call *c, size_t b, size_t h, size_t i, void *expec
     size_t kv_head = h / (o->heads / o->kv_heads);
     size_t seen = 0;
     for (size_t j = 0; j < o->keys; j++) {
-        bias[seen] = o->bias != NULL
-                         ? value_at(o->bias_type, o->bias, mask_index(o->bias_strides, b, h, i, j))
-                         : 0;
-        if ((o->causal == SB_CAUSAL_START && j > i) ||
-            (o->causal == SB_CAUSAL_END && j + o->queries > i + o->keys) ||
-            (o->mask != NULL && o->mask[mask_index(o->mask_strides, b, h, i, j)] == 0) ||
-            bias[seen] == -INFINITY)
+        bias[seen] = bias_at(c, b, h, i, j);
+        if (bias[seen] == -INFINITY)
             continue;
         read_token(c, K, token_index(c, K, b, kv_head, j), k + seen * o->head_size);
         read_token(c, V, token_index(c, V, b, kv_head, j), v + seen * o->value_size);
         seen++;
     }
     read_token(c, Q, token_index(c, Q, b, h, i), q);
-    model_attention(seen, o->head_size, o->value_size, c->scale, q, k, v,
+    model_attention(seen, o->head_size, o->value_size, c->scale, (float)o->softcap, q, k, v,
                     o->bias != NULL ? bias : NULL, y);
     for (size_t f = 0; f < o->value_size; f++)
         set_value(c->type, expected, token_index(c, Y, b, h, i) + f, y[f]);
@@ -212,7 +222,10 @@ static const int FLAGS[] = {0,
                             MASK | BROADCAST | POISON,
                             BIAS | BROADCAST,
                             MASK | BIAS | POISON | BY_TOKEN,
-                            MASK | BIAS | WILD};
+                            MASK | BIAS | WILD,
+                            CAPPED,
+                            CAPPED | MASK | BIAS | POISON,
+                            CAPPED | BIAS | WILD};
 
 Test(attention, has_the_bits_of_its_model_even_if_masked_keys_hold_nan)
 {
@@ -313,6 +326,11 @@ Test(attention, bad_calls_name_the_cause_and_leave_the_output_alone)
     refuse(&c, &good, "sb_causal");
     c.o.bias_type = SB_F16;
     refuse(&c, &good, "bias_type");
+    const double softcaps[] = {-1, NAN, INFINITY, 1e39, 1e-50};
+    for (size_t i = 0; i < sizeof softcaps / sizeof *softcaps; i++) {
+        c.o.softcap = softcaps[i];
+        refuse(&c, &good, "softcap");
+    }
     c.data[V] = NULL;
     refuse(&c, &good, "v is null");
     c.strides[Y].head = 4;
@@ -325,4 +343,213 @@ Test(attention, bad_calls_name_the_cause_and_leave_the_output_alone)
     refuse(&c, &good, "mask overflows");
     assert_same_bits(SB_F32, outputs(&good), good.data[Y], before, "the output of refused calls");
     free_call(&good);
+}
+
+/* The gradients of a call whose y is dy. They have the strides of their namesakes, and in y's place
+ * is the contiguous one of the bias. */
+typedef struct {
+    const call *call;
+    guarded memory[ARRAYS];
+    void *data[ARRAYS];
+    size_t counts[ARRAYS];
+    sb_attention_backward_args args;
+    sb_status status;
+} gradients;
+
+static sb_type type_of(const gradients *g, int array)
+{
+    return array == Y ? SB_F32 : g->call->type;
+}
+
+static gradients new_gradients(const call *c)
+{
+    const sb_attention_options *o = &c->o;
+    size_t queries = o->batch * o->heads * o->queries, keys = o->batch * o->kv_heads * o->keys;
+    gradients g = {c, .counts = {queries * o->head_size, keys * o->head_size, keys * o->value_size,
+                                 queries * o->keys}};
+    for (int a = Q; a < ARRAYS; a++) {
+        size_t bytes = g.counts[a] * sb_type_size(type_of(&g, a));
+        g.memory[a] = guarded_new(bytes + 1);
+        g.data[a] = memset(guarded_at(g.memory[a], GUARDED_END, bytes), 0xa5, bytes);
+    }
+    const sb_token_strides *s = c->strides;
+    ptrdiff_t n = (ptrdiff_t)o->keys, head = (ptrdiff_t)o->queries * n;
+    g.args = (sb_attention_backward_args){sizeof g.args,
+                                          c->data[Q],
+                                          c->data[K],
+                                          c->data[V],
+                                          c->data[Y],
+                                          g.data[Q],
+                                          g.data[K],
+                                          g.data[V],
+                                          &s[Q],
+                                          &s[K],
+                                          &s[V],
+                                          &s[Y],
+                                          &s[Q],
+                                          &s[K],
+                                          &s[V],
+                                          g.data[Y],
+                                          {(ptrdiff_t)o->heads * head, head, n, 1}};
+    return g;
+}
+
+static void free_gradients(const gradients *g)
+{
+    for (int a = Q; a < ARRAYS; a++)
+        guarded_free(g->memory[a]);
+}
+
+static void run_backward(void *context)
+{
+    gradients *g = context;
+    g->status = sb_attention_backward(g->call->type, &g->call->o, g->call->scale, &g->args);
+}
+
+/* Writes dq and dbias, and leaves dk and then dv in `shares`, rounded to the call's type. */
+static void model_one_head(const gradients *g, size_t b, size_t h, double *shares)
+{
+    const call *c = g->call;
+    const sb_attention_options *o = &c->o;
+    size_t m = o->queries, n = o->keys, d = o->head_size, e = o->value_size;
+    double *q = new_array(2 * m * (d + n) + m * e + n * (d + e)), *k = q + m * d, *v = k + n * d;
+    double *dy = v + n * e, *bias = dy + m * e, *dq = bias + m * n, *dbias = dq + m * d;
+    for (size_t j = 0; j < n; j++) {
+        read_token(c, K, token_index(c, K, b, h / (o->heads / o->kv_heads), j), k + j * d);
+        read_token(c, V, token_index(c, V, b, h / (o->heads / o->kv_heads), j), v + j * e);
+    }
+    for (size_t i = 0; i < m; i++) {
+        read_token(c, Q, token_index(c, Q, b, h, i), q + i * d);
+        read_token(c, Y, token_index(c, Y, b, h, i), dy + i * e);
+        for (size_t j = 0; j < n; j++)
+            bias[i * n + j] = bias_at(c, b, h, i, j);
+    }
+    bool has_masks = o->causal != SB_CAUSAL_NONE || o->mask != NULL || o->bias != NULL;
+    model_attention_backward(&(model_head){m, n, d, e, c->scale, (float)o->softcap, has_masks, q, k,
+                                           v, dy, bias, dq, shares, shares + n * d, dbias});
+    for (size_t i = 0; i < m * d; i++)
+        set_value(c->type, g->data[Q], token_index(c, Q, b, h, i / d) + i % d, dq[i]);
+    for (size_t i = 0; i < m * n; i++)
+        set_value(SB_F32, g->data[Y], (b * o->heads + h) * m * n + i, dbias[i]);
+    for (size_t i = 0; i < n * (d + e); i++)
+        shares[i] = element_to_double(c->type, element_from_double(c->type, shares[i]));
+    free(q);
+}
+
+static gradients modelled_gradients(const call *c)
+{
+    const sb_attention_options *o = &c->o;
+    gradients g = new_gradients(c);
+    size_t group = o->heads / o->kv_heads, of_keys = o->keys * o->head_size;
+    size_t each = of_keys + o->keys * o->value_size;
+    double *shares = new_array(group * each);
+    for (size_t at = 0; at < o->batch * o->kv_heads; at++) {
+        size_t b = at / o->kv_heads, kv_head = at % o->kv_heads;
+        for (size_t h = 0; h < group; h++)
+            model_one_head(&g, b, kv_head * group + h, shares + h * each);
+        for (size_t i = 0; i < each; i++) {
+            int a = i < of_keys ? K : V;
+            size_t e = a == K ? i : i - of_keys, features = a == K ? o->head_size : o->value_size;
+            set_value(c->type, g.data[a],
+                      token_index(c, a, b, kv_head, e / features) + e % features,
+                      model_dot(c->type, group, shares + i, each, NULL));
+        }
+    }
+    free(shares);
+    return g;
+}
+
+/* Without the bias's gradient, the library leaves out keys that no query of a tile sees. */
+static void expect_gradients(const gradients *expected, int flags)
+{
+    const call *c = expected->call;
+    for (int last = V; last <= Y; last++) {
+        gradients got = new_gradients(c);
+        got.args.dbias = last == Y ? got.args.dbias : NULL;
+        run_backward(&got);
+        assert_bits(SB_F32, got.status, SB_OK, "status: %s", sb_last_error());
+        for (int a = Q; a <= last; a++)
+            assert_same_bits(type_of(&got, a), got.counts[a], got.data[a], expected->data[a],
+                             "gradient %d, %zu queries, %zu keys, causal %d, flags %d", a,
+                             c->o.queries, c->o.keys, (int)c->o.causal, flags);
+        free_gradients(&got);
+    }
+}
+
+static void check_gradients(call c, int flags)
+{
+    gradients expected = modelled_gradients(&c);
+    for (size_t t = 0; use_target(t); t++) {
+        for (size_t threads = 1; threads <= 3; threads++) {
+            cr_assert_eq(sb_set_threads(threads), SB_OK);
+            expect_gradients(&expected, flags);
+        }
+    }
+    free_gradients(&expected);
+    free_call(&c);
+}
+
+static void check_backward(sb_type type, sb_attention_options o, int flags)
+{
+    check_gradients(new_call(type, o, flags), flags);
+}
+
+Test(attention_backward, has_the_bits_of_its_model_even_if_masked_keys_hold_nan)
+{
+    size_t turn = 0;
+    for (size_t f = 0; f < sizeof FLAGS / sizeof *FLAGS; f++) {
+        for (sb_causal causal = SB_CAUSAL_NONE; causal <= SB_CAUSAL_END; causal++, turn++) {
+            sb_type type = (sb_type)((turn + f) % 3);
+            check_backward(type, shape(2, 3, 1, 2, 29, 17, 5, causal), FLAGS[f]);
+            check_backward(type, shape(1, 2, 2, 51, 9 + f % 2, 3, 4, causal), FLAGS[f]);
+        }
+    }
+}
+
+Test(attention_backward, threads_share_the_tiles_of_one_head_or_else_the_heads)
+{
+    check_backward(SB_F32, shape(1, 1, 1, 150, 140, 26, 9, SB_CAUSAL_START), 0);
+    check_backward(SB_F16, shape(2, 4, 2, 50, 70, 12, 8, SB_CAUSAL_END), MASK | POISON | CAPPED);
+}
+
+Test(attention_backward, an_infinity_in_one_place_spreads_as_in_the_model)
+{
+    for (int i = 0; i < 4 * ARRAYS; i++) {
+        sb_causal causal = i / ARRAYS % 2 ? SB_CAUSAL_START : SB_CAUSAL_NONE;
+        call c = new_call(SB_F32, shape(1, 1, 1, 5, 9, 3, 3, causal), i < 2 * ARRAYS ? 0 : CAPPED);
+        set_value(SB_F32, c.data[i % ARRAYS], 7, INFINITY);
+        check_gradients(c, i);
+    }
+}
+
+Test(attention_backward, takes_no_queries_no_keys_and_no_features)
+{
+    check_backward(SB_F32, shape(2, 2, 1, 0, 9, 4, 3, SB_CAUSAL_END), 0);
+    check_backward(SB_F32, shape(2, 2, 1, 60, 0, 4, 3, SB_CAUSAL_END), MASK | BIAS);
+    check_backward(SB_BF16, shape(2, 2, 1, 60, 9, 0, 3, SB_CAUSAL_START), 0);
+    check_backward(SB_F16, shape(2, 2, 1, 60, 9, 4, 0, SB_CAUSAL_NONE), BIAS);
+}
+
+Test(attention_backward, the_callers_floating_point_mode_changes_nothing)
+{
+    call c = new_call(SB_F32, shape(1, 2, 1, 9, 30, 5, 7, SB_CAUSAL_END), MASK | CAPPED);
+    gradients expected = modelled_gradients(&c), got = new_gradients(&c);
+    assert_same_in_every_mode("dk", run_backward, &got, SB_F32, got.counts[K], got.data[K],
+                              expected.data[K]);
+    free_gradients(&got);
+    free_gradients(&expected);
+    free_call(&c);
+}
+
+Test(attention_backward, outputs_that_overlap_anything_are_refused)
+{
+    call c = new_call(SB_F32, shape(1, 1, 1, 4, 4, 4, 4, SB_CAUSAL_NONE), 0);
+    gradients g = new_gradients(&c);
+    assert_refused(sb_attention_backward(SB_F32, &c.o, 1, NULL), "args is null");
+    g.args.dbias = g.data[Q];
+    assert_refused(sb_attention_backward(SB_F32, &c.o, 1, &g.args), "dbias overlaps dq");
+    g.args.dbias = c.data[Y];
+    assert_refused(sb_attention_backward(SB_F32, &c.o, 1, &g.args), "dbias overlaps dy");
+    free_gradients(&g);
+    free_call(&c);
 }

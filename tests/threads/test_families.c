@@ -46,6 +46,40 @@ static sb_status attention(float *y)
     return sb_attention_f32(&options, 0.2F, x, NULL, x + 1, NULL, x + 2, NULL, y, NULL);
 }
 
+static sb_status attention_gradients(size_t batch, float *y)
+{
+    const sb_attention_options options = {sizeof options,  batch,       2, 1, 150, 150, 32, 32,
+                                          SB_CAUSAL_START, .softcap = 3};
+    sb_attention_backward_args args = {sizeof args, x, x + 1, x + 2, .dy = x + 3};
+    args.dq = y;
+    args.dk = y + LENGTH / 2;
+    args.dv = y + LENGTH / 4 * 3;
+    return sb_attention_backward(SB_F32, &options, 0.2F, &args);
+}
+
+static sb_status attention_backward_by_tiles(float *y)
+{
+    return attention_gradients(1, y);
+}
+
+static sb_status attention_backward_by_heads(float *y)
+{
+    return attention_gradients(5, y);
+}
+
+static sb_status gru_steps(float *y)
+{
+    enum { BATCH = 128, N = BATCH * ROW };
+    static float h[N], kept[SB_GRU_KEPT * N];
+    memcpy(h, x, sizeof h);
+    memcpy(y, x, sizeof h);
+    const sb_rnn_step_args step = {sizeof step, SB_F32, BATCH, ROW, x, x + 1, h, NULL, kept};
+    const sb_rnn_step_backward_args back = {sizeof back, SB_F32, BATCH, ROW,   kept,
+                                            h,           y,      NULL,  y + N, y + 4 * N};
+    sb_status status = sb_gru_step(&step);
+    return status != SB_OK ? status : sb_gru_step_backward(&back);
+}
+
 static sb_status lstm(float *y)
 {
     const sb_rnn_weights one = {x, x + 1, x + 2, x + 3};
@@ -97,6 +131,9 @@ static const struct {
              {"log_softmax", log_softmax},
              {"layer_norm", layer_norm},
              {"attention", attention},
+             {"attention_backward by tiles", attention_backward_by_tiles},
+             {"attention_backward by heads", attention_backward_by_heads},
+             {"gru_step", gru_steps},
              {"lstm", lstm},
              {"fft", fft},
              {"blas", blas}};

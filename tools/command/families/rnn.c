@@ -4,6 +4,7 @@
 typedef struct {
     sb_status (*call)(const sb_rnn *network, const sb_rnn_pass *pass);
     size_t gates;
+    sb_gru_reset reset;
 } cell;
 
 /* Batch first, so that a sequence, or a piece of one, is contiguous. */
@@ -39,6 +40,7 @@ static problem make(probe *p, const array_kernel *kernel, sb_rnn network, size_t
     }
     network.struct_size = sizeof network;
     network.weights = weights;
+    network.gru_reset = c->reset;
 
     uint64_t *ids = probe_alloc(p, batch, sizeof *ids);
     for (size_t i = 0; i < batch; i++)
@@ -134,10 +136,102 @@ static void bench(probe *p, const array_kernel *kernel)
     probe_time(p, &timed, "%zux%zux%zu", steps, batch, hidden);
 }
 
-static const cell lstm = {sb_lstm_f32, 4}, gru = {sb_gru_f32, 3};
+/* A single step, forwards and then backwards. */
+enum { FROM_X, FROM_H, DY, H, C, DH, DC, KEPT, D_FROM_X, D_FROM_H, STEP_ARRAYS };
+
+typedef struct {
+    sb_type type;
+    bool lstm;
+    size_t batch, units;
+    size_t widths[STEP_ARRAYS];
+    char *x[STEP_ARRAYS];
+    sb_status status;
+} step;
+
+static step new_step(probe *p, const array_kernel *kernel, input_kind kind, size_t batch, size_t n)
+{
+    size_t gates = ((const cell *)kernel->data)->gates, all = gates * n;
+    size_t kept = (gates == 4 ? SB_LSTM_KEPT : SB_GRU_KEPT) * n;
+    step s = {kernel->type, gates == 4, batch, n,
+              .widths = {all, all, n, n, n, n, n, kept, all, all}};
+    for (size_t a = 0; a < STEP_ARRAYS; a++)
+        s.x[a] = a < KEPT ? probe_inputs(p, s.type, kind, batch * s.widths[a])
+                          : probe_alloc(p, batch * s.widths[a], sb_type_size(s.type));
+    return s;
+}
+
+static void run_step(void *context)
+{
+    step *s = context;
+    char **x = s->x;
+    const sb_rnn_step_args a = {sizeof a,  s->type, s->batch, s->units, x[FROM_X],
+                                x[FROM_H], x[H],    x[C],     x[KEPT]};
+    const sb_rnn_step_backward_args b = {sizeof b, s->type, s->batch, s->units,    x[KEPT],
+                                         x[DY],    x[DH],   x[DC],    x[D_FROM_X], x[D_FROM_H]};
+    s->status = (s->lstm ? sb_lstm_step : sb_gru_step)(&a);
+    if (s->status == SB_OK)
+        s->status = (s->lstm ? sb_lstm_step_backward : sb_gru_step_backward)(&b);
+}
+
+/* Copies one unit of one sequence, from each run of an array. */
+static char *unit_of(probe *p, const step *s, size_t a, size_t row, size_t unit)
+{
+    size_t size = sb_type_size(s->type), runs = s->widths[a] / s->units;
+    char *copy = probe_alloc(p, runs, size);
+    for (size_t run = 0; run < runs; run++)
+        memcpy(copy + run * size, s->x[a] + ((row * runs + run) * s->units + unit) * size, size);
+    return copy;
+}
+
+static void sweep_step(probe *p, const array_kernel *kernel)
+{
+    enum { BATCH = 3 };
+    for (size_t n = 1; n <= 70; n++) {
+        step whole = new_step(p, kernel, n % 4 ? INPUT_ORDINARY : INPUT_ANY, BATCH, n), one = whole;
+        size_t unit = probe_below(p, n);
+        one.batch = one.units = 1;
+        for (size_t a = 0; a < STEP_ARRAYS; a++)
+            one.x[a] = unit_of(p, &whole, a, n % BATCH, unit);
+        run_step(&whole);
+        run_step(&one);
+        probe_ok(p, whole.status);
+        for (size_t a = H; a < STEP_ARRAYS; a++)
+            probe_compare(p, "batch", one.type, whole.widths[a] / n,
+                          unit_of(p, &whole, a, n % BATCH, unit), one.x[a],
+                          "array %zu, unit %zu of %zu alone", a, unit, n);
+    }
+}
+
+static void record_step(probe *p, const array_kernel *kernel)
+{
+    for (int wild = 0; wild < 2; wild++) {
+        step s = new_step(p, kernel, wild ? INPUT_ANY : INPUT_UNIT, wild ? 3 : 83, 101);
+        run_step(&s);
+        probe_ok(p, s.status);
+        for (size_t a = H; a < STEP_ARRAYS; a++)
+            probe_record(p, s.type, s.batch * s.widths[a], s.x[a]);
+    }
+}
+
+static void bench_step(probe *p, const array_kernel *kernel)
+{
+    step s = new_step(p, kernel, INPUT_UNIT, 16, 256);
+    timed_case timed = {s.batch * s.units, 0, run_step, NULL, &s};
+    for (size_t a = 0; a < STEP_ARRAYS; a++)
+        timed.bytes += s.batch * s.widths[a] * sb_type_size(s.type);
+    probe_time(p, &timed, "%zux%zu", s.batch, s.units);
+}
+
+static const cell lstm = {sb_lstm_f32, 4, SB_RESET_AFTER}, gru = {sb_gru_f32, 3, SB_RESET_AFTER};
+static const cell early_gru = {sb_gru_f32, 3, SB_RESET_BEFORE};
 
 const array_kernel rnn_family[] = {
     {"lstm_f32", SB_RECIPE, SB_F32, sweep, record, bench, &lstm},
     {"gru_f32", SB_RECIPE, SB_F32, sweep, record, bench, &gru},
+    {"gru_reset_before_f32", SB_RECIPE, SB_F32, sweep, record, bench, &early_gru},
+    {"lstm_step_f32", SB_RECIPE, SB_F32, sweep_step, record_step, bench_step, &lstm},
+    {"lstm_step_f64", SB_RECIPE, SB_F64, sweep_step, record_step, bench_step, &lstm},
+    {"gru_step_f32", SB_RECIPE, SB_F32, sweep_step, record_step, bench_step, &gru},
+    {"gru_step_f64", SB_RECIPE, SB_F64, sweep_step, record_step, bench_step, &gru},
     {0},
 };

@@ -218,21 +218,27 @@ static sb_token_strides by_token(size_t tokens, size_t heads, size_t features)
                               (ptrdiff_t)(heads * features)};
 }
 
-static attention_call new_attention(probe *p, sb_type type, size_t batch, size_t heads,
-                                    size_t tokens, size_t features)
+static const double SOFTCAP = 2.3;
+
+/* The kernel's data is its softcap, if it has one. */
+static attention_call new_attention(probe *p, const array_kernel *kernel, size_t batch,
+                                    size_t heads, size_t tokens, size_t features)
 {
+    sb_type type = kernel->type;
     attention_call c = {.type = type,
                         .q_strides = by_token(tokens, heads, features),
                         .kv_strides = by_token(tokens, heads / 2, features)};
-    c.options = (sb_attention_options){.struct_size = sizeof c.options,
-                                       .batch = batch,
-                                       .heads = heads,
-                                       .kv_heads = heads / 2,
-                                       .queries = tokens,
-                                       .keys = tokens,
-                                       .head_size = features,
-                                       .value_size = features,
-                                       .causal = SB_CAUSAL_END};
+    c.options =
+        (sb_attention_options){.struct_size = sizeof c.options,
+                               .batch = batch,
+                               .heads = heads,
+                               .kv_heads = heads / 2,
+                               .queries = tokens,
+                               .keys = tokens,
+                               .head_size = features,
+                               .value_size = features,
+                               .causal = SB_CAUSAL_END,
+                               .softcap = kernel->data != NULL ? *(const double *)kernel->data : 0};
     c.q = probe_inputs(p, type, INPUT_ORDINARY, attention_outputs(&c));
     c.k = probe_inputs(p, type, INPUT_UNIT, attention_outputs(&c) / 2);
     c.v = probe_inputs(p, type, INPUT_UNIT, attention_outputs(&c) / 2);
@@ -264,7 +270,7 @@ static void sweep_attention(probe *p, const array_kernel *kernel)
 {
     size_t size = sb_type_size(kernel->type);
     for (size_t tokens = 1; tokens <= 100; tokens += 1 + tokens / 2) {
-        const attention_call c = new_attention(p, kernel->type, 2, 4, tokens, 1 + tokens % 19);
+        const attention_call c = new_attention(p, kernel, 2, 4, tokens, 1 + tokens % 19);
         const char *expected = attention_of(p, c) + (size_t)c.q_strides.batch * size;
 
         attention_call part = c;
@@ -291,7 +297,7 @@ static void sweep_attention(probe *p, const array_kernel *kernel)
 static void record_attention(probe *p, const array_kernel *kernel)
 {
     enum { TOKENS = 90 };
-    attention_call c = new_attention(p, kernel->type, 1, 4, TOKENS, 19);
+    attention_call c = new_attention(p, kernel, 1, 4, TOKENS, 19);
     probe_record(p, c.type, attention_outputs(&c), attention_of(p, c));
     c.options.bias = probe_inputs(p, c.type, INPUT_ORDINARY, TOKENS * TOKENS);
     c.options.bias_type = c.type;
@@ -304,11 +310,101 @@ static void record_attention(probe *p, const array_kernel *kernel)
 static void bench_attention(probe *p, const array_kernel *kernel)
 {
     enum { HEADS = 4, TOKENS = 256, FEATURES = 64 };
-    attention_call c = new_attention(p, kernel->type, 1, HEADS, TOKENS, FEATURES);
+    attention_call c = new_attention(p, kernel, 1, HEADS, TOKENS, FEATURES);
     size_t bytes = attention_outputs(&c) * sb_type_size(c.type);
     c.y = probe_alloc(p, bytes, 1);
     timed_case timed = {HEADS * TOKENS * (TOKENS + 1) * FEATURES, 3 * bytes, run_attention, NULL,
                         &c};
+    probe_time(p, &timed, "%dx%dx%d", HEADS, TOKENS, FEATURES);
+}
+
+/* A backward pass, whose dy is the call's y. */
+typedef struct {
+    attention_call c;
+    sb_attention_backward_args args;
+} backward_call;
+
+static void run_backward(void *context)
+{
+    backward_call *b = context;
+    b->args.q_strides = b->args.dy_strides = b->args.dq_strides = &b->c.q_strides;
+    b->args.k_strides = b->args.v_strides = b->args.dk_strides = b->args.dv_strides =
+        &b->c.kv_strides;
+    b->c.status = sb_attention_backward(b->c.type, &b->c.options, 0.125F, &b->args);
+}
+
+static backward_call gradients_of(probe *p, attention_call c, float *dbias)
+{
+    size_t size = sb_type_size(c.type);
+    size_t of_keys = c.options.batch * c.options.keys * (size_t)c.kv_strides.token;
+    ptrdiff_t keys = (ptrdiff_t)c.options.keys, head = (ptrdiff_t)c.options.queries * keys;
+    backward_call b = {c,
+                       {sizeof b.args, c.q, c.k, c.v, c.y,
+                        .dbias_strides = {(ptrdiff_t)c.options.heads * head, head, keys, 1}}};
+    b.args.dq = probe_alloc(p, attention_outputs(&c), size);
+    b.args.dk = probe_alloc(p, of_keys, size);
+    b.args.dv = probe_alloc(p, of_keys, size);
+    b.args.dbias = dbias;
+    run_backward(&b);
+    probe_ok(p, b.c.status);
+    return b;
+}
+
+static void sweep_backward(probe *p, const array_kernel *kernel)
+{
+    for (size_t tokens = 1; tokens <= 70; tokens += 1 + tokens) {
+        attention_call c = new_attention(p, kernel, 2, 4, tokens, 1 + tokens % 19);
+        c.options.causal = SB_CAUSAL_NONE;
+        c.y = probe_inputs(p, c.type, INPUT_UNIT, attention_outputs(&c));
+        sb_attention_backward_args whole = gradients_of(p, c, NULL).args;
+
+        size_t n = (size_t)c.q_strides.batch, skip = n * sb_type_size(c.type);
+        c.options.batch = 1;
+        c.q += skip;
+        c.y += skip;
+        c.k += skip / 2;
+        c.v += skip / 2;
+        sb_attention_backward_args alone = gradients_of(p, c, NULL).args;
+        probe_compare(p, "batch", c.type, n, (char *)whole.dq + skip, alone.dq, "dq of %zu tokens",
+                      tokens);
+        probe_compare(p, "batch", c.type, n / 2, (char *)whole.dk + skip / 2, alone.dk,
+                      "dk of %zu tokens", tokens);
+        probe_compare(p, "batch", c.type, n / 2, (char *)whole.dv + skip / 2, alone.dv,
+                      "dv of %zu tokens", tokens);
+        probe_compare(p, "padding", c.type, n, alone.dq,
+                      gradients_of(p, with_padding(p, c), NULL).args.dq, "dq of %zu tokens",
+                      tokens);
+    }
+}
+
+static void record_backward(probe *p, const array_kernel *kernel)
+{
+    enum { HEADS = 4, TOKENS = 60, SCORES = HEADS * TOKENS * TOKENS };
+    attention_call c = new_attention(p, kernel, 1, HEADS, TOKENS, 19);
+    size_t n = attention_outputs(&c);
+    c.y = probe_inputs(p, c.type, INPUT_UNIT, n);
+    float *dbias = probe_alloc(p, SCORES, sizeof *dbias);
+    for (int biased = 0; biased < 2; biased++) {
+        sb_attention_backward_args found = gradients_of(p, c, biased ? dbias : NULL).args;
+        probe_record(p, c.type, n, found.dq);
+        probe_record(p, c.type, n / 2, found.dk);
+        probe_record(p, c.type, n / 2, found.dv);
+        c.options.bias = probe_inputs(p, c.type, INPUT_ORDINARY, TOKENS * TOKENS);
+        c.options.bias_type = c.type;
+        c.options.bias_strides = (sb_mask_strides){0, 0, TOKENS, 1};
+        c.options.softcap = SOFTCAP;
+    }
+    probe_record(p, SB_F32, SCORES, dbias);
+}
+
+static void bench_backward(probe *p, const array_kernel *kernel)
+{
+    enum { HEADS = 4, TOKENS = 256, FEATURES = 64 };
+    attention_call c = new_attention(p, kernel, 1, HEADS, TOKENS, FEATURES);
+    c.y = probe_inputs(p, c.type, INPUT_UNIT, attention_outputs(&c));
+    backward_call b = gradients_of(p, c, NULL);
+    timed_case timed = {HEADS * TOKENS * (TOKENS + 1) * FEATURES / 2 * 5,
+                        5 * attention_outputs(&c) * sb_type_size(c.type), run_backward, NULL, &b};
     probe_time(p, &timed, "%dx%dx%d", HEADS, TOKENS, FEATURES);
 }
 
@@ -319,6 +415,10 @@ static void bench_attention(probe *p, const array_kernel *kernel)
 #define ATTENTION_KERNEL(name, type)                                                               \
     {                                                                                              \
         name, SB_RECIPE, type, sweep_attention, record_attention, bench_attention, NULL            \
+    }
+#define BACKWARD_KERNEL(name, type)                                                                \
+    {                                                                                              \
+        name, SB_RECIPE, type, sweep_backward, record_backward, bench_backward, NULL               \
     }
 
 const array_kernel rows_family[] = {
@@ -343,5 +443,10 @@ const array_kernel rows_family[] = {
     ATTENTION_KERNEL("attention_f32", SB_F32),
     ATTENTION_KERNEL("attention_f16", SB_F16),
     ATTENTION_KERNEL("attention_bf16", SB_BF16),
+    {"attention_softcap_f32", SB_RECIPE, SB_F32, sweep_attention, record_attention, bench_attention,
+     &SOFTCAP},
+    BACKWARD_KERNEL("attention_backward_f32", SB_F32),
+    BACKWARD_KERNEL("attention_backward_f16", SB_F16),
+    BACKWARD_KERNEL("attention_backward_bf16", SB_BF16),
     {0},
 };
