@@ -114,12 +114,12 @@ static sb_status gru_step(use u)
     return sb_gru_step(&args);
 }
 
-static sb_status lstm_step_backward(use u)
+static sb_status gru_step_backward(use u)
 {
-    float dc[ROOM] = {0}, d[ROOM];
-    const sb_rnn_step_backward_args args = {sizeof args, u.type, ROWS, u.n, OTHER,
-                                            u.x,         u.y,    dc,   d,   NULL};
-    return sb_lstm_step_backward(&args);
+    float d[2][ROOM];
+    const sb_rnn_step_backward_args args = {sizeof args, u.type, ROWS, u.n,  u.x,
+                                            NULL,        u.y,    NULL, d[0], d[1]};
+    return sb_gru_step_backward(&args);
 }
 
 static sb_status inverse_fft(use u)
@@ -216,7 +216,7 @@ static const struct {
     {attention_backward, TYPED | READS | ROW_STRIDE},
     {gru, READS},
     {gru_step, TYPED | READS},
-    {lstm_step_backward, TYPED | READS},
+    {gru_step_backward, TYPED | READS},
     {inverse_fft, TYPED | READS | STRIDES},
     {dropout, TYPED | READS | IN_PLACE},
     {dropout_backward, TYPED | READS | IN_PLACE},

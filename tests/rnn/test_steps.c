@@ -55,7 +55,8 @@ static size_t row, unit;
 
 static double rounded(double x)
 {
-    return now->type == SB_F32 ? (float)x : x;
+    volatile float narrow = (float)x; /* gcc 12 drops the rounding where it vectorizes */
+    return now->type == SB_F32 ? narrow : x;
 }
 
 static double times(double a, double b)
