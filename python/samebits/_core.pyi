@@ -201,9 +201,17 @@ def rnn(
 ) -> None: ...
 
 # Contiguous matrices, with a row for each sequence. With c or dc, the cell is an LSTM.
-def rnn_step(from_x: _Array, from_h: _Array, kept: _Array, h: _Array, c: _Array = ..., /) -> None: ...
+def rnn_step(
+    from_x: _Array, from_h: _Array, kept: _Array, h: _Array, c: _Array = ..., /
+) -> None: ...
 def rnn_step_backward(
-    kept: _Array, dy: _Array | None, d_from_x: _Array, d_from_h: _Array, dh: _Array, dc: _Array = ..., /
+    kept: _Array,
+    dy: _Array | None,
+    d_from_x: _Array,
+    d_from_h: _Array,
+    dh: _Array,
+    dc: _Array = ...,
+    /,
 ) -> None: ...
 
 # For the PyTorch backend. A view has strides in elements, and keeps its owner alive.

@@ -166,7 +166,7 @@ _CAUSAL = {None: 0, "start": 1, "end": 2}
 def _attention_inputs(
     name: str, q: Array, k: Array, v: Array, mask: ArrayLike | None, causal: str | None
 ) -> tuple[tuple[int, ...], list[Any]]:
-    """The shape of the batch; and q, k, v, the boolean mask and the bias, as the kernel takes them."""
+    """The batch's shape; and q, k, v, the boolean mask and the bias, as the kernel takes them."""
     if causal not in _CAUSAL:
         raise ValueError(f'{name}: causal must be None, "start" or "end", not {causal!r}')
     if min(q.ndim, k.ndim, v.ndim) < 3 or k.shape[-3:-1] != v.shape[-3:-1]:

@@ -221,7 +221,9 @@ def lstm_step(from_x: ArrayLike, from_h: ArrayLike, c: ArrayLike) -> tuple[Array
 
     `from_x` is x @ weight_ih.T + bias_ih, and `from_h` is h @ weight_hh.T + bias_hh.
     """
-    a, b, state = _step_inputs("lstm_step", from_x=(from_x, LSTM_GATES), from_h=(from_h, LSTM_GATES), c=(c, 1))
+    a, b, state = _step_inputs(
+        "lstm_step", from_x=(from_x, LSTM_GATES), from_h=(from_h, LSTM_GATES), c=(c, 1)
+    )
     h, state, kept = _wider(state, 1), state.copy(), _wider(state, LSTM_KEPT)
     _core.rnn_step(a, b, kept, h, state)
     return h, state, kept
@@ -229,7 +231,9 @@ def lstm_step(from_x: ArrayLike, from_h: ArrayLike, c: ArrayLike) -> tuple[Array
 
 def gru_step(from_x: ArrayLike, from_h: ArrayLike, h: ArrayLike) -> tuple[Array, Array]:
     """The new h, and what `gru_step_backward` needs. The arguments are like `lstm_step`'s."""
-    a, b, state = _step_inputs("gru_step", from_x=(from_x, GRU_GATES), from_h=(from_h, GRU_GATES), h=(h, 1))
+    a, b, state = _step_inputs(
+        "gru_step", from_x=(from_x, GRU_GATES), from_h=(from_h, GRU_GATES), h=(h, 1)
+    )
     state, kept = state.copy(), _wider(state, GRU_KEPT)
     _core.rnn_step(a, b, kept, state)
     return state, kept
@@ -238,7 +242,9 @@ def gru_step(from_x: ArrayLike, from_h: ArrayLike, h: ArrayLike) -> tuple[Array,
 def lstm_step_backward(kept: ArrayLike, dh: ArrayLike, dc: ArrayLike) -> tuple[Array, Array]:
     """From the gradients of the new h and c: the one that `from_x` and `from_h` share, and that of
     the former c."""
-    saved, of_h, of_c = _step_inputs("lstm_step_backward", kept=(kept, LSTM_KEPT), dh=(dh, 1), dc=(dc, 1))
+    saved, of_h, of_c = _step_inputs(
+        "lstm_step_backward", kept=(kept, LSTM_KEPT), dh=(dh, 1), dc=(dc, 1)
+    )
     d_gates, of_c = _wider(of_c, LSTM_GATES), of_c.copy()
     _core.rnn_step_backward(saved, None, d_gates, d_gates, of_h.copy(), of_c)
     return d_gates, of_c

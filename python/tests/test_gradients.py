@@ -25,7 +25,9 @@ def differences(function, arrays):
 
 
 def test_attention_with_a_softcap_and_its_gradients_are_the_recipes():
-    q, k, v, dy, bias = drawn("f4", (2, 4, 5, 16), (2, 2, 7, 16), (2, 2, 7, 3), (2, 4, 5, 3), (5, 7))
+    q, k, v, dy, bias = drawn(
+        "f4", (2, 4, 5, 16), (2, 2, 7, 16), (2, 2, 7, 3), (2, 4, 5, 3), (5, 7)
+    )
     cap, keys, values = np.float32(0.3), k.repeat(2, 1), v.repeat(2, 1)
     c = samebits.tanh(samebits.matmul(q, keys.mT) / 4 / cap)
     p = samebits.softmax(cap * c + bias, -1)
@@ -34,7 +36,9 @@ def test_attention_with_a_softcap_and_its_gradients_are_the_recipes():
     du = ds * (1 - c * c)
     by_head = samebits.matmul(du.mT, q) / 4, samebits.matmul(p.mT, dy)
     expected = samebits.matmul(du, keys) / 4, *(x[:, ::2] + x[:, 1::2] for x in by_head), ds
-    assert_same_bits(samebits.attention(q, k, v, mask=bias, softcap=0.3), samebits.matmul(p, values))
+    assert_same_bits(
+        samebits.attention(q, k, v, mask=bias, softcap=0.3), samebits.matmul(p, values)
+    )
     for layout in LAYOUTS.values():
         arrays = map(layout, (dy, q, k, v))
         found = samebits.attention_backward(*arrays, mask=bias, softcap=0.3, mask_grad=True)

@@ -87,9 +87,9 @@ static double get(int array, size_t run)
         now->type, element_load(sb_type_size(now->type), now->data[array], place(array, run)));
 }
 
-static void set(int array, const double *values)
+static void set(int array, size_t runs, const double *values)
 {
-    for (size_t run = 0; run < now->runs[array]; run++)
+    for (size_t run = 0; run < runs; run++)
         element_store(sb_type_size(now->type), now->data[array], place(array, run),
                       element_from_double(now->type, isnan(values[run]) ? NAN : values[run]));
 }
@@ -104,31 +104,31 @@ static void model_lstm(double dh)
     double i = gate("sigmoid", 0), f = gate("sigmoid", 1), g = gate("tanh", 2),
            o = gate("sigmoid", 3);
     double former = get(C, 0), c = plus(times(f, former), times(i, g)), t = of("tanh", c);
-    set(KEPT, (double[]){i, f, g, o, former, t});
-    set(C, &c);
-    set(H, (double[]){times(o, t)});
+    set(KEPT, 6, (double[]){i, f, g, o, former, t});
+    set(C, 1, &c);
+    set(H, 1, (double[]){times(o, t)});
 
     double u = times(dh, o), w = plus(get(DC, 0), times(u, plus(1, -times(t, t))));
-    set(D_FROM_X,
+    set(D_FROM_X, 4,
         (double[]){times(times(times(w, i), g), plus(1, -i)),
                    times(times(times(w, f), former), plus(1, -f)),
                    times(times(w, i), plus(1, -times(g, g))), times(times(u, t), plus(1, -o))});
-    set(DC, (double[]){times(w, f)});
-    set(DH, (double[]){0});
+    set(DC, 1, (double[]){times(w, f)});
+    set(DH, 1, (double[]){0});
 }
 
 static void model_gru(double dh)
 {
     double r = gate("sigmoid", 0), z = gate("sigmoid", 1), b = get(FROM_H, 2), h = get(H, 0);
     double n = of("tanh", plus(get(FROM_X, 2), times(r, b)));
-    set(KEPT, (double[]){r, z, n, b, h});
-    set(H, (double[]){plus(n, times(z, plus(h, -n)))});
+    set(KEPT, 5, (double[]){r, z, n, b, h});
+    set(H, 1, (double[]){plus(n, times(z, plus(h, -n)))});
 
     double u = times(dh, plus(1, -z)), dn = times(u, plus(1, -times(n, n)));
     double dr = times(times(times(dn, r), b), plus(1, -r)), dz = times(times(u, z), plus(h, -n));
-    set(D_FROM_X, (double[]){dr, dz, dn});
-    set(D_FROM_H, (double[]){dr, dz, times(dn, r)});
-    set(DH, (double[]){times(dh, z)});
+    set(D_FROM_X, 3, (double[]){dr, dz, dn});
+    set(D_FROM_H, 3, (double[]){dr, dz, times(dn, r)});
+    set(DH, 1, (double[]){times(dh, z)});
 }
 
 static void step_model(const step *s)

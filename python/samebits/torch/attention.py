@@ -186,8 +186,9 @@ def fused_attention_backward(
     dmask = None
     if mask is not None and wanted[3]:
         dmask = q.new_empty((*q.shape[:3], k.size(2)), dtype=torch.float32)
-    options: list[Any] = [scale, is_causal, *_masks(mask, q, k), 0]
-    _core.attention_backward(*map(view, dense), *options, *map(optional_view, (*results, dmask)))
+    inputs: list[Any] = [*map(view, dense), scale, is_causal, *_masks(mask, q, k), 0]
+    outputs: list[Any] = [optional_view(x) for x in (*results, dmask)]
+    _core.attention_backward(*inputs, *outputs)
     if mask is not None and dmask is not None:
         dmask = cast(dmask.sum_to_size(mask.shape), mask.dtype)
     dq, dk, dv = (

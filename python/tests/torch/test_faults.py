@@ -145,7 +145,9 @@ def test_fused_attention_has_the_gradients_of_its_separate_steps(masking):
 
     def function(q, k, v, bias):
         mask = {"bool": bias > 0, "bias": bias}.get(masking)
-        return attend(q, k, v, mask, is_causal=mask is None, scale=0.125) + 0 * bias.nan_to_num(0, 0, 0)
+        return attend(q, k, v, mask, is_causal=mask is None, scale=0.125) + 0 * bias.nan_to_num(
+            0, 0, 0
+        )
 
     def in_steps(q, k, v, bias):
         with sdpa_kernel(SDPBackend.MATH):
