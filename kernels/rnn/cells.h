@@ -37,7 +37,7 @@ SBI_INLINE void put(real *p, span s, vreal v)
     store_span(p, s, one_nan(v));
 }
 
-/* Each function has a loop of its own, so that its rounds overlap. */
+/* Each loop holds one function, so that its rounds overlap. */
 static SBI_NOINLINE void open_gates(size_t n, const real *from_x, const real *from_h, real *gates)
 {
     for (size_t j = 0; j < n; j += LANES) {
@@ -47,56 +47,61 @@ static SBI_NOINLINE void open_gates(size_t n, const real *from_x, const real *fr
     }
 }
 
-static SBI_NOINLINE void squash(size_t n, const real *x, real *y)
+/* A partial vector costs a short row much of its time. Where the arrays have slack, a step runs
+ * over whole ones, and `kept` is only scratch. */
+SBI_INLINE size_t reach(size_t n, bool slack)
 {
-    for (size_t j = 0; j < n; j += LANES) {
-        span s = span_at(j, n);
-        vreal squashed = tanh_real(at(x, s));
-        store_span(y, s, squashed);
+    return slack ? sbi_round_up(n, LANES) : n;
+}
+
+static SBI_NOINLINE void lstm_step(size_t n, bool slack, const real *from_x, const real *from_h,
+                                   real *kept, real *h, real *c)
+{
+    size_t end = reach(n, slack);
+    open_gates(reach(2 * n, slack), from_x, from_h, kept);
+    for (size_t j = 0; j < end; j += LANES) {
+        span s = span_at(j, end);
+        vreal g = tanh_real(add(at(from_x + 2 * n, s), at(from_h + 2 * n, s))), former = at(c, s);
+        put(c, s, add(mul(at(kept + LSTM_F * n, s), former), mul(at(kept + LSTM_I * n, s), g)));
+        if (!slack) {
+            put(kept + LSTM_G * n, s, g);
+            put(kept + LSTM_C * n, s, former);
+        }
+    }
+    open_gates(end, from_x + 3 * n, from_h + 3 * n, kept + LSTM_O * n);
+    for (size_t j = 0; j < end; j += LANES) {
+        span s = span_at(j, end);
+        vreal t = tanh_real(at(c, s));
+        put(h, s, mul(at(kept + LSTM_O * n, s), t));
+        if (!slack)
+            put(kept + LSTM_TANH_C * n, s, t);
     }
 }
 
-SBI_INLINE void lstm_step(size_t n, const real *from_x, const real *from_h, real *kept, real *h,
-                          real *c)
+/* A null r stands for 1, and a null `kept` keeps nothing. */
+static SBI_NOINLINE void gru_mix(size_t n, size_t end, const real *r, const real *z,
+                                 const real *from_x, const real *from_h, real *kept, real *h)
 {
-    real *i = kept + LSTM_I * n, *f = kept + LSTM_F * n, *g = kept + LSTM_G * n;
-    real *o = kept + LSTM_O * n, *tanh_c = kept + LSTM_TANH_C * n;
-    open_gates(2 * n, from_x, from_h, i);
-    FOR_EACH_SPAN(s, n, { store_span(g, s, add(at(from_x + 2 * n, s), at(from_h + 2 * n, s))); });
-    open_gates(n, from_x + 3 * n, from_h + 3 * n, o);
-    squash(n, g, g);
-    FOR_EACH_SPAN(s, n, {
-        vreal former = at(c, s);
-        put(kept + LSTM_C * n, s, former);
-        put(c, s, add(mul(at(f, s), former), mul(at(i, s), at(g, s))));
-    });
-    squash(n, c, tanh_c);
-    FOR_EACH_SPAN(s, n, { put(h, s, mul(at(o, s), at(tanh_c, s))); });
-}
-
-/* From z and n's input, both in `kept`. */
-static void gru_mix(size_t n, real *kept, real *h)
-{
-    real *fresh = kept + GRU_N * n;
-    squash(n, fresh, fresh);
-    FOR_EACH_SPAN(s, n, {
-        vreal former = at(h, s);
-        put(kept + GRU_H * n, s, former);
-        put(h, s, add(at(fresh, s), mul(at(kept + GRU_Z * n, s), sub(former, at(fresh, s)))));
-    });
+    for (size_t j = 0; j < end; j += LANES) {
+        span s = span_at(j, end);
+        vreal b = at(from_h + 2 * n, s), former = at(h, s);
+        vreal fresh = tanh_real(add(at(from_x + 2 * n, s), r != NULL ? mul(at(r, s), b) : b));
+        put(h, s, add(fresh, mul(at(z, s), sub(former, fresh))));
+        if (kept != NULL) {
+            put(kept + GRU_N * n, s, fresh);
+            put(kept + GRU_FROM_H * n, s, b);
+            put(kept + GRU_H * n, s, former);
+        }
+    }
 }
 
 /* The reset gate scales the product, bias included. */
-SBI_INLINE void gru_step(size_t n, const real *from_x, const real *from_h, real *kept, real *h)
+SBI_INLINE void gru_step(size_t n, bool slack, const real *from_x, const real *from_h, real *kept,
+                         real *h)
 {
-    open_gates(2 * n, from_x, from_h, kept);
-    FOR_EACH_SPAN(s, n, {
-        vreal b = at(from_h + 2 * n, s);
-        put(kept + GRU_FROM_H * n, s, b);
-        store_span(kept + GRU_N * n, s,
-                   add(at(from_x + 2 * n, s), mul(at(kept + GRU_R * n, s), b)));
-    });
-    gru_mix(n, kept, h);
+    open_gates(reach(2 * n, slack), from_x, from_h, kept);
+    gru_mix(n, reach(n, slack), kept + GRU_R * n, kept + GRU_Z * n, from_x, from_h,
+            slack ? NULL : kept, h);
 }
 
 /* Or it scales h, in the first half of a step. r and z take the place of their inputs in from_h. */
@@ -107,14 +112,9 @@ SBI_INLINE void gru_reset(size_t n, const real *from_x, real *from_h, const real
 }
 
 /* The second half, once n's part of from_h has been made from reset_h. */
-SBI_INLINE void gru_after_reset(size_t n, const real *from_x, const real *from_h, real *kept,
-                                real *h)
+SBI_INLINE void gru_after_reset(size_t n, const real *from_x, const real *from_h, real *h)
 {
-    FOR_EACH_SPAN(s, n, {
-        store_span(kept + GRU_Z * n, s, at(from_h + n, s));
-        store_span(kept + GRU_N * n, s, add(at(from_x + 2 * n, s), at(from_h + 2 * n, s)));
-    });
-    gru_mix(n, kept, h);
+    gru_mix(n, n, NULL, from_h + n, from_x, from_h, NULL, h);
 }
 
 SBI_INLINE vreal one_minus(vreal x)

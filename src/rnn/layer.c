@@ -7,8 +7,7 @@
 #include "src/rnn/loops.h"
 #include "src/rnn/plan.h"
 
-SBI_VARIANT_TABLE(const sbi_cell_loops, sbi_cells_f32);
-SBI_VARIANT_TABLE(const sbi_reset_loops, sbi_reset_f32);
+SBI_VARIANT_TABLE(const sbi_pass_loops, sbi_pass_f32);
 
 typedef struct {
     const sbi_rnn_plan *plan;
@@ -120,9 +119,7 @@ static size_t project_inputs(const task *t, size_t step)
 static const float *advance(const task *t, size_t step, const float *from_x)
 {
     const sbi_rnn_plan *plan = t->plan;
-    const sbi_cell_loops *cells = sbi_cells_f32[t->worker->variant];
-    const sbi_reset_loops *halves = sbi_reset_f32[t->worker->variant];
-    sbi_cell *cell = plan->gates == SBI_LSTM_GATES ? cells->lstm : cells->gru;
+    const sbi_pass_loops *cells = sbi_pass_f32[t->worker->variant];
     size_t hidden = plan->network->hidden_size;
     size_t outputs = plan->gates * hidden;
     size_t running = running_at(t, step);
@@ -130,9 +127,9 @@ static const float *advance(const task *t, size_t step, const float *from_x)
     project(t, SBI_SIDE_H, running, part(t, SBI_H), plan->state_stride, part(t, SBI_FROM_H));
     if (plan->resets_before) {
         for (size_t i = 0; i < running; i++)
-            halves->reset(hidden, from_x + i * outputs, part(t, SBI_FROM_H) + i * outputs,
-                          part(t, SBI_H) + i * plan->state_stride,
-                          part(t, SBI_C) + i * plan->state_stride);
+            cells->reset(hidden, from_x + i * outputs, part(t, SBI_FROM_H) + i * outputs,
+                         part(t, SBI_H) + i * plan->state_stride,
+                         part(t, SBI_C) + i * plan->state_stride);
         project(t, SBI_SIDE_RESET, running, part(t, SBI_C), plan->state_stride,
                 part(t, SBI_FROM_H));
     }
@@ -140,10 +137,12 @@ static const float *advance(const task *t, size_t step, const float *from_x)
         const float *from_h = part(t, SBI_FROM_H) + i * outputs;
         float *h = part(t, SBI_H) + i * plan->state_stride;
         if (plan->resets_before)
-            halves->after_reset(hidden, from_x + i * outputs, from_h, part(t, SBI_KEPT), h);
+            cells->after_reset(hidden, from_x + i * outputs, from_h, h);
+        else if (plan->gates == SBI_GRU_GATES)
+            cells->gru(hidden, from_x + i * outputs, from_h, part(t, SBI_KEPT), h);
         else
-            cell(hidden, from_x + i * outputs, from_h, part(t, SBI_KEPT), h,
-                 part(t, SBI_C) + i * plan->state_stride);
+            cells->lstm(hidden, from_x + i * outputs, from_h, part(t, SBI_KEPT), h,
+                        part(t, SBI_C) + i * plan->state_stride);
         if (t->layer->output.data != NULL)
             memcpy(row_of(t, t->layer->output, step, i) + t->direction * hidden, h,
                    hidden * sizeof *h);

@@ -13,10 +13,18 @@ typedef struct {
     sbi_cell *lstm, *gru, *lstm_backward, *gru_backward;
 } sbi_cell_loops;
 
-/* The two halves of a step of a GRU that resets before its product. */
+/* In a whole pass, a cell may read this many floats past the end of each array, and write as many
+ * past the ends of `kept`, h and c. They never reach a result. */
+enum { SBI_CELL_SLACK = 64 };
+
 typedef struct {
+    void (*lstm)(size_t n, const float *from_x, const float *from_h, float *kept, float *h,
+                 float *c);
+    void (*gru)(size_t n, const float *from_x, const float *from_h, float *kept, float *h);
+
+    /* The two halves of a step of a GRU that resets before its product. */
     void (*reset)(size_t n, const float *from_x, float *from_h, const float *h, float *reset_h);
-    void (*after_reset)(size_t n, const float *from_x, const float *from_h, float *kept, float *h);
-} sbi_reset_loops;
+    void (*after_reset)(size_t n, const float *from_x, const float *from_h, float *h);
+} sbi_pass_loops;
 
 #endif

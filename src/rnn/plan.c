@@ -2,8 +2,10 @@
 #include "src/rnn/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "src/linalg/internal.h"
+#include "src/rnn/loops.h"
 
 enum {
     BLOCK_ROWS = 96,
@@ -28,7 +30,7 @@ static void split(sbi_call *call, sbi_rnn_plan *plan)
     plan->group_size = sbi_pieces(batch, plan->groups);
     plan->block_rows =
         sbi_most(plan->group_size, sbi_least(BLOCK_ROWS, plan->longest * plan->group_size));
-    plan->state_stride = sbi_round_up(hidden, SBI_CACHE_LINE / sizeof(float));
+    plan->state_stride = sbi_round_up(hidden, SBI_CELL_SLACK);
     plan->packs = plan->longest > 2;
 }
 
@@ -39,11 +41,11 @@ static size_t lay_out_scratch(sbi_rnn_plan *plan)
     size_t outputs = plan->gates * hidden;
     size_t depth = sbi_most(widest_input(plan), hidden);
     const size_t floats[SBI_RNN_PARTS] = {
-        [SBI_FROM_X] = plan->block_rows * outputs,
-        [SBI_FROM_H] = plan->group_size * outputs,
-        [SBI_H] = plan->group_size * plan->state_stride,
-        [SBI_C] = plan->group_size * plan->state_stride,
-        [SBI_KEPT] = SB_LSTM_KEPT * hidden,
+        [SBI_FROM_X] = plan->block_rows * outputs + SBI_CELL_SLACK,
+        [SBI_FROM_H] = plan->group_size * outputs + SBI_CELL_SLACK,
+        [SBI_H] = plan->group_size * plan->state_stride + SBI_CELL_SLACK,
+        [SBI_C] = plan->group_size * plan->state_stride + SBI_CELL_SLACK,
+        [SBI_KEPT] = SB_LSTM_KEPT * hidden + SBI_CELL_SLACK,
         [SBI_INPUTS] = plan->block_rows * widest_input(plan),
         [SBI_PRODUCT] =
             sbi_gemm_scratch_bytes(SB_F32, plan->block_rows, outputs, depth) / sizeof(float),
@@ -100,6 +102,9 @@ sb_status sbi_plan_rnn(sbi_call *call, sbi_small_scratch *small, sbi_rnn_plan *p
         return SB_ERROR_MEMORY;
     lay_out_shared(plan, shared);
 
+    /* Stray bits in the slack could send a cell down its slow paths. */
+    for (size_t thread = 0; thread < call->threads; thread++)
+        memset(call->scratch + thread * call->scratch_bytes, 0, plan->offsets[SBI_INPUTS]);
     for (size_t i = 0; i < pass->batch; i++)
         plan->sequences[i] = (sbi_sequence){sbi_length_of(pass, i), i};
     if (pass->lengths != NULL)

@@ -21,7 +21,8 @@ static inline float *sbi_row_at(sbi_view x, size_t step, size_t sequence)
 
 /* The parts of a thread's scratch. A row belongs to one sequence at one step. There are block_rows
  * rows of inputs and of their products, and group_size of the others; those of h and c are
- * state_stride apart. A GRU that resets before its product has r * h in place of c. */
+ * state_stride apart. The cells touch the parts up to `kept`. A GRU that resets before its product
+ * has r * h in place of c. */
 enum { SBI_FROM_X, SBI_FROM_H, SBI_H, SBI_C, SBI_KEPT, SBI_INPUTS, SBI_PRODUCT, SBI_RNN_PARTS };
 
 /* A step's products. The last is n's rows of weight_hh, where a GRU resets before them. */

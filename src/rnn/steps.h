@@ -7,13 +7,14 @@
 
 static void lstm(size_t n, const void *from_x, const void *from_h, void *kept, void *h, void *c)
 {
-    lstm_step(n, (const real *)from_x, (const real *)from_h, (real *)kept, (real *)h, (real *)c);
+    lstm_step(n, false, (const real *)from_x, (const real *)from_h, (real *)kept, (real *)h,
+              (real *)c);
 }
 
 static void gru(size_t n, const void *from_x, const void *from_h, void *kept, void *h, void *c)
 {
     (void)c;
-    gru_step(n, (const real *)from_x, (const real *)from_h, (real *)kept, (real *)h);
+    gru_step(n, false, (const real *)from_x, (const real *)from_h, (real *)kept, (real *)h);
 }
 
 static void lstm_backward(size_t n, const void *kept, const void *dy, void *dh, void *d_from_x,
