@@ -45,7 +45,7 @@ static size_t lay_out_scratch(sbi_rnn_plan *plan)
         [SBI_FROM_H] = plan->group_size * outputs + SBI_CELL_SLACK,
         [SBI_H] = plan->group_size * plan->state_stride + SBI_CELL_SLACK,
         [SBI_C] = plan->group_size * plan->state_stride + SBI_CELL_SLACK,
-        [SBI_GATES] = 2 * hidden + SBI_CELL_SLACK,
+        [SBI_KEPT] = SB_LSTM_KEPT * hidden + SBI_CELL_SLACK,
         [SBI_INPUTS] = plan->block_rows * widest_input(plan),
         [SBI_PRODUCT] =
             sbi_gemm_scratch_bytes(SB_F32, plan->block_rows, outputs, depth) / sizeof(float),
@@ -66,7 +66,6 @@ static void *take(char *memory, size_t *bytes, size_t count, size_t size)
 static size_t lay_out_shared(sbi_rnn_plan *plan, char *memory)
 {
     size_t hidden = plan->network->hidden_size;
-    size_t outputs = plan->gates * hidden;
     size_t batch = plan->pass->batch;
     size_t bytes = 0;
     plan->sequences = take(memory, &bytes, batch, sizeof *plan->sequences);
@@ -74,10 +73,12 @@ static size_t lay_out_shared(sbi_rnn_plan *plan, char *memory)
     for (size_t i = 0; i < sbi_least(2, plan->network->layers - 1); i++)
         plan->between[i] = take(memory, &bytes, plan->longest * batch, plan->width * sizeof(float));
     for (size_t d = 0; plan->packs && d < plan->directions; d++) {
-        plan->packed[d][0] =
-            take(memory, &bytes, sbi_gemm_packed_bytes(SB_F32, widest_input(plan), outputs), 1);
-        plan->packed[d][1] =
-            take(memory, &bytes, sbi_gemm_packed_bytes(SB_F32, hidden, outputs), 1);
+        for (size_t side = 0; side < SBI_SIDES; side++) {
+            size_t depth = side == SBI_SIDE_X ? widest_input(plan) : hidden;
+            plan->packed[d][side] =
+                take(memory, &bytes,
+                     sbi_gemm_packed_bytes(SB_F32, depth, sbi_outputs_of(plan, side)), 1);
+        }
     }
     return bytes;
 }
