@@ -1,4 +1,4 @@
-#include "src/linalg/blocking.h"
+#include "src/linalg/plan.h"
 
 enum {
     /* A strip of A, DEPTH_BYTES a row, stays in the first-level cache, and a block of B in the

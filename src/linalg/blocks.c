@@ -4,7 +4,7 @@
  * wait in scratch, so Y is written once and may be C.
  */
 #include "src/base/target.h"
-#include "src/linalg/blocking.h"
+#include "src/linalg/plan.h"
 
 SBI_VARIANT_TABLE(const sbi_gemm_loops, sbi_gemm_f32);
 SBI_VARIANT_TABLE(const sbi_gemm_loops, sbi_gemm_f64);

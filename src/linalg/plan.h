@@ -1,6 +1,6 @@
 /* How one product is cut into blocks, and where its scratch lies. None of it changes a bit. */
-#ifndef SBI_LINALG_BLOCKING_H
-#define SBI_LINALG_BLOCKING_H
+#ifndef SBI_LINALG_PLAN_H
+#define SBI_LINALG_PLAN_H
 
 #include "src/linalg/loops.h"
 
