@@ -58,6 +58,8 @@ install_subdir('include', install_dir: get_option('includedir'), strip_directory
 meson.override_dependency('samebits', samebits_dep)
 
 subdir('packaging')
+subdir('mpi')
+subdir('fortran')
 if not meson.is_subproject()
   foreach folder : ['examples', 'tools/verify', 'tests', 'bench']
     subdir(folder)

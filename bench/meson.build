@@ -24,6 +24,6 @@ shared_library(
   build_by_default: false,
 )
 
-foreach folder : ['elementwise', 'f64', 'dropin', 'reduce', 'linalg', 'random', 'release']
+foreach folder : ['elementwise', 'f64', 'dropin', 'reduce', 'linalg', 'random', 'release', 'mpi']
   subdir(folder)
 endforeach

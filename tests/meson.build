@@ -28,6 +28,8 @@ if not get_option('tests').disabled()
     'random',
     'rnn',
     'fft',
+    'fortran',
+    'mpi',
     'fuzz',
     'released',
   ]

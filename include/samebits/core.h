@@ -20,7 +20,8 @@ typedef enum sb_status {
     SB_ERROR_ARGUMENT = 1, /* a bad shape, rate, name or pointer */
     SB_ERROR_MEMORY = 2,   /* scratch memory could not be had */
     SB_ERROR_TARGET = 3,   /* a target that is unknown, not built, or that this CPU lacks */
-    SB_ERROR_FORMAT = 4    /* saved bytes that are truncated, corrupt or from a later version */
+    SB_ERROR_FORMAT = 4,   /* saved bytes that are truncated, corrupt or from a later version */
+    SB_ERROR_MPI = 5       /* a call of MPI's failed; only from <samebits/mpi.h> */
 } sb_status;
 
 /* The cause of this thread's latest failure, or "". Valid until the thread's next failure. */

@@ -5,7 +5,7 @@ readonly RELEASED_COMMIT=786ea8c
 
 need_benchmarks() {
     need_library libmpfr-dev libxnnpack-dev libpthreadpool-dev libopenblas-dev \
-        librandom123-dev "$@"
+        librandom123-dev "${MPI_PACKAGES[@]}" "$@"
 }
 
 # One path a line: ninja targets, then scripts.
@@ -60,6 +60,9 @@ run_benchmark() {
     printf '## %s\n\n' "$(benchmark_name "$1")"
     if [[ $1 == *.py ]]; then
         run_python_benchmark "$@"
+    elif [[ $1 == bench/mpi/* ]]; then
+        build bench "$1"
+        tests/mpi/mpirun.sh "${1##*-}" 2 "$WORK/bench/$1" "${1##*-}"
     else
         if [[ $1 == */bench-release ]]; then
             export_library SAMEBITS_LIBRARY bench samebits

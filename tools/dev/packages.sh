@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Finding and installing what each command needs. Packages go by their Debian names.
 
+readonly MPI_PACKAGES=(libopenmpi-dev openmpi-bin libmpich-dev mpich)
+
 has_command() {
     command -v "$1" >/dev/null
 }
@@ -33,6 +35,10 @@ is_present() {
     liblapack-dev) [[ $(cc -print-file-name=liblapack_pic.a 2>/dev/null) == /* ]] ;;
     libblas-test) compgen -G '/usr/lib/*/blas/xblat1d' >/dev/null ;;
     liblapack-test) compgen -G '/usr/lib/*/lapack/xlintstd' >/dev/null ;;
+    libopenmpi-dev) has_module ompi-c ;;
+    openmpi-bin) has_command mpirun.openmpi ;;
+    libmpich-dev) has_module mpich ;;
+    mpich) has_command mpirun.mpich ;;
     libopenblas-dev) has_module openblas ;;
     libxnnpack-dev) has_header xnnpack.h ;;
     libpthreadpool-dev) has_header pthreadpool.h ;;
@@ -86,7 +92,7 @@ need_library() {
 
 need_tests() {
     need_library libcriterion-dev libmpfr-dev librandom123-dev gfortran libeigen3-dev binutils \
-        libblas-test "$@"
+        libblas-test "${MPI_PACKAGES[@]}" "$@"
 }
 
 conda_client() {

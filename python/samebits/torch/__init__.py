@@ -17,12 +17,14 @@ from . import (  # noqa: F401
     attention,
     attention_backward,
     batch_norm,
+    collectives,
     complex_numbers,
     convolution,
     counting,
     ctc,
     derivatives,
     distances,
+    distributed,
     distributions,
     embedding,
     fft,
@@ -46,7 +48,7 @@ from . import (  # noqa: F401
 )
 from ._session import disable, enable, is_enabled
 from ._strict import NotReproducibleError, NotReproducibleWarning, Report, report
-from .random import scope
+from .random import per_row, scope
 
 __all__ = [
     "NotReproducibleError",
@@ -54,8 +56,10 @@ __all__ = [
     "Report",
     "Session",
     "disable",
+    "distributed",
     "enable",
     "is_enabled",
+    "per_row",
     "report",
     "scope",
 ]

@@ -117,6 +117,27 @@ FUSED_PATHS = [
     (_find("_C._jit_can_fuse_on_cpu"), _find("_C._jit_override_can_fuse_on_cpu")),
 ]
 
+# torch.distributed, which a build of PyTorch may lack
+
+if torch.distributed.is_available():
+    finished_work = _find("_C._distributed_c10d._create_work_from_future")
+    register_reduction = _find("distributed._register_comm_hook")
+    _find("distributed.ProcessGroup._get_backend")
+
+
+def cpu_transport(group: Any) -> str:
+    return str(group._get_backend(torch.device("cpu")).name())
+
+
+def averages_over_active_ranks(ddp: Any) -> bool:
+    """Under `join(divide_by_initial_world_size=False)`."""
+    return bool(ddp._join_config.enable) and not ddp._divide_by_initial_world_size
+
+
+def is_saved_buffer(module: torch.nn.Module, name: str) -> bool:
+    return name not in module._non_persistent_buffers_set
+
+
 # The compiler. Its modules take seconds to import, so these are looked up when they are there.
 
 DYNAMO, CHOOSE_CALLBACK = "torch._dynamo.eval_frame", "_callback_from_stance"

@@ -1,7 +1,8 @@
 """Gamma, Dirichlet, Poisson and binomial draws, in float64, and the gradients of the first two.
 
 They are drawn by rejection. Round r of element i takes element i of children of the call's stream,
-so no element's draw depends on another's parameters or luck.
+so no element's draw depends on another's parameters or luck. Within `per_row`, the same holds for
+each row and its stream.
 """
 
 import itertools
@@ -13,7 +14,7 @@ from torch import Tensor
 
 from .. import _core
 from ._registry import override, require
-from ._streams import Stream, next_stream
+from ._streams import Stream, next_streams
 from ._tensors import cast, view
 from .random import Source
 
@@ -25,24 +26,30 @@ Trial = Callable[..., tuple[Tensor, Tensor]]
 _LARGE_MEAN = 10
 
 
-def _drawing(stream: Stream, pending: Tensor) -> Draw:
-    first, numbers = int(pending[0]), itertools.count()
+def _drawing(streams: list[Stream], width: int, pending: Tensor) -> Draw:
+    """Each stream serves `width` elements."""
+    first, end, numbers = int(pending[0]), int(pending[-1]) + 1, itertools.count()
 
     def draw(distribution: Callable[..., None] = _core.uniform) -> Tensor:
-        values = pending.new_empty(int(pending[-1]) + 1 - first, dtype=torch.float64)
-        distribution(_core.stream_child_at(stream, next(numbers)), first, view(values), 0, 1)
+        values, number = pending.new_empty(end - first, dtype=torch.float64), next(numbers)
+        for row in range(first // width, (end - 1) // width + 1):
+            start = max(first, row * width)
+            part = view(values)[start - first : (row + 1) * width - first]
+            distribution(_core.stream_child_at(streams[row], number), start % width, part, 0, 1)
         return values[pending - first]
 
     return draw
 
 
 def _until_accepted(
-    y: Tensor, chosen: Tensor, stream: Stream, trial: Trial, *parameters: Tensor
+    y: Tensor, chosen: Tensor, streams: list[Stream], trial: Trial, *parameters: Tensor
 ) -> None:
     """Draws the chosen elements of the vector y."""
     pending, rounds = chosen.nonzero()[:, 0], itertools.count()
     while len(pending):
-        draw = _drawing(_core.stream_child_at(stream, next(rounds)), pending)
+        number = next(rounds)
+        children = [_core.stream_child_at(stream, number) for stream in streams]
+        draw = _drawing(children, len(y) // len(streams), pending)
         values, accepted = trial(draw, *(p[pending] for p in parameters))
         y[pending[accepted]] = values[accepted]
         pending = pending[~accepted]
@@ -56,10 +63,11 @@ def _gamma_trial(draw: Draw, shape: Tensor) -> tuple[Tensor, Tensor]:
     return d * v * torch.where(shape < 1, (1 - draw()) ** shape.reciprocal(), 1), accepted
 
 
-def _gammas(shape: Tensor, generator: Source) -> Tensor:
+def _gammas(shape: Tensor, generator: Source, joint_axes: int = 0) -> Tensor:
     flat = shape.double().reshape(-1)
     y = torch.where(flat >= 0, flat, math.nan)
-    _until_accepted(y, (flat > 0) & flat.isfinite(), next_stream(generator), _gamma_trial, flat)
+    streams = next_streams(generator, shape.shape, joint_axes)
+    _until_accepted(y, (flat > 0) & flat.isfinite(), streams, _gamma_trial, flat)
     return y.resize_(shape.shape)
 
 
@@ -70,7 +78,7 @@ def gamma(self: Tensor, generator: Source = None) -> Tensor:
 
 @override("_sample_dirichlet")
 def dirichlet(self: Tensor, generator: Source = None) -> Tensor:
-    y, limits = _gammas(self, generator), torch.finfo(self.dtype)
+    y, limits = _gammas(self, generator, joint_axes=1), torch.finfo(self.dtype)
     y.clamp_(min=torch.finfo(y.dtype).tiny)
     return cast(y / y.sum(-1, keepdim=True), self.dtype).clamp_(limits.tiny, 1 - limits.eps / 2)
 
@@ -113,21 +121,20 @@ def _many_events(draw: Draw, rate: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _counts(
-    mean: Tensor, generator: Source, few: Trial, many: Trial, *parameters: Tensor
+    mean: Tensor, streams: list[Stream], few: Trial, many: Trial, *parameters: Tensor
 ) -> Tensor:
-    y, stream = mean.clamp(min=0), next_stream(generator)
-    _until_accepted(y, (mean > 0) & (mean < _LARGE_MEAN), stream, few, *parameters)
-    _until_accepted(y, (mean >= _LARGE_MEAN) & mean.isfinite(), stream, many, *parameters)
+    y = mean.clamp(min=0)
+    _until_accepted(y, (mean > 0) & (mean < _LARGE_MEAN), streams, few, *parameters)
+    _until_accepted(y, (mean >= _LARGE_MEAN) & mean.isfinite(), streams, many, *parameters)
     return y
 
 
 @override("poisson")
 def poisson(self: Tensor, generator: Source = None) -> Tensor:
     require((self >= 0).all())
-    rate = self.double().reshape(-1)
-    return cast(_counts(rate, generator, _few_events, _many_events, rate), self.dtype).resize_(
-        self.shape
-    )
+    rate, streams = self.double().reshape(-1), next_streams(generator, self.shape)
+    y = _counts(rate, streams, _few_events, _many_events, rate)
+    return cast(y, self.dtype).resize_(self.shape)
 
 
 def _few_successes(draw: Draw, n: Tensor, p: Tensor) -> tuple[Tensor, Tensor]:
@@ -156,8 +163,8 @@ def binomial(count: Tensor, prob: Tensor, generator: Source = None) -> Tensor:
         count.double().floor().clamp_(min=0).reshape(-1),
         prob.double().expand_as(count).reshape(-1),
     )
-    rarer = torch.where(p > 0.5, 1 - p, p)
-    y = _counts(n * rarer, generator, _few_successes, _many_successes, n, rarer)
+    rarer, streams = torch.where(p > 0.5, 1 - p, p), next_streams(generator, count.shape)
+    y = _counts(n * rarer, streams, _few_successes, _many_successes, n, rarer)
     return cast(torch.where(p > 0.5, n - y, y), count.dtype).resize_(count.shape)
 
 

@@ -1,4 +1,5 @@
-"""Random operators. Element i, in contiguous order, is element i of the call's stream.
+"""Random operators. Element i, in contiguous order, is element i of the call's stream; within
+`per_row`, the same holds for each row.
 
 PyTorch composes `rand`, `randn`, `randint`, dropout and the initialisers from these.
 """
@@ -11,23 +12,35 @@ import torch
 from torch import Generator, Tensor
 
 from .. import _core
+from .._arrays import Array
 from ._forms import fill
 from ._kernels import apply
 from ._registry import EXACT, override, require
-from ._streams import next_stream, scope
+from ._streams import Stream, next_streams, per_row, scope
 from ._tensors import cast, store, view, wide_type, widened
 
-__all__ = ["scope"]
+__all__ = ["per_row", "scope"]
 
 Source: TypeAlias = Generator | None
 
 
 def _draw(
-    distribution: Callable[..., None], y: Tensor, generator: Source, *parameters: float
+    distribution: Callable[..., None],
+    y: Tensor,
+    generator: Source,
+    *parameters: float,
+    joint_axes: int = 0,
 ) -> Tensor:
     """Fills y, which is contiguous."""
-    distribution(next_stream(generator), 0, view(y.view(-1)), *parameters)
+    streams, values = next_streams(generator, y.shape, joint_axes), view(y.view(-1))
+    width = len(values) // max(len(streams), 1)
+    for row, stream in enumerate(streams):
+        distribution(stream, 0, values[row * width : (row + 1) * width], *parameters)
     return y
+
+
+def _bits(stream: Stream, offset: int, y: Array) -> None:
+    _core.bits(stream, offset, y.view("uint32"))
 
 
 def _fill(
@@ -44,15 +57,15 @@ def _fill(
     return self.copy_(values.view(torch.uint8) if dtype is torch.bool else values)
 
 
-def _unit(like: Tensor, generator: Source, *shape: int) -> Tensor:
+def _unit(like: Tensor, generator: Source, *shape: int, joint_axes: int = 0) -> Tensor:
     """Uniform on [0, 1), in float64."""
     values = like.new_empty(shape or like.shape, dtype=torch.float64)
-    return _draw(_core.uniform, values, generator, 0, 1)
+    return _draw(_core.uniform, values, generator, 0, 1, joint_axes=joint_axes)
 
 
-def _exponential(like: Tensor, generator: Source) -> Tensor:
+def _exponential(like: Tensor, generator: Source, joint_axes: int = 0) -> Tensor:
     """With rate 1, in float64."""
-    return apply("log1p", _unit(like, generator).neg_()).neg_()
+    return apply("log1p", _unit(like, generator, joint_axes=joint_axes).neg_()).neg_()
 
 
 @override("uniform_")
@@ -61,7 +74,7 @@ def uniform(self: Tensor, low: float = 0, high: float = 1, *, generator: Source 
     require(-largest <= low <= high <= largest and high - low <= largest)
     ends = self.new_tensor([low, high]).tolist()
     if ends[0] == ends[1]:
-        next_stream(generator)
+        next_streams(generator, self.shape)
         return self.fill_(low)
     return _fill(self, self.dtype, _core.uniform, generator, *ends)
 
@@ -180,9 +193,7 @@ def integers(self: Tensor, low: int, high: int | None, *, generator: Source = No
     if low > -(2**63):
         values = self.new_empty(self.shape, dtype=torch.int64)
         return self.copy_(_draw(_core.integers, values, generator, low - 1, high - 1).add_(1))
-    values = self.new_empty(self.shape)
-    _core.bits(next_stream(generator), 0, view(values.view(-1)).view("uint32"))
-    return self.copy_(values)
+    return self.copy_(_draw(_bits, self.new_empty(self.shape), generator))
 
 
 @override("random_", "random_.to", every_call=True)
@@ -193,7 +204,9 @@ def naturals(self: Tensor, high: int | None = None, *, generator: Source = None)
 @override("randperm.generator_out", every_call=True)
 def randperm(n: int, *, generator: Source, out: Tensor) -> Tensor:
     require(0 <= n <= _whole_numbers(out.dtype).stop)
-    return _fill(out.resize_(n), torch.int64, _core.permutation, generator)
+    values = out.new_empty(n, dtype=torch.int64)
+    _draw(_core.permutation, values, generator, joint_axes=1)
+    return out.resize_(n).copy_(values)
 
 
 @override("multinomial")
@@ -208,9 +221,9 @@ def multinomial(
         lines = (-1, self.size(-1), 1)
         _core.reduce(_core.CUMSUM, view(self).reshape(lines), None, view(sums).reshape(lines), 0)
         require(sums[..., -1].lt(math.inf).all(), "weights whose sum overflows")
-        shares = _unit(self, generator, *self.shape[:-1], num_samples)
+        shares = _unit(self, generator, *self.shape[:-1], num_samples, joint_axes=1)
         return torch.searchsorted(sums / sums[..., -1:], shares, right=True)
     # A race between exponential clocks, with the weights as their rates.
     require(num_samples <= self.size(-1))
-    times = _exponential(self, generator).div_(self)
+    times = _exponential(self, generator, joint_axes=1).div_(self)
     return times.topk(num_samples, largest=False).indices
