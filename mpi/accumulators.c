@@ -68,9 +68,9 @@ static sb_status reduce_lines(const sbi_mpi_call *call, MPI_Datatype type, MPI_O
         bool sound = true;
         for (size_t j = 0; j < count && sound; j++) {
             char *y = sbi_mpi_at(a, a->result, a->result_type, a->result_strides, first + j, 0);
-            sound = load(sum, forms + j * FORM) &&
-                    sb_accumulator_result(sum, a->operation, a->correction, a->result_type, y) ==
-                        SB_OK;
+            sound =
+                load(sum, forms + j * FORM) &&
+                sb_accumulator_result(sum, a->operation, a->correction, a->result_type, y) == SB_OK;
         }
         /* Each rank may have merged for itself, so one may have failed alone. */
         sb_status status = sbi_mpi_all_allocated(call, sound);
@@ -86,7 +86,8 @@ sb_status sbi_mpi_by_accumulators(const sbi_mpi_call *call)
     MPI_Op merge = MPI_OP_NULL;
     sb_accumulator *sum = NULL;
     char *forms = malloc(sbi_least(LINES_AT_ONCE, call->lines) * FORM);
-    bool made = forms != NULL && sb_accumulator_new(kind_for(call->args.operation), &sum) == SB_OK &&
+    bool made = forms != NULL &&
+                sb_accumulator_new(kind_for(call->args.operation), &sum) == SB_OK &&
                 MPI_Type_contiguous(FORM, MPI_BYTE, &type) == MPI_SUCCESS &&
                 MPI_Type_commit(&type) == MPI_SUCCESS &&
                 MPI_Op_create(merge_forms, 1, &merge) == MPI_SUCCESS;

@@ -22,7 +22,8 @@ static void copy_strided(size_t size, size_t count, const char *from, ptrdiff_t 
         return;
     }
     for (ptrdiff_t j = 0; j < (ptrdiff_t)count; j++)
-        memcpy(to + j * to_stride * (ptrdiff_t)size, from + j * from_stride * (ptrdiff_t)size, size);
+        memcpy(to + j * to_stride * (ptrdiff_t)size, from + j * from_stride * (ptrdiff_t)size,
+               size);
 }
 
 /* How many of the lines from `line` up to `end` lie one stride apart. */
@@ -134,8 +135,9 @@ sb_status sbi_mpi_by_terms(const sbi_mpi_call *call)
     bool made = counts != NULL && room != NULL;
     sb_status status = sbi_mpi_all_allocated(call, made);
     if (made && status == SB_OK) {
-        const scratch s = {counts, counts + ranks, counts + 2 * ranks, counts + 3 * ranks,
-                           counts + 4 * ranks, room, room + bytes, room + 2 * bytes, room + 3 * bytes};
+        const scratch s = {
+            counts, counts + ranks, counts + 2 * ranks, counts + 3 * ranks, counts + 4 * ranks,
+            room,   room + bytes,   room + 2 * bytes,   room + 3 * bytes};
         int n = (int)call->args.n;
         int code = MPI_Allgather(&n, 1, MPI_INT, s.ns, 1, MPI_INT, call->comm);
         for (size_t first = 0; first < call->lines && code == MPI_SUCCESS; first += ranks * widest)

@@ -8,9 +8,11 @@ import pytest
 RECORD = Path(__file__).with_name("public_names.txt").read_text().split()
 
 
-@pytest.mark.parametrize("suffix", ["", ".fast", ".fft", ".testing", ".dask", ".numpy", ".torch"])
+@pytest.mark.parametrize(
+    "suffix", ["", ".fast", ".fft", ".testing", ".dask", ".numpy", ".torch", ".torch.distributed"]
+)
 def test_the_public_names_are_the_recorded_ones(suffix):
-    if suffix == ".torch":
+    if suffix.startswith(".torch"):
         pytest.importorskip("torch")
     module = importlib.import_module(f"samebits{suffix}")
     recorded = [name for name in RECORD if name.rpartition(".")[0] == module.__name__]

@@ -69,6 +69,7 @@ def script_for(block: Block, scratch: Path) -> str | None:
         source = named[1] if named else "example.c"
         (scratch / source).write_text(block.code)
         signs = {"<samebits/sweep.h>": "samebits-sweep", "dgesv_": "samebits-lapack"}
+        signs["<samebits/mpi.h>"] = "samebits-mpich"
         package = next((name for sign, name in signs.items() if sign in block.code), "samebits")
         flags = f"-std=c11 -Wall -Wextra -Werror $(pkg-config --cflags --libs {package}) -lm"
         return f"cc {source} {flags} -o snippet && ./snippet"
@@ -116,6 +117,8 @@ def check_page(path: Path, scratch: Path) -> Iterator[tuple[str, str | None]]:
 
 
 def main() -> None:
+    # Ranks meet on this machine alone.
+    os.environ.update(GLOO_SOCKET_IFNAME="lo", HYDRA_IFACE="lo", UCX_TLS="self,sm")
     with open(os.environ["SAMEBITS_TALLY"], "a") as tally:
         for page in sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:

@@ -60,6 +60,7 @@ pkg_config_links_the_archive_without_libstdcxx() {
 
 every_header_compiles_as_c_and_cxx() {
     local header
+    CPATH=$(pkg-config --variable=includedir mpich) && export CPATH
     for header in "$PREFIX"/include/*.h "$PREFIX"/include/samebits/*.h; do
         echo 'int main(void) { return 0; }' |
             cc -x c -std=c99 -Wall -Wextra -Wpedantic -Werror -fsyntax-only -I"$PREFIX/include" -include "$header" -
@@ -69,7 +70,7 @@ every_header_compiles_as_c_and_cxx() {
 
 only_sb_symbols_are_exported() {
     local library
-    for library in "$LIB"/libsamebits{,-sweep}.so; do
+    for library in "$LIB"/libsamebits{,-sweep,-openmpi,-mpich}.so; do
         nm -D --defined-only --format=just-symbols "$library" | only '^sb_'
     done
 }
@@ -84,7 +85,7 @@ every_declared_function_is_exported() {
 
 # Programs link against these for ever, so a line may be added to the record but never removed.
 the_exported_symbols_are_the_recorded_ones() {
-    nm -D --defined-only --format=just-symbols "$LIB"/libsamebits{,-sweep}.so | grep '^sb_' |
+    nm -D --defined-only --format=just-symbols "$LIB"/libsamebits{,-sweep,-mpich}.so | grep '^sb_' |
         LC_ALL=C sort | diff "$ROOT/tests/install/symbols.txt" -
 }
 
@@ -147,7 +148,7 @@ meson_builds_it_as_a_subproject() {
 
 without_lapack_the_command_names_the_package() {
     unset LD_LIBRARY_PATH
-    quietly meson setup no-lapack "$ROOT" --buildtype plain -Dtargets=scalar -Dtests=disabled -Dlapack=none
+    quietly meson setup no-lapack "$ROOT" --buildtype plain -Dtargets=scalar -Dtests=disabled -Dlapack=none -Dmpi=none
     quietly ninja -C no-lapack
     no-lapack/tools/command/samebits run true 2>&1 | grep -F liblapack-dev >/dev/null
     lacks . no-lapack/tools/command/samebits run --only libm,blas true 2>output.log

@@ -8,4 +8,4 @@ if [[ $1 == openmpi ]]; then
     exec "$launcher" --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 \
         --mca btl self,vader --mca oob_tcp_if_include lo -n "${@:2}"
 fi
-UCX_TLS=self,sm FI_PROVIDER=shm exec "$launcher" -launcher fork -hosts 127.0.0.1 -iface lo -n "${@:2}"
+UCX_TLS=self,sm FI_PROVIDER=shm exec "$launcher" -launcher fork -iface lo -n "${@:2}"

@@ -1,4 +1,5 @@
-/* sb_mpi_allreduce gives the bits of sb_reduce on the whole, however that is split. Run by mpirun. */
+/* sb_mpi_allreduce gives the bits of sb_reduce on the whole, however that is split. Run by mpirun.
+ */
 #include <math.h>
 #include <samebits.h>
 #include <samebits/mpi.h>

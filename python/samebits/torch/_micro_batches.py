@@ -110,7 +110,9 @@ class Share:
         nodes, ours = _nodes(loss), set(map(id, self.parameters))
         leaves = [getattr(node, "variable", None) for node in nodes]
         if any(isinstance(leaf, nn.Parameter) and id(leaf) not in ours for leaf in leaves):
-            say_once("backward: the loss depends on a parameter outside the model, which it ignores")
+            say_once(
+                "backward: the loss depends on a parameter outside the model, which it ignores"
+            )
         # A reentrant checkpoint refuses `inputs`.
         reentrant = any(node.name() == "CheckpointFunctionBackward" for node in nodes)
         loss.backward(inputs=None if reentrant else self.parameters)
