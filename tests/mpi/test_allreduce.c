@@ -28,7 +28,7 @@ static uint64_t next(uint64_t *state)
 /* Of mixed sizes and signs, so that the order of a rounded sum matters. */
 static char *random_array(sb_type type, size_t n, uint64_t *state)
 {
-    char *x = malloc((n + 1) * sizeof(double));
+    char *x = malloc((n + 1) * sb_type_size(type));
     for (size_t i = 0; i < n; i++) {
         double value = ldexp((double)next(state) - 0x1p52, -50 - (int)(next(state) % 16));
         if (type == SB_F64)

@@ -89,7 +89,7 @@ class Share:
             + [(torch.Size(), double)]
         )
         self.findings = Findings([0] * len(self.packing.places))
-        self.index: int | None = None  # of the micro-batch that is running
+        self.where = ""  # for the message of a failure
 
     @contextlib.contextmanager
     def borrowing_the_model(self) -> Iterator[None]:
@@ -118,7 +118,7 @@ class Share:
         loss.backward(inputs=None if reentrant else self.parameters)
 
     def _terms(self, index: int, step: Stream, row_seed: int) -> list[Tensor | None]:
-        self.index, words = index, _core.stream_child_at(step, index)
+        self.where, words = f", in micro-batch {index}", _core.stream_child_at(step, index)
         with reseeded(words[0] | words[1] << 32, row_seed), torch.enable_grad():
             loss = self.loss_of(self.micro_batches[index])
             if not (isinstance(loss, Tensor) and loss.numel() == 1 and loss.is_floating_point()):
@@ -142,7 +142,7 @@ class Share:
                 findings.integers[place] = value.tolist()
         findings.given = [n + (x is not None) for n, x in zip(findings.given, terms, strict=True)]
         findings.loss_type = findings.loss_type or loss.dtype
-        self.index = None
+        self.where = ""
         return terms
 
     def total(self, span: range, step: Stream, row_seed: int) -> Packed:

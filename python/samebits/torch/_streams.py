@@ -138,14 +138,16 @@ def per_row(keys: Iterable[str | SupportsIndex]) -> Iterator[None]:
 def reseeded(seed: int, row_seed: int) -> Iterator[None]:
     """The block draws as if just seeded and in no scope, and `per_row` in it as if the seed were
     `row_seed`. Afterwards all is as it was."""
-    state, outer = torch.get_rng_state(), (_active.path, _active.rows)
-    _active.path, _active.rows, _row_seeds[seed] = (), None, row_seed
+    if _active.rows is not None:
+        raise RuntimeError("each micro-batch has rows of its own: open per_row inside loss_of")
+    state, path = torch.get_rng_state(), _active.path
+    _active.path, _row_seeds[seed] = (), row_seed
     try:
         torch.random.default_generator.manual_seed(seed)
         yield
     finally:
         torch.set_rng_state(state)
-        _active.path, _active.rows = outer
+        _active.path = path
         del _row_seeds[seed]
 
 

@@ -1,6 +1,6 @@
 """The order in which micro-batches are added, and the ranks' shares of them.
 
-A span of micro-batches sums to its first half plus its second, and the first half takes the odd one.
+A span of micro-batches sums to its first half plus its second, and the first takes the odd one.
 That tree depends only on their count. A rank adds up the subtrees that lie within its share, and
 the rest of the tree is the same whoever adds it. Over 2^k ranks each share is one subtree.
 """

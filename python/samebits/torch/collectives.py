@@ -160,18 +160,31 @@ def _leave_to_stock(name: str, detail: str) -> None:
         )
 
 
-def _kernel(name: str, key: str) -> Callable[..., Any]:
+def _name_of(op: Any, boxed_group: Any, stock_allreduce: Any) -> str:
+    """Older releases of PyTorch hide a ReduceOp's kind, so there we try it on two numbers."""
+    if hasattr(op, "op"):
+        return dist.ReduceOp.RedOpType(op.op()).name
+    group, keys = dist.ProcessGroup.unbox(boxed_group), _compat.KeySet(_compat.key_named("CPU"))
+    n, x = group.size(), torch.tensor([1, group.rank() + 2], dtype=torch.float64, device="cpu")
+    dist.Work.unbox(stock_allreduce.call_boxed(keys, [x], boxed_group, op, None)[1]).wait()
+    count, value = (round(2 * number) / 2 for number in x.clamp_(max=2**60).tolist())
+    return (
+        "SUM" if count == n else {2: "MIN", n + 1: "MAX", (n + 3) / 2: "AVG"}.get(value, "PRODUCT")
+    )
+
+
+def _kernel(name: str, stock: Any, stock_allreduce: Any) -> Callable[..., Any]:
     function, at = _OPERATORS[name]
-    stock = _compat.computed_kernel(name, _compat.key_named(key))
 
     def kernel(keys: Any, *args: Any, **kwargs: Any) -> Any:
         tensors = [args[0]] if isinstance(args[0], Tensor) else args[0]
         if not any(x.is_floating_point() or x.is_complex() for x in tensors):
             state.calls.exact[name] += 1
             return stock.call_boxed(keys, *args, **kwargs)
-        group, kind = dist.ProcessGroup.unbox(args[at]), dist.ReduceOp.RedOpType(args[at + 1].op())
+        group = dist.ProcessGroup.unbox(args[at])
+        kind = _name_of(args[at + 1], args[at], stock_allreduce)
         try:
-            operation = _operation(group, kind.name, tensors)
+            operation = _operation(group, kind, tensors)
             result = function(group, operation, *args[:at], *args[at + 2 :])
         except Unsupported as failure:
             _leave_to_stock(name, str(failure))
@@ -230,10 +243,13 @@ def _reducing() -> Iterator[None]:
         if dist.is_available():
             library = stack.enter_context(_compat.scoped_library("c10d", "IMPL"))
             pairs = [(name, "CPU") for name in _OPERATORS] + [("c10d::allreduce_", "SparseCPU")]
+            stock = {
+                (n, key): _compat.computed_kernel(n, _compat.key_named(key)) for n, key in pairs
+            }
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
                 for name, key in pairs:
-                    kernel = _kernel(name, key)
+                    kernel = _kernel(name, stock[name, key], stock["c10d::allreduce_", "CPU"])
                     library.impl(name, kernel, key, with_keyset=True, allow_override=True)
             for name in "forward", "join_hook":
                 method = _hooking(getattr(DistributedDataParallel, name))

@@ -1,7 +1,8 @@
 """Training whose bits do not depend on the number of ranks."""
 
+import contextlib
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import torch
@@ -24,10 +25,10 @@ _Batch = TypeVar("_Batch")
 _SAMPLED = 16  # of each tensor's elements, to notice ranks that hold different models
 
 
-def _from_all(
-    group: Group, work: Callable[[], Any], where: Callable[[], str] = lambda: ""
-) -> list[Any]:
-    """What `work` returns on each rank. If it raises on any, this raises on all."""
+@contextlib.contextmanager
+def _together(group: Group, where: Callable[[], str] = lambda: "") -> Iterator[list[Any]]:
+    """The block puts one value in the list, which afterwards holds every rank's. If the block
+    raises on any rank, this raises on all."""
 
     def gathered(value: Any, failure: str | None) -> list[Any]:
         outcomes = [(value, failure)] * place(group)[1]
@@ -35,16 +36,16 @@ def _from_all(
             dist.all_gather_object(outcomes, (value, failure), group)
         return outcomes
 
+    values: list[Any] = []
     try:
-        value = work()
+        yield values
     except Exception as error:
         gathered(None, f"{where()}: {type(error).__name__}: {error}")
         raise
-    outcomes = gathered(value, None)
-    for rank, (_, failure) in enumerate(outcomes):
+    for rank, (value, failure) in enumerate(gathered(values.pop(), None)):
         if failure is not None:
             raise RuntimeError(f"backward failed on rank {rank}{failure}")
-    return [value for value, _ in outcomes]
+        values.append(value)
 
 
 def _check(model: nn.Module, micro_batches: Sequence[Any]) -> None:
@@ -129,33 +130,18 @@ def _commit(share: Share, means: Packed, findings: list[Findings], count: int) -
 def _step(
     model: nn.Module, loss_of: Callable[[Any], Tensor], micro_batches: Sequence[Any], group: Group
 ) -> Tensor:
-    share: Share
-    sums: list[Packed] = []
-    means: Packed
-
-    def begin() -> dict[str, Any]:
-        nonlocal share
+    with _together(group) as starts:
         _check(model, micro_batches)
-        share = Share(model, loss_of, micro_batches)
+        share, whole = Share(model, loss_of, micro_batches), range(len(micro_batches))
         randomness = next_stream(None), torch.initial_seed()
-        return {"count": len(micro_batches), "model": _signature(share), "random": randomness}
-
-    starts = _from_all(group, begin)
+        starts.append({"count": len(whole), "model": _signature(share), "random": randomness})
     _check_agreement(starts)
-    (rank, size), whole = place(group), range(len(micro_batches))
+    rank, size = place(group)
     subtrees = [_tree.subtrees(whole, span) for span in _tree.shares(whole, size)]
-
-    def compute() -> Findings:
-        nonlocal means
-        with share.borrowing_the_model():
-            sums.extend(share.total(span, *starts[0]["random"]) for span in subtrees[rank])
+    with _together(group, lambda: share.where) as findings, share.borrowing_the_model():
+        sums = [share.total(span, *starts[0]["random"]) for span in subtrees[rank]]
         means = sums[0] if sums else share.packing.empty()
-        return share.findings
-
-    def where() -> str:
-        return "" if share.index is None else f", in micro-batch {share.index}"
-
-    findings = _from_all(group, compute, where)
+        findings.append(share.findings)
     _finish(group, whole, subtrees, sums, means)
     return _commit(share, means, findings, len(whole))
 

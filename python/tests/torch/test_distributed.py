@@ -159,6 +159,9 @@ def test_a_rows_draws_are_those_outside_backward() -> None:
     with per_row(["a"]):
         outside = bits(torch.rand(1, 8))
     assert draws(model, 2, lambda: per_row(["a"])) == [outside] * 2
+    data = batches(2)
+    with per_row(["a"]), pytest.raises(RuntimeError, match="inside loss_of"):
+        backward(model, model, data)
 
 
 @pytest.mark.parametrize("reentrant", [False, True])
