@@ -23,7 +23,8 @@ OMP_NUM_THREADS=$((1 + RANK % 3)) exec "$@"
 
 def start(folder: Path, ranks: int, *options: str) -> subprocess.Popen[str]:
     torchrun = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
-    worker = ["sh", "-c", WORKER, "sh", sys.executable, EXAMPLE, "--checkpoint=run.pt", *options]
+    (folder / "worker.sh").write_text(WORKER)
+    worker = ["sh", "worker.sh", sys.executable, EXAMPLE, "--checkpoint=run.pt", *options]
     return subprocess.Popen(
         [sys.executable, *torchrun, f"--nproc-per-node={ranks}", "--no-python", *worker],
         cwd=folder,
