@@ -39,13 +39,12 @@ class Network(nn.Module):
         self.narrow = nn.Parameter(torch.randn(8).bfloat16())
         self.wide = nn.Parameter(torch.randn(3, 8).double().t())
         self.complex = nn.Parameter(torch.randn(3, dtype=torch.complex64))
-        self.rare_zero = nn.Parameter(torch.ones(1))
+        self.rare_zero = nn.Parameter(torch.ones(()))  # its gradient is -0
 
     def forward(self, x: Tensor) -> Tensor:
         y = self.scoped(self.body(x)) * self.narrow
-        if len(x) == 4:
-            y = self.rare(y) + (self.rare_zero * -0.0).sum()
-        return ((y.double() @ self.wide).float() * self.complex.real).tanh().square().mean()
+        y, zero = (self.rare(y), self.rare_zero * -0.0) if len(x) == 4 else (y, 0)
+        return ((y.double() @ self.wide).float() * self.complex.real).tanh().square().mean() + zero
 
 
 def batches(count: int, step: int = 0) -> list[Tensor]:
