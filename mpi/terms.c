@@ -5,7 +5,7 @@
 #include "mpi/plan.h"
 
 /* The terms that a rank sends in a round, so that they stay in the cache. */
-enum { TERMS_AT_ONCE = 1 << 16 };
+enum { TERMS_AT_ONCE = 1 << 18 };
 
 typedef struct {
     int *ns;                        /* each rank's n */

@@ -81,8 +81,8 @@ static void compare(sb_reduction operation, const size_t shape[3], uint64_t *sta
 
 static void any_split_gives_the_bits_of_one_process(void)
 {
-    const size_t shapes[][3] = {{1, 0, 1}, {1, 3, 1},   {1, 5000, 1},  {1, 0, 5},   {0, 4, 5},
-                                {3, 9, 7}, {1, 137, 2}, {2, 600, 131}, {5, 40, 401}};
+    const size_t shapes[][3] = {{1, 0, 1}, {1, 3, 1},   {1, 5000, 1},  {1, 0, 5},    {0, 4, 5},
+                                {3, 9, 7}, {1, 137, 2}, {2, 600, 131}, {5, 100, 701}};
     uint64_t state = (uint64_t)ranks;
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
         for (int operation = SB_SUM; operation <= SB_STD; operation++)
@@ -100,7 +100,7 @@ static sb_reduce_args elementwise(size_t count, const double *x, double *result)
 /* The first and the last rank hold terms that cancel, and would swallow the others'. */
 static void arrays_add_exactly_in_place(void)
 {
-    enum { COUNT = 150001 };
+    enum { COUNT = 600001 };
     static double x[COUNT];
     double huge = 1e300 * ((rank == 0) - (rank == ranks - 1));
     for (int i = 0; i < COUNT; i++)

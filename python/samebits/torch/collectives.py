@@ -18,7 +18,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from .. import _core
 from . import _compat
-from ._exchange import Group, combine, gathered
+from ._exchange import Group, combine, gathering
 from ._kernels import reduce
 from ._registry import ALL_FLOATS, COMPLEX, Unsupported, replaced, while_enabled
 from ._session import is_enabled
@@ -51,7 +51,7 @@ def _all_reduce(group: Group, operation: int, x: Tensor, root: int | None = None
 
 def _reduce_scatter(group: Group, operation: int, out: Tensor, parts: Sequence[Tensor]) -> None:
     vectors = [[_vector(part)] for part in parts]
-    rows = gathered(group, vectors, [1] * group.size(), vectors[group.rank()][0])
+    rows = gathering(group, vectors, [1] * group.size(), vectors[group.rank()][0])()
     _put_back(out, _down_columns(operation, rows))
 
 

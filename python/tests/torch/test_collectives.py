@@ -105,14 +105,14 @@ def test_functional_collectives_are_covered(ranks) -> None:
 
 
 def received(group, n: int) -> int:
-    counts, exchange = [], _exchange._exchange
+    counts, post = [], _exchange._post
 
-    def counting(group, sends, receives) -> None:
+    def counting(group, sends, receives) -> list:
         receives = list(receives)
         counts.extend(len(x) for peer, x in receives if peer != group.rank())
-        exchange(group, sends, receives)
+        return post(group, sends, receives)
 
-    with replaced(_exchange, "_exchange", counting):
+    with replaced(_exchange, "_post", counting):
         dist.all_reduce(torch.ones(n), group=group)
     return sum(counts)
 

@@ -13,7 +13,8 @@ import samebits.torch
 import torch
 import torch.distributed as dist
 from ranks import Ranks, bits, exactly, started
-from samebits.torch import _packing, _tree, per_row, scope
+from samebits.torch import _exchange, _packing, _tree, per_row, scope
+from samebits.torch._registry import replaced
 from samebits.torch.distributed import backward
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
@@ -124,6 +125,15 @@ def test_any_number_of_ranks_gives_the_bits_of_no_group(ranks, count: int) -> No
         assert list(results) == [alone] * size
         assert sorted(index for own in seen for index in own) == sorted([*range(count)] * 3)
         assert max(map(len, seen)) == 3 * -(-count // size)
+
+
+def in_short_rounds(group, count: int) -> dict:
+    with replaced(_exchange, "_SLICE", 5):
+        return train(group, count)[0]
+
+
+def test_the_rounds_of_the_exchange_change_nothing(ranks) -> None:
+    assert ranks.run(3, in_short_rounds, 13) == [train(None, 13)[0]] * 3
 
 
 def test_a_model_within_ddp_gives_the_same(ranks) -> None:
