@@ -85,7 +85,7 @@ def race(trainers: list[Trainer], count: int, tokens: int) -> list[float]:
                 pass
             return []
         cases = [partial(order, index, True) for index in range(len(trainers))]
-        times = time_interleaved(cases, 15, partial(order, steps=False))
+        times = time_interleaved(cases, 25, partial(order, steps=False))
         order(-1, False)
         return times
 
