@@ -29,6 +29,8 @@ if not get_option('tests').disabled()
     'rnn',
     'fft',
     'layers',
+    'fortran',
+    'mpi',
     'fuzz',
     'released',
   ]

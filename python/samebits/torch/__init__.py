@@ -16,12 +16,14 @@ from . import (  # noqa: F401
     arithmetic,
     attention,
     batch_norm,
+    collectives,
     complex_numbers,
     convolution,
     counting,
     ctc,
     derivatives,
     distances,
+    distributed,
     distributions,
     embedding,
     fft,
@@ -45,7 +47,7 @@ from . import (  # noqa: F401
 )
 from ._session import disable, enable, is_enabled
 from ._strict import NotReproducibleError, NotReproducibleWarning, Report, report
-from .random import scope
+from .random import per_row, scope
 
 __all__ = [
     "NotReproducibleError",
@@ -53,8 +55,10 @@ __all__ = [
     "Report",
     "Session",
     "disable",
+    "distributed",
     "enable",
     "is_enabled",
+    "per_row",
     "report",
     "scope",
 ]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -29,7 +30,7 @@ def apply(function: str, x: Tensor, other: Tensor | None = None) -> Tensor:
     A second operand has x's type, and either its shape or one element. On complex numbers the
     function is a recipe, and has NumPy's name."""
     y = torch.empty_like(x)
-    vectors = [it if it is None else in_memory_order(it, y) for it in (x, other, y)]
+    vectors: list[Any] = [it if it is None else in_memory_order(it, y) for it in (x, other, y)]
     if x.dtype in _SUFFIXES:
         _core.apply(f"{function}_{_SUFFIXES[x.dtype]}", *vectors)
     else:
