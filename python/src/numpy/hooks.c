@@ -3,6 +3,8 @@
 
 #include <dlfcn.h>
 
+#include "src/base/compiler.h"
+
 /* A running loop may outlive its session, so an entry is never freed, and serves the next too. */
 static replacement table[256];
 static size_t table_length;
@@ -18,19 +20,41 @@ static const struct {
              {NPY_CDOUBLE, SB_F64, true}};
 
 /* Threads may lose a count, which is cheaper than an atomic sum. */
-static void counted(char **operands, const npy_intp *sizes, const npy_intp *steps, void *data)
+static SBI_NOINLINE void counted(char **operands, const npy_intp *sizes, const npy_intp *steps,
+                                 replacement *r)
 {
-    replacement *r = data;
     __atomic_store_n(&r->calls, __atomic_load_n(&r->calls, __ATOMIC_RELAXED) + 1, __ATOMIC_RELAXED);
     r->loop(r, operands, sizes, steps);
 }
 
-static void install(const replacement *r, PyUFuncGenericFunction loop, void *data)
+/* A loop's data stays NumPy's own, which from 2.6 on it remembers. So each entry of the table has
+ * a function to itself. */
+/* clang-format off */
+#define SIXTEEN(X, h)                                                                              \
+    X(h##0) X(h##1) X(h##2) X(h##3) X(h##4) X(h##5) X(h##6) X(h##7)                                \
+    X(h##8) X(h##9) X(h##a) X(h##b) X(h##c) X(h##d) X(h##e) X(h##f)
+#define EACH_ENTRY(X)                                                                              \
+    SIXTEEN(X, 0x0) SIXTEEN(X, 0x1) SIXTEEN(X, 0x2) SIXTEEN(X, 0x3)                                \
+    SIXTEEN(X, 0x4) SIXTEEN(X, 0x5) SIXTEEN(X, 0x6) SIXTEEN(X, 0x7)                                \
+    SIXTEEN(X, 0x8) SIXTEEN(X, 0x9) SIXTEEN(X, 0xa) SIXTEEN(X, 0xb)                                \
+    SIXTEEN(X, 0xc) SIXTEEN(X, 0xd) SIXTEEN(X, 0xe) SIXTEEN(X, 0xf)
+/* clang-format on */
+#define DEFINE_ENTRY(i)                                                                            \
+    static void entry_##i(char **operands, const npy_intp *sizes, const npy_intp *steps,           \
+                          void *data)                                                              \
+    {                                                                                              \
+        (void)data;                                                                                \
+        counted(operands, sizes, steps, &table[i]);                                                \
+    }
+#define LIST_ENTRY(i) entry_##i,
+EACH_ENTRY(DEFINE_ENTRY)
+static const PyUFuncGenericFunction ENTRIES[] = {EACH_ENTRY(LIST_ENTRY)};
+
+static void install(const replacement *r, PyUFuncGenericFunction loop)
 {
     int types[4];
     for (int i = 0; i < r->ufunc->nargs; i++)
         types[i] = (unsigned char)r->ufunc->types[r->index * r->ufunc->nargs + i];
-    ((void **)r->ufunc->data)[r->index] = data;
     (void)PyUFunc_ReplaceLoopBySignature(r->ufunc, loop, types, NULL);
 }
 
@@ -91,7 +115,7 @@ static PyObject *use_loops(PyObject *Py_UNUSED(module), PyObject *flag)
 {
     bool ours = flag == Py_True;
     for (replacement *r = table; r < table + table_length; r++)
-        install(r, ours ? counted : r->stock, ours ? r : r->stock_data);
+        install(r, ours ? ENTRIES[r - table] : r->stock);
     use_dots(ours);
     Py_RETURN_NONE;
 }
