@@ -4,13 +4,14 @@ A plain call with a finite result never reaches NumPy. Any other runs NumPy's ow
 its errors, its warnings and the array that it returns, and then takes our values.
 """
 
+import gc
 import importlib
 import inspect
 from collections import Counter
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial, update_wrapper
-from types import FunctionType
+from types import BuiltinMethodType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -260,6 +261,10 @@ def _set(stack: ExitStack, owner: object, name: str, value: object) -> bool:
 
 def install(stack: ExitStack) -> list[str]:
     """Returns what this NumPy does not let us replace."""
+    for held in gc.get_referents(np.sum):  # from 2.6 on, it calls `reduce` without looking it up
+        if isinstance(held, BuiltinMethodType) and held.__self__ is np.add:
+            _core.swap_member(np.sum, held, _reduce)
+            stack.callback(_core.swap_member, np.sum, _reduce, held)
     _set(stack, np.add, "reduce", _reduce)
     _set(stack, np.add, "accumulate", _accumulate)
     _set(stack, _methods, "umr_sum", _reduce)

@@ -147,6 +147,22 @@ static PyObject *set_array_method(PyObject *Py_UNUSED(module), PyObject *argumen
     Py_RETURN_NONE;
 }
 
+/* For a member that an object's type keeps to itself. It is known by the object that it holds. */
+static PyObject *swap_member(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *owner = NULL, *held = NULL, *other = NULL;
+    if (!PyArg_ParseTuple(arguments, "OOO", &owner, &held, &other))
+        return NULL;
+    PyObject **end = (PyObject **)((char *)owner + Py_TYPE(owner)->tp_basicsize);
+    for (PyObject **member = (PyObject **)(owner + 1); member < end; member++) {
+        if (*member == held) {
+            Py_SETREF(*member, Py_NewRef(other));
+            break;
+        }
+    }
+    Py_RETURN_NONE;
+}
+
 static PyObject *file_of_symbol(PyObject *Py_UNUSED(module), PyObject *name)
 {
     const char *text = PyUnicode_AsUTF8(name);
@@ -162,6 +178,7 @@ PyMethodDef sbi_numpy_methods[] = {
     {"use_loops", use_loops, METH_O, NULL},
     {"loop_calls", loop_calls, METH_NOARGS, NULL},
     {"set_array_method", set_array_method, METH_VARARGS, NULL},
+    {"swap_member", swap_member, METH_VARARGS, NULL},
     {"file_of_symbol", file_of_symbol, METH_O, NULL},
     {0},
 };
