@@ -103,6 +103,7 @@ class _Stock:
     def check(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         """Raises stock's error for this call, if it has one, and writes to no argument."""
         copies: dict[int, Any] = {}
+        tensors: dict[int, Tensor] = {}  # one that is given twice stays one
 
         def copied(value: Any) -> Any:
             """Keeps overlaps as they are, since stock may be about to object to one."""
@@ -114,7 +115,8 @@ class _Stock:
             if storage.data_ptr() not in copies:
                 copies[storage.data_ptr()] = storage.clone()
             layout = value.storage_offset(), value.shape, value.stride()
-            return value.new_empty(0).set_(copies[storage.data_ptr()], *layout)
+            copy = value.new_empty(0).set_(copies[storage.data_ptr()], *layout)
+            return tensors.setdefault(id(value), copy)
 
         if any(a.alias_info and a.alias_info.is_write for a in self.arguments):
             args = tuple(map(copied, args))

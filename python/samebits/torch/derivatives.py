@@ -77,7 +77,7 @@ def _products_before(x: Tensor, dim: int) -> Tensor:
 def prod(grad: Tensor, result: Tensor, x: Tensor, dim: int, keepdim: bool = False) -> Gradients:
     """Stock divides the product by each factor, unless a zero lies anywhere in the batch."""
     if x.dim() == 0 or x.numel() == 0:
-        return (grad.expand_as(x),)
+        return (grad.reshape(()) if x.dim() == 0 else torch.zeros_like(x),)
     x = x.to(grad.dtype)
     if not keepdim:
         grad, result = grad.unsqueeze(dim), result.unsqueeze(dim)

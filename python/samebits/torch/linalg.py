@@ -189,7 +189,7 @@ def lu_solve(
     lu: Tensor, pivots: Tensor, b: Tensor, *, left: bool = True, adjoint: bool = False
 ) -> Tensor:
     if not left:
-        return columns(lu_solve(lu, pivots, b.mH, adjoint=not adjoint).mH)
+        return lu_solve(lu, pivots, b.mH, adjoint=not adjoint).conj_physical_().transpose_(-2, -1)
     require(pivots.dtype is torch.int32 and pivots.shape == lu.shape[:-1])
     require((pivots > 0).all())
     if (pivots > lu.size(-1)).any():
