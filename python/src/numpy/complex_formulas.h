@@ -30,6 +30,8 @@ SBI_INLINE Z F(quotient)(Z a, Z b)
 
 SBI_INLINE Z F(inverse)(Z a)
 {
+    if (RE(a) == 0 && IM(a) == 0)
+        return F(quotient)(1, a);
     bool by_re = islessequal(F(fabs)(IM(a)), F(fabs)(RE(a)));
     R ratio = by_re ? IM(a) / RE(a) : RE(a) / IM(a);
     R size = by_re ? RE(a) + IM(a) * ratio : RE(a) * ratio + IM(a);

@@ -253,6 +253,7 @@ def find_batch(sample: Sample) -> tuple[list[int], list[int]]:
     tensors = sample.tensors()
     if (
         not tensors
+        or sample.kwargs.get("alpha") == 0  # which hides what the rows share
         or sample.kwargs.get("dropout_p")
         or _WITHOUT_BATCH.match(sample.op.name)
         or tensors[0].dim() == 0
