@@ -3,14 +3,12 @@
 Needs the package samebits. OMP_NUM_THREADS sets the threads of both sides.
 """
 
-import multiprocessing
-import resource
 import sys
 from collections.abc import Callable, Iterable
 from functools import partial
 
 import torch
-from bench_torch import MEMORY_LIMIT, SIDES, Call, best_times, heading
+from bench_torch import SIDES, Call, best_times, heading, print_peaks
 from benchlib import VERDICT_COLUMNS, at_most, print_table
 from torch import Tensor, nn
 
@@ -92,26 +90,12 @@ def speed(names: Iterable[str]) -> None:
     print_table(heading("Inference, in ms"), ["workload", *SIDES, "ratio"], passes)
 
 
-def peak_megabytes(name: str, side: str) -> int:
-    """Of this process, after three training steps."""
-    with SIDES[side]():
-        step = training(*WORKLOADS[name][1]())
-        for _ in range(3):
-            step()
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+def _training(name: str) -> Call:
+    return training(*WORKLOADS[name][1]())
 
 
 def memory(names: Iterable[str]) -> None:
-    rows = []
-    for name in names:
-        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-            stock, ours = (pool.apply(peak_megabytes, (name, side)) for side in SIDES)
-        rows.append(
-            [WORKLOADS[name][0], str(stock), str(ours), *at_most(ours / stock, MEMORY_LIMIT)]
-        )
-    print_table(
-        heading("Peak resident MB in training"), ["workload", *SIDES, *VERDICT_COLUMNS], rows
-    )
+    print_peaks({f"{WORKLOADS[name][0]}: training": partial(_training, name) for name in names})
 
 
 def main(names: list[str]) -> None:

@@ -3,8 +3,6 @@
 Needs transformers and the package samebits. Each is timed on one thread and on two.
 """
 
-import multiprocessing
-import resource
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -12,11 +10,9 @@ from functools import partial
 import torch
 import transformers
 from bench_layers import normed, resnet18
-from bench_torch import SIDES, Call, best_times, heading
+from bench_torch import SIDES, Call, best_times, heading, print_peaks
 from benchlib import VERDICT_COLUMNS, at_most, print_table
 from torch import Tensor, nn
-
-MEMORY_LIMIT = 1.15
 
 
 def tiny() -> Call:
@@ -121,23 +117,8 @@ def speed(names: list[str]) -> None:
     print("MKL is not at its best on AMD CPUs, so expect higher ratios on Intel's.")
 
 
-def peak_megabytes(name: str, side: str) -> int:
-    with SIDES[side]():
-        call = WORKLOADS[name][0]()
-        for _ in range(3):
-            call()
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-
-
 def memory(names: list[str]) -> None:
-    rows = []
-    for name in names:
-        with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-            stock, ours = (pool.apply(peak_megabytes, (name, side)) for side in SIDES)
-        rows.append(
-            [WORKLOADS[name][1], str(stock), str(ours), *at_most(ours / stock, MEMORY_LIMIT)]
-        )
-    print_table(heading("Peak resident MB"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
+    print_peaks({title: make for make, title, _ in map(WORKLOADS.__getitem__, names)})
 
 
 def main(names: list[str]) -> None:

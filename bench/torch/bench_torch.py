@@ -4,11 +4,12 @@ Needs transformers and the package samebits. OMP_NUM_THREADS sets the threads of
 """
 
 import contextlib
+import multiprocessing
 import re
 import resource
-import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ SIDES: dict[str, Callable[[], contextlib.AbstractContextManager[Any]]] = {
     "samebits": samebits.torch.enable,
 }
 SECONDS = 6
-MEMORY_LIMIT = 1.3
+MEMORY_LIMIT = 1.15
 
 
 def load(name: str) -> Any:
@@ -116,32 +117,38 @@ def speed(names: list[str]) -> None:
     print_table(heading("Time in ms"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
 
 
-def print_peak(name: str, side: str) -> None:
+def _peak_megabytes(make: Callable[[], Call], side: str) -> int:
     with SIDES[side]():
-        call = WORKLOADS[name][0]()
-        call()
-        call()
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+        call = make()
+        for _ in range(3):
+            call()
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+
+
+def _on_each_side(measure: Callable[[str], int]) -> list[int]:
+    """In a new process for each."""
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        return [pool.apply(measure, (side,)) for side in SIDES]
+
+
+def print_peaks(makers: dict[str, Callable[[], Call]]) -> None:
+    """By title: of a process that makes a workload, and runs it three times."""
+    rows = []
+    for title, make in makers.items():
+        stock, ours = _on_each_side(partial(_peak_megabytes, make))
+        rows.append([title, str(stock), str(ours), *at_most(ours / stock, MEMORY_LIMIT)])
+    print_table(heading("Peak resident MB"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
 
 
 def memory(names: list[str]) -> None:
-    rows = []
-    for name in names:
-        stock, ours = (
-            int(subprocess.check_output([sys.executable, __file__, "peak", name, side]))
-            for side in SIDES
-        )
-        rows.append(
-            [WORKLOADS[name][1], str(stock), str(ours), *at_most(ours / stock, MEMORY_LIMIT)]
-        )
-    print_table(heading("Peak resident MB"), ["workload", *SIDES, *VERDICT_COLUMNS], rows)
+    print_peaks({title: make for make, title, _ in map(WORKLOADS.__getitem__, names)})
 
 
 def _resident_mb(field: str) -> int:
     return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) // 1024
 
 
-def print_backward_peak(side: str) -> None:
+def _backward_peak(side: str) -> int:
     with SIDES[side]():
         for length in 64, 8192:  # the first loads what any backward pass needs
             inputs = [torch.rand(1, 1, length, 64, requires_grad=True) for _ in range(3)]
@@ -149,14 +156,11 @@ def print_backward_peak(side: str) -> None:
             Path("/proc/self/clear_refs").write_text("5")
             before = _resident_mb("VmRSS")
             loss.backward()
-    print(_resident_mb("VmHWM") - before)
+    return _resident_mb("VmHWM") - before
 
 
 def backward(_names: list[str]) -> None:
-    found = [
-        subprocess.check_output([sys.executable, __file__, "backward-peak", s], text=True).strip()
-        for s in SIDES
-    ]
+    found = map(str, _on_each_side(_backward_peak))
     row = ["one head of 64, 8,192 tokens", *found, "<= 64"]
     print_table(heading("MB that attention's backward adds"), ["workload", *SIDES, "target"], [row])
 
@@ -226,12 +230,6 @@ def calls(_names: list[str]) -> None:
 
 
 def main(arguments: list[str]) -> None:
-    if arguments[:1] == ["peak"]:
-        print_peak(*arguments[1:])
-        return
-    if arguments[:1] == ["backward-peak"]:
-        print_backward_peak(arguments[1])
-        return
     reports = {report.__name__: report for report in (speed, memory, backward, operators, calls)}
     if unknown := set(arguments) - reports.keys() - WORKLOADS.keys():
         sys.exit(f"unknown: {', '.join(unknown)}; there are {', '.join([*reports, *WORKLOADS])}")
