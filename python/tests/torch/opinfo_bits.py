@@ -304,6 +304,8 @@ def _differences(sample: Sample, batch: tuple[list[int], list[int]]) -> Iterator
     for row in {*range(min(count, 7)), count - 1}:
         if alone := run(_rows(sample, batched, lambda x, row=row: x[row : row + 1])):
             kept = [at for at in by_row if at < min(len(alone), len(together))]
+            # `lstsq` has no residuals if any matrix lacks full rank.
+            kept = [at for at in kept if len(alone[at]) and len(together[at])]
             for place in row, row - count:
                 found = [together[at][place] for at in kept]
                 yield "batch", differs(found, bits([alone[at][0] for at in kept]))
