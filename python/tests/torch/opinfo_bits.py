@@ -37,9 +37,11 @@ _OURS = {form for name in OVERRIDES for form in forms(name)}
 # Their results are about memory itself, and not about values.
 _OF_MEMORY = re.compile(r"as_strided|view|unfold_copy$|_unsafe_view|is_set_to|resize")
 # Stock trusts the shapes given to the first four, and crashes on a batch of another size. A draw
-# follows its place in the batch, and a set has no batch.
+# follows its place in the batch, and a set has no batch. `lstsq` gives no residuals if any matrix
+# lacks full rank.
 _WITHOUT_BATCH = re.compile(
     r"native_|_(?!upsample)|torch\.ops|.*unpool|.*dropout|bernoulli|multinomial|unique"
+    r"|linalg\.lstsq"
 )
 # Their second argument is a table, however long it is.
 _WITH_TABLE = ("bucketize", "searchsorted", "isin", "index_add", "quantile", "nanquantile")
@@ -304,8 +306,6 @@ def _differences(sample: Sample, batch: tuple[list[int], list[int]]) -> Iterator
     for row in {*range(min(count, 7)), count - 1}:
         if alone := run(_rows(sample, batched, lambda x, row=row: x[row : row + 1])):
             kept = [at for at in by_row if at < min(len(alone), len(together))]
-            # `lstsq` has no residuals if any matrix lacks full rank.
-            kept = [at for at in kept if len(alone[at]) and len(together[at])]
             for place in row, row - count:
                 found = [together[at][place] for at in kept]
                 yield "batch", differs(found, bits([alone[at][0] for at in kept]))
