@@ -10,7 +10,7 @@
 #ifndef SAMEBITS_LAYERS_H
 #define SAMEBITS_LAYERS_H
 
-#include "samebits/core.h"
+#include "core.h"
 
 #include <stdbool.h>
 
