@@ -111,7 +111,9 @@ static PyObject *hot(PyObject *Py_UNUSED(module), PyObject *arguments)
     if (state == NULL || !sbi_find_hot_operator(name, &found))
         return PyErr_Format(PyExc_LookupError, "%s is not a hot operator", name);
     hot_operator *op = PyMem_Malloc(sizeof *op);
-    PyObject *capsule = op != NULL ? PyCapsule_New(op, NULL, release) : PyErr_NoMemory();
+    if (op == NULL)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(op, NULL, release);
     if (capsule == NULL) {
         PyMem_Free(op);
         return NULL;

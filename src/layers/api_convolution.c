@@ -147,10 +147,12 @@ static sb_status check(const char *function, direction way, const sb_convolution
         return SB_ERROR_ARGUMENT;
     size_t groups = sbi_most(a->groups, 1), first = (way == TRANSPOSED ? a->x : a->y).shape[1];
     size_t second = (way == TRANSPOSED ? a->y : a->x).shape[1];
-    if (first == 0 || second == 0 || first % groups != 0 || second % groups != 0)
-        return sbi_fail(SB_ERROR_ARGUMENT,
-                        "%s: x has %zu channels and y has %zu, which do not make %zu groups",
-                        function, a->x.shape[1], a->y.shape[1], groups);
+    if (first == 0 || second == 0 || first % groups != 0 || second % groups != 0) {
+        (void)sbi_fail(SB_ERROR_ARGUMENT,
+                       "%s: x has %zu channels and y has %zu, which do not make %zu groups",
+                       function, a->x.shape[1], a->y.shape[1], groups);
+        return SB_ERROR_ARGUMENT;
+    }
     sb_tensor weight = a->weight, y = a->y, bias = sbi_vector_of(NULL, SB_F32, a->y.shape[1]);
     weight.rank = y.rank = a->x.rank;
     weight.shape[0] = first;
