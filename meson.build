@@ -48,6 +48,7 @@ for_python = get_option('python')
 subdir('src')
 subdir('tools/common')
 subdir('tools/sweep')
+subdir('tools/trace')
 subdir('tools/command')
 if for_python
   subdir('python')

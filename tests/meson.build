@@ -17,6 +17,7 @@ if not get_option('tests').disabled()
     'frame',
     'command',
     'dropin',
+    'trace',
     'sweep',
     'wide',
     'f64',

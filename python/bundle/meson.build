@@ -45,6 +45,7 @@ custom_target(
 licences = {
   'SLEEF': '/usr/share/doc/libsleef-dev/copyright',
   'HIGHWAY': '/usr/share/doc/libhwy-dev/copyright',
+  'XXHASH': '/usr/share/doc/libxxhash-dev/copyright',
   'APACHE-2.0': '/usr/share/common-licenses/Apache-2.0',
 }
 foreach name, file : licences

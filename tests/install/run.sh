@@ -114,10 +114,18 @@ blas_and_lapack_export_nothing_by_accident() {
         only '^$|:$|^[a-z0-9_]+_$|^(scipy_)?cblas_|^(RowMajorStrg|CBLAS_CallFromC|samebits_blas_follow_(threads|target))$'
 }
 
+# The rest are names of libm, libmvec and BLAS, which it passes on.
+the_tracer_needs_only_glibc_and_keeps_its_own_names_private() {
+    readelf -d "$LIB/libsamebits-trace.so" | grep NEEDED | only '[[](lib(c|m|dl)[.]so|libpthread|ld-linux)'
+    lacks '^(trace_|blas_|TRACE_|XXH)' nm -Dj --defined-only "$LIB/libsamebits-trace.so"
+}
+
 the_command_finds_the_drop_in_after_a_move() {
     cp -r "$PREFIX" moved
     env -u LD_LIBRARY_PATH moved/bin/samebits run -- cat /proc/self/maps >maps
     grep -F "$(realpath moved)/lib/libsamebits-libm.so" maps >/dev/null
+    env -u LD_LIBRARY_PATH moved/bin/samebits trace -o a.trace -- awk 'BEGIN { print exp(1) }' >/dev/null
+    moved/bin/samebits diff a.trace a.trace >/dev/null
 }
 
 # Weak symbols too: one that two targets share could run AVX-512 code on any CPU.
@@ -195,6 +203,7 @@ for name in command_runs pkg_config_links_the_shared_library_without_libstdcxx \
     the_exported_symbols_are_the_recorded_ones the_command_finds_the_drop_in_after_a_move \
     the_drop_in_exports_the_recorded_names_and_needs_only_glibc \
     pkg_config_links_blas_and_lapack_which_need_only_glibc blas_and_lapack_export_nothing_by_accident \
+    the_tracer_needs_only_glibc_and_keeps_its_own_names_private \
     without_lapack_the_command_names_the_package \
     the_archive_defines_only_our_names cmake_finds_the_libraries meson_builds_it_as_a_subproject \
     released_programs_run_after_the_structs_have_grown unsafe_math_flags_are_refused; do

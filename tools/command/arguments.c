@@ -14,7 +14,7 @@ typedef struct option {
 } option;
 
 static const option OPTIONS[] = {
-    {"--json", false, "sweep bench eval info fingerprint check"},
+    {"--json", false, "sweep bench eval info fingerprint check diff"},
     {"--max-length", true, "sweep bench"},
     {"--value", true, "sweep eval"},
     {"--values", true, "sweep eval"},
@@ -33,12 +33,16 @@ static const option OPTIONS[] = {
     {"--threads", true, "bench"},
     {"--target", true, "eval fingerprint"},
     {"--compare", true, "fingerprint"},
-    {"--only", true, "run check"},
-    {"--keep-openmp", false, "run check"},
+    {"--only", true, "run check trace"},
+    {"--keep-openmp", false, "run check trace"},
     {"--report", false, "run"},
     {"--file", true, "check"},
     {"--ignore", true, "check"},
     {"--timeout", true, "check"},
+    {"-o", true, "trace"},
+    {"--output", true, "trace"},
+    {"--samebits", false, "trace"},
+    {"--save", true, "trace"},
 };
 
 /* An option with its text, or, with an empty name, a plain argument. */
@@ -157,7 +161,7 @@ static double read_seconds(argument a)
 
 static bool takes_program(const char *command)
 {
-    return is(command, "run") || is(command, "check");
+    return is(command, "run") || is(command, "check") || is(command, "trace");
 }
 
 int own_arguments(const char *command, int count, char **arguments)
@@ -183,8 +187,11 @@ static void read_program(request *r, const char *command, int count, char **argu
         argument a = next_argument(command, own, arguments, &at);
         r->keep_openmp = r->keep_openmp || is(a.name, "--keep-openmp");
         r->report = r->report || is(a.name, "--report");
-        if (is(a.name, "--only")) {
-            set_once(&r->only, a);
+        r->on_samebits = r->on_samebits || is(a.name, "--samebits");
+        if (is(a.name, "--only") || is(a.name, "--save")) {
+            set_once(is(a.name, "--only") ? &r->only : &r->save, a);
+        } else if (is(a.name, "-o") || is(a.name, "--output")) {
+            set_once(&r->output, a);
         } else if (is(a.name, "--file") || is(a.name, "--ignore")) {
             append(is(a.name, "--file") ? &r->files : &r->ignored, a);
         } else if (is(a.name, "--timeout")) {
@@ -194,6 +201,19 @@ static void read_program(request *r, const char *command, int count, char **argu
     r->program = arguments + own + (own < count && is(arguments[own], "--"));
     if (r->program[0] == NULL) {
         die("%s needs a program, as in `samebits %s -- ./a.out`", command, command);
+    }
+}
+
+static void read_traces(request *r, int count, char **arguments)
+{
+    for (int at = 0; at < count;) {
+        argument a = next_argument("diff", count, arguments, &at);
+        if (is(a.name, "") && r->files.count++ < 2) {
+            r->files.texts[r->files.count - 1] = a.text;
+        }
+    }
+    if (r->files.count != 2) {
+        die("diff takes two traces, as in `samebits diff a.trace b.trace`");
     }
 }
 
@@ -334,6 +354,10 @@ void request_read(request *r, const char *command, int count, char **arguments)
 {
     if (takes_program(command)) {
         read_program(r, command, count, arguments);
+        return;
+    }
+    if (is(command, "diff")) {
+        read_traces(r, count, arguments);
         return;
     }
     values_format format = {0};

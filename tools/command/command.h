@@ -39,14 +39,17 @@ typedef struct request {
     /* fingerprint */
     const char *compare;
 
-    /* run and check */
+    /* run, check and trace */
     char **program; /* with its arguments, up to a null */
     const char *only;
     bool keep_openmp;
     bool report;
-    text_list files;
+    text_list files; /* diff's too */
     text_list ignored;
     double seconds;
+    const char *output;
+    const char *save;
+    bool on_samebits;
 } request;
 
 /* Each returns the exit status. */
@@ -57,6 +60,8 @@ int run_info(const request *r);
 int run_fingerprint(const request *r);
 int run_program(const request *r);
 int run_check(const request *r);
+int run_trace(const request *r);
+int run_diff(const request *r);
 
 typedef struct subcommand {
     const char *name;
@@ -76,6 +81,6 @@ void *read_file(const char *path, size_t limit, size_t *size);
 
 /* help.c */
 extern const char MAIN_HELP[], SWEEP_HELP[], BENCH_HELP[], EVAL_HELP[], INFO_HELP[],
-    FINGERPRINT_HELP[], RUN_HELP[], CHECK_HELP[];
+    FINGERPRINT_HELP[], RUN_HELP[], CHECK_HELP[], TRACE_HELP[], DIFF_HELP[];
 
 #endif

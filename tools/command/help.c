@@ -2,7 +2,7 @@
 
 const char MAIN_HELP[] =
     "usage: samebits COMMAND [FUNCTION...] [OPTION...]\n"
-    "       samebits run|check [OPTION...] -- PROGRAM [ARGUMENT...]\n"
+    "       samebits run|check|trace [OPTION...] -- PROGRAM [ARGUMENT...]\n"
     "\n"
     "Runs programs on math kernels whose bits do not depend on length, layout or CPU, and checks\n"
     "and times those.\n"
@@ -10,6 +10,8 @@ const char MAIN_HELP[] =
     "Commands:\n"
     "  run          run a program, and its children, on our libm, BLAS and LAPACK\n"
     "  check        rerun a program as if on other machines, and show what changes its output\n"
+    "  trace        record a digest of each operation that a program runs\n"
+    "  diff         find the first operation at which two traces part\n"
     "  sweep        check that every element has the same bits at every length and on every "
     "target\n"
     "  bench        time each target against scalar and against a libm loop\n"
@@ -76,6 +78,35 @@ const char CHECK_HELP[] =
     "\n"
     "Exit status: 0 if every run with samebits agrees, 1 if not, 2 on misuse or if the program\n"
     "fails.\n";
+
+const char TRACE_HELP[] =
+    "usage: samebits trace -o FILE [OPTION...] -- PROGRAM [ARGUMENT...]\n"
+    "\n"
+    "Runs an unmodified program, and its children, and records digests of the inputs and outputs\n"
+    "of each operation of PyTorch, NumPy, libm and BLAS. `samebits diff` compares two records.\n"
+    "\n"
+    "Options:\n"
+    "  -o, --output FILE   the trace to write\n"
+    "  --save OPERATION    also save this one, such as torch:57, with a script that replays it\n"
+    "  --samebits          run the program as `samebits run` does, with these "
+    "options:\n" PROGRAM_OPTIONS "\n"
+    "Examples:\n"
+    "  samebits trace -o laptop.trace -- python3 train.py\n"
+    "  samebits trace -o cured.trace --samebits -- ./a.out\n"
+    "\n"
+    "Exit status: as for `samebits run`.\n";
+
+const char DIFF_HELP[] =
+    "usage: samebits diff A B [--json]\n"
+    "\n"
+    "Compares two traces. Names the first operation that had equal inputs and gave other outputs;\n"
+    "or else the first that read different data, or the point where the runs took different "
+    "paths.\n"
+    "\n"
+    "Examples:\n"
+    "  samebits diff laptop.trace server.trace\n"
+    "\n"
+    "Exit status: 0 if the runs agree, 1 if not, 2 on misuse or if a trace cannot be used.\n";
 
 #define VALUE_OPTIONS                                                                              \
     "  --value X           a decimal (0.1), hex float (0x1.8p-3) or bit pattern (0x3d8aa9fc)\n"    \

@@ -4,6 +4,8 @@
 static const subcommand SUBCOMMANDS[] = {
     {"run", run_program, RUN_HELP},
     {"check", run_check, CHECK_HELP},
+    {"trace", run_trace, TRACE_HELP},
+    {"diff", run_diff, DIFF_HELP},
     {"sweep", run_sweep, SWEEP_HELP},
     {"bench", run_bench, BENCH_HELP},
     {"eval", run_eval, EVAL_HELP},
@@ -59,7 +61,8 @@ int main(int argc, char **argv)
         return output_end(0);
     }
     if (at >= argc) {
-        die("give a command: run, check, sweep, bench, eval, info or fingerprint; see `samebits "
+        die("give a command: run, check, trace, diff, sweep, bench, eval, info or fingerprint; see "
+            "`samebits "
             "--help`");
     }
     const subcommand *command = find_subcommand(argv[at]);

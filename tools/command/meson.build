@@ -57,10 +57,16 @@ command_library = static_library(
   'programs/run.c',
   'programs/settings.c',
   'sweep.c',
+  'trace/compare.c',
+  'trace/diff.c',
+  'trace/reader.c',
+  'trace/report.c',
+  'trace/source.c',
+  'trace/trace.c',
   'twins.c',
   family_sources,
   c_args: ['-DDROPINS_FROM_BINDIR="@0@"'.format(from_bindir), '-DLAPACK_BUILD="@0@"'.format(lapack_build)],
-  link_with: samebits_sweep_static,
+  link_with: [samebits_sweep_static, trace_format],
   dependencies: [command_deps, values_parser_dep],
 )
 command_dep = declare_dependency(link_with: command_library, dependencies: command_deps)

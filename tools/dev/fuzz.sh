@@ -6,12 +6,13 @@ verify_fuzz() {
     local name corpus flags='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
     configure_sanitized fuzz -Db_sanitize=address,undefined -Dtargets=scalar \
         "-Dc_args=$flags -gline-tables-only"
-    for name in accumulator stream values; do
+    for name in accumulator stream trace values; do
         corpus=$WORK/fuzz/corpus/$name
         mkdir -p "$corpus"
+        [[ $name != trace ]] || cat tests/trace/format_1/* | head -c -1 >"$corpus/both"
         build fuzz "tests/fuzz/fuzz-$name"
-        check "fuzz $name" "$WORK/fuzz/tests/fuzz/fuzz-$name" "$corpus" -verbosity=0 -max_len=2048 \
+        check "fuzz $name" "$WORK/fuzz/tests/fuzz/fuzz-$name" "$corpus" -verbosity=0 -max_len=8192 \
             -max_total_time="${SAMEBITS_FUZZ_SECONDS:-120}" -artifact_prefix="$WORK/fuzz/" \
-            -print_final_stats=1
+            -print_final_stats=1 -close_fd_mask=1
     done
 }

@@ -68,7 +68,7 @@ dev_wheel() {
     pip_environment wheel-tools auditwheel patchelf
     rm -rf "$built"
     "$WORK/wheel-tools/bin/pip" wheel -q --disable-pip-version-check --no-deps -w "$built/plain" . >&2
-    for licence in HIGHWAY SLEEF LAPACK; do
+    for licence in HIGHWAY SLEEF LAPACK XXHASH; do
         python3 -m zipfile -l "$built"/plain/*.whl | grep -F "$licence-LICENSE" >/dev/null ||
             die "the wheel lacks $licence or its licence; build it on Debian or Ubuntu"
     done

@@ -30,6 +30,7 @@ is_present() {
     libeigen3-dev) has_module eigen3 ;;
     libhwy-dev) has_module libhwy ;;
     libsleef-dev) has_module sleef ;;
+    libxxhash-dev) has_module libxxhash ;;
     libcriterion-dev) has_module criterion ;;
     libmpfr-dev) has_module mpfr ;;
     liblapack-dev) [[ $(cc -print-file-name=liblapack_pic.a 2>/dev/null) == /* ]] ;;
@@ -87,7 +88,8 @@ need() {
 need_library() {
     # The library builds without LAPACK, which only Debian and its kin have as an archive.
     ! has_command apt-get || set -- liblapack-dev "$@"
-    need gcc g++ libc6-dev meson ninja-build pkg-config python3 libhwy-dev libsleef-dev "$@"
+    need gcc g++ libc6-dev meson ninja-build pkg-config python3 libhwy-dev libsleef-dev \
+        libxxhash-dev "$@"
 }
 
 need_tests() {

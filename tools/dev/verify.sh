@@ -21,7 +21,7 @@ models      small configurations of well-known models, Keras and ONNX, on the ba
 wheel       the manylinux wheel, on a Debian 12 with nothing but Python; needs root
 pip         pip installs the folder, a git URL, the sdist and a wheel, and names what is missing
 readme      the README from top to bottom, on a bare Debian 12; needs root
-fuzz        libFuzzer on values files, saved accumulators and saved streams
+fuzz        libFuzzer on values files, traces, saved accumulators and saved streams
 coefficients  the scripts in tools/coefficients reproduce the kernels' constants, and bound their errors
 rounding    every element-wise function against MPFR
 END

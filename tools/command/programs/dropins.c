@@ -22,9 +22,9 @@ static const struct {
     "it again"
 
 /* From the command's own folder: as installed, and in a build directory. */
-static const char *const FOLDERS[] = {DROPINS_FROM_BINDIR, "../../src/dropin"};
+static const char *const FOLDERS[] = {DROPINS_FROM_BINDIR, "../../src/dropin", "../trace"};
 
-static char found[PART_COUNT][PATH_MAX];
+static char found[PART_COUNT][PATH_MAX], found_watcher[PATH_MAX];
 
 unsigned read_parts(const char *list)
 {
@@ -60,21 +60,26 @@ static void find_dropin(const char *library, char path[PATH_MAX])
         if (snprintf(path, PATH_MAX, "%s/%s", own, FOLDERS[i]) < PATH_MAX &&
             realpath(path, folder) != NULL &&
             snprintf(path, PATH_MAX, "%s/%s", folder, library) < PATH_MAX &&
-            access(path, R_OK) == 0)
+            access(path, R_OK) == 0) {
+            if (strpbrk(path, ":;") != NULL)
+                die("the loader cannot take a path with ':' or ';', as in %.500s", path);
             return;
+        }
     }
     die("%s is missing from %.500s/%s; install samebits again", library, own, FOLDERS[0]);
 }
 
 void find_dropins(unsigned parts)
 {
-    for (size_t i = 0; i < PART_COUNT; i++) {
-        if ((parts >> i & 1) == 0)
-            continue;
-        find_dropin(PARTS[i].library, found[i]);
-        if (strpbrk(found[i], ":;") != NULL)
-            die("the loader cannot take a path with ':' or ';', as in %.500s", found[i]);
-    }
+    for (size_t i = 0; i < PART_COUNT; i++)
+        if (parts >> i & 1)
+            find_dropin(PARTS[i].library, found[i]);
+}
+
+void find_watchers(void)
+{
+    find_dropins(1U << TORCH);
+    find_dropin("libsamebits-trace.so.0", found_watcher);
 }
 
 void set_variable(const char *name, const char *value)
@@ -124,13 +129,28 @@ static void hold_openmp(void)
     set_variable("OMP_THREAD_LIMIT", "1");
 }
 
+static void enter_part(size_t i)
+{
+    if (i < NUMPY)
+        preload(found[i]);
+    else
+        put_first("PYTHONPATH", found[i], (size_t)(strrchr(found[i], '/') - found[i]));
+}
+
+void enter_watchers(void)
+{
+    enter_part(TORCH);
+    preload(found_watcher);
+}
+
 void enter_samebits(unsigned parts, bool keep_openmp)
 {
-    for (size_t i = 0; i < PART_COUNT; i++) {
-        if (parts >> i & 1 && i < NUMPY)
-            preload(found[i]);
-        else if (parts >> i & 1)
-            put_first("PYTHONPATH", found[i], (size_t)(strrchr(found[i], '/') - found[i]));
+    for (size_t i = 0; i < PART_COUNT; i++)
+        if (parts >> i & 1)
+            enter_part(i);
+    if (getenv("SAMEBITS_TRACE") != NULL) { /* they would miss every call, behind the drop-ins */
+        find_watchers();
+        enter_watchers();
     }
     static const char *const BACKENDS[] = {"", "numpy", "torch", "numpy,torch"};
     set_variable("SAMEBITS_PYTHON", BACKENDS[parts >> NUMPY & 3]);

@@ -114,3 +114,17 @@ const char *why_no_preload(const char *path)
 {
     return fault_of(path, 0);
 }
+
+int check_program(const char *name)
+{
+    const char *path = find_executable(name);
+    if (path == NULL) {
+        int error = errno;
+        warn("cannot run %.500s: %s", name, strerror(error));
+        return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    }
+    const char *fault = why_no_preload(path);
+    if (fault != NULL)
+        die("%s", fault);
+    return 0;
+}

@@ -1,4 +1,4 @@
-/* What `samebits run` and `samebits check` share: other people's programs, on Linux. */
+/* What `samebits run`, `check` and `trace` share: other people's programs, on Linux. */
 #ifndef SAMEBITS_COMMAND_PROGRAMS_H
 #define SAMEBITS_COMMAND_PROGRAMS_H
 
@@ -21,6 +21,9 @@ const char *find_executable(const char *name);
 /* Null if the loader will preload a library into this file's process; else why not. */
 const char *why_no_preload(const char *path);
 
+/* 0 if the program can be run. Else its status, after a message. Dies if it cannot be preloaded. */
+int check_program(const char *name);
+
 /* ---- dropins.c ---- */
 
 typedef enum part { LIBM, BLAS, LAPACK, NUMPY, TORCH, PART_COUNT } part;
@@ -34,6 +37,10 @@ void find_dropins(unsigned parts);
 
 /* Changes this process's environment, so that the programs it starts run on samebits. */
 void enter_samebits(unsigned parts, bool keep_openmp);
+
+/* The same two for what watches the programs, for `samebits trace`. */
+void find_watchers(void);
+void enter_watchers(void);
 
 /* Which drop-in this file is, or PART_COUNT. */
 part part_of(const char *path);

@@ -27,15 +27,9 @@ static _Noreturn void run_and_report(char **program)
 int run_program(const request *r)
 {
     unsigned parts = read_parts(r->only);
-    const char *path = find_executable(r->program[0]);
-    if (path == NULL) {
-        int error = errno;
-        warn("cannot run %.500s: %s", r->program[0], strerror(error));
-        return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-    }
-    const char *fault = why_no_preload(path);
-    if (fault != NULL)
-        die("%s", fault);
+    int status = check_program(r->program[0]);
+    if (status != 0)
+        return status;
     find_dropins(parts);
     enter_samebits(parts, r->keep_openmp);
     if (r->report)
