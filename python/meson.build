@@ -30,6 +30,7 @@ core_module = python.extension_module(
   'src/numpy/hooks.c',
   'src/numpy/products.c',
   'src/numpy/real.c',
+  'src/numpy/watch.c',
   'src/random.c',
   'src/reductions.c',
   'src/rnn.c',

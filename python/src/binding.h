@@ -128,5 +128,6 @@ extern PyMethodDef sbi_reduction_methods[];
 extern PyMethodDef sbi_random_methods[];
 extern PyMethodDef sbi_rnn_methods[];
 extern PyMethodDef sbi_tensor_methods[];
+extern PyMethodDef sbi_watch_methods[];
 
 #endif

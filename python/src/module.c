@@ -74,7 +74,8 @@ static int add_parts(PyObject *module)
     PyMethodDef *parts[] = {sbi_hot_methods,         sbi_layer_methods,  sbi_array_methods,
                             sbi_accumulator_methods, sbi_batch_methods,  sbi_random_methods,
                             sbi_rnn_methods,         sbi_tensor_methods, sbi_numpy_methods,
-                            sbi_reduction_methods,   sbi_fft_methods,    sbi_attention_methods};
+                            sbi_reduction_methods,   sbi_fft_methods,    sbi_attention_methods,
+                            sbi_watch_methods};
     for (size_t i = 0; i < Py_ARRAY_LENGTH(parts); i++)
         if (PyModule_AddFunctions(module, parts[i]) < 0)
             return -1;

@@ -9,7 +9,8 @@ import numpy as np
 
 from .. import _core
 from .._sessions import Session, Switch
-from . import _fft, _loops, _sorts, _sums
+from .._trace import hidden
+from . import _fft, _loops, _sorts, _sums, _trace
 
 
 class NotReproducibleError(RuntimeError):
@@ -53,7 +54,10 @@ _calls_before: Counter[str] = Counter()
 
 def _turn_on(stack: ExitStack) -> None:
     global _calls_before
-    _hooks_lacking[:] = _loops.install(stack) + _sums.install(stack) + _fft.install(stack)
+    stack.callback(_trace.facts.forget)
+    _trace.facts.forget()
+    with hidden():
+        _hooks_lacking[:] = _loops.install(stack) + _sums.install(stack) + _fft.install(stack)
     _sorts.install(stack)
     _calls_before = _loops.calls()
 

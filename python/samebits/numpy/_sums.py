@@ -19,6 +19,7 @@ import numpy as np
 from .. import _core
 from .._arrays import Array, axes_of, is_integer
 from .._reductions import exactly
+from ._trace import watched
 
 calls: dict[str, int] = {}
 stock_calls: Counter[str] = Counter()
@@ -235,7 +236,8 @@ def _divert(stack: ExitStack, function: FunctionType, name: str, operation: int)
     stock = FunctionType(function.__code__, function.__globals__, name, function.__defaults__)
     stock.__kwdefaults__ = function.__kwdefaults__
     key = f"_samebits_{name}"
-    function.__globals__[key] = _statistic(name, operation, stock)
+    ours = _statistic(name, operation, stock)
+    function.__globals__[key] = watched(ours, getattr(np, name), "__call__")
     source = f"lambda a, *arguments, **options: {key}(a, *arguments, **options)"
     signature = inspect.signature(stock)
     stack.callback(setattr, function, "__code__", function.__code__)
@@ -261,13 +263,14 @@ def _set(stack: ExitStack, owner: object, name: str, value: object) -> bool:
 
 def install(stack: ExitStack) -> list[str]:
     """Returns what this NumPy does not let us replace."""
+    reduce = watched(_reduce, np.add, "reduce")
     for held in gc.get_referents(np.sum):  # from 2.6 on, it calls `reduce` without looking it up
         if isinstance(held, BuiltinMethodType) and held.__self__ is np.add:
-            _core.swap_member(np.sum, held, _reduce)
-            stack.callback(_core.swap_member, np.sum, _reduce, held)
-    _set(stack, np.add, "reduce", _reduce)
-    _set(stack, np.add, "accumulate", _accumulate)
-    _set(stack, _methods, "umr_sum", _reduce)
+            _core.swap_member(np.sum, held, reduce)
+            stack.callback(_core.swap_member, np.sum, reduce, held)
+    _set(stack, np.add, "reduce", reduce)
+    _set(stack, np.add, "accumulate", watched(_accumulate, np.add, "accumulate"))
+    _set(stack, _methods, "umr_sum", reduce)
     x = np.ones(2)
     probes: dict[str, Callable[[], Any]] = {"sum": x.sum, "cumsum": x.cumsum}
     probes["add.reduce"] = partial(np.sum, x)

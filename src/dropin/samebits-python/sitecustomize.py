@@ -1,5 +1,6 @@
-"""`samebits run` puts this first on every Python's path. It turns on the backends that
-SAMEBITS_PYTHON names as their libraries are imported, and then runs the Python's own sitecustomize.
+"""`samebits run` and `samebits trace` put this first on every Python's path. As NumPy and PyTorch
+are imported, it starts their tracers, and the backends that SAMEBITS_PYTHON names. It also runs the
+Python's own sitecustomize.
 """
 
 from __future__ import annotations
@@ -15,23 +16,26 @@ if TYPE_CHECKING:
     from typing import Any
 
 _WHAT_VARIES = {"numpy": "NumPy's own loops and sums", "torch": "PyTorch's operators"}
+_IS_TRACED = bool(os.environ.get("SAMEBITS_TRACE"))
+_WANTED = os.environ.get("SAMEBITS_PYTHON", "").split(",")
 
 
 def _enable(library: str) -> None:
     try:
         backend = __import__(f"samebits.{library}", fromlist=["enable"])
+        if _IS_TRACED:
+            __import__(f"samebits.{library}._trace", fromlist=["start"]).start()
     except ImportError as error:
         missing = error.name in ("samebits", f"samebits.{library}")
         cause = "lacks the samebits package" if missing else f"cannot import samebits ({error})"
-        print(
-            f"samebits: {sys.executable} {cause}, so {_WHAT_VARIES[library]} may vary",
-            file=sys.stderr,
-        )
+        effects = ["are not traced"] * _IS_TRACED + ["may vary"] * (library in _WANTED)
+        effect = f"{_WHAT_VARIES[library]} {' and '.join(effects)}"
+        print(f"samebits: {sys.executable} {cause}, so {effect}", file=sys.stderr)
         return
     if library == "torch" and "SAMEBITS_TORCH" in os.environ:  # from `python -m samebits run`
         runner = __import__("samebits.torch.run", fromlist=["_enable_in_child"])
         runner._enable_in_child(os.environ["SAMEBITS_TORCH"].split(","))
-    else:
+    elif library in _WANTED:
         backend.enable(strict=False)
 
 
@@ -89,8 +93,7 @@ class _Loader:
 
 
 def _start() -> None:
-    wanted = os.environ.get("SAMEBITS_PYTHON", "").split(",")
-    libraries = [library for library in _WHAT_VARIES if library in wanted]
+    libraries = [library for library in _WHAT_VARIES if library in _WANTED or _IS_TRACED]
     for library in [library for library in libraries if library in sys.modules]:  # by a .pth file
         libraries.remove(library)
         _enable(library)
