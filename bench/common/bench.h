@@ -46,10 +46,11 @@ __attribute__((format(printf, 2, 3))) bench_table *bench_table_open(const char *
 __attribute__((format(printf, 2, 3))) void bench_cell(bench_table *table, const char *format, ...);
 void bench_table_close(bench_table *table);
 
-/* Each adds the three cells of BENCH_VERDICT_COLUMNS. A limit of 0 means that there is none. */
+/* Each adds the three cells of BENCH_VERDICT_COLUMNS. A limit of 0 means that there is none.
+ * The ratio that is printed is always our time over the peer's, so a speed-up is inverted. */
 #define BENCH_VERDICT_COLUMNS "ratio|target|met"
 void bench_at_most(bench_table *table, double ratio, double limit);
-void bench_at_least(bench_table *table, double ratio, double limit);
+void bench_at_least(bench_table *table, double speed_up, double limit);
 
 double bench_geometric_mean(size_t count, const double *values);
 

@@ -79,12 +79,12 @@ def start_python(
 
 def at_most(ratio: float, limit: float) -> list[str]:
     """The cells of VERDICT_COLUMNS."""
-    return [f"{ratio:.2f}", f"<= {limit:g}", "yes" if ratio <= limit else "NO"]
+    return [f"{ratio:.2f}", f"<= {limit:.3g}", "yes" if ratio <= limit else "NO"]
 
 
-def at_least(ratio: float, limit: float) -> list[str]:
-    """The cells of VERDICT_COLUMNS."""
-    return [f"{ratio:.2f}", f">= {limit:g}", "yes" if ratio >= limit else "NO"]
+def at_least(speed_up: float, limit: float) -> list[str]:
+    """The same for a speed-up, which is inverted: every ratio is our time over the peer's."""
+    return at_most(1 / speed_up, 1 / limit)
 
 
 def print_table(title: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -44,8 +44,7 @@ void bench_cell(bench_table *table, const char *format, ...)
     va_end(arguments);
 }
 
-static void add_verdict(bench_table *table, double ratio, const char *relation, double limit,
-                        bool met)
+void bench_at_most(bench_table *table, double ratio, double limit)
 {
     if (isnan(ratio))
         bench_cell(table, "-");
@@ -56,19 +55,14 @@ static void add_verdict(bench_table *table, double ratio, const char *relation, 
         bench_cell(table, "-");
         bench_cell(table, "-");
     } else {
-        bench_cell(table, "%s %g", relation, limit);
-        bench_cell(table, "%s", met ? "yes" : "NO");
+        bench_cell(table, "<= %.3g", limit);
+        bench_cell(table, "%s", ratio <= limit ? "yes" : "NO");
     }
 }
 
-void bench_at_most(bench_table *table, double ratio, double limit)
+void bench_at_least(bench_table *table, double speed_up, double limit)
 {
-    add_verdict(table, ratio, "<=", limit, ratio <= limit);
-}
-
-void bench_at_least(bench_table *table, double ratio, double limit)
-{
-    add_verdict(table, ratio, ">=", limit, ratio >= limit);
+    bench_at_most(table, 1 / speed_up, limit == 0 ? 0 : 1 / limit);
 }
 
 static void print_row(const bench_table *table, size_t first, const int *widths)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import samebits
 import scipy.fft
-from benchlib import print_table, time_interleaved
+from benchlib import at_most, print_table, time_interleaved
 from samebits import _fourier
 
 LENGTHS = 16, 64, 113, 400, 729, 1000, 1009, 1024, 3003, 4096, 19683, 65536, 65537, 1 << 20
@@ -34,7 +34,7 @@ def with_new_plan(call: Callable[[], Any]) -> None:
 
 
 def row(n: int, lines: int, axis: int, first: bool) -> list[str]:
-    cells = [str(n), str(lines)]
+    cells, worst = [str(n), str(lines)], 0.0
     for name, real in KINDS:
         x = input_of(name, real, n, lines, axis)
         ours, *peers = (
@@ -45,9 +45,9 @@ def row(n: int, lines: int, axis: int, first: bool) -> list[str]:
         cases = [partial(with_new_plan, ours), peers[0]] if first else [ours, *peers]
         our_ns, *their_ns = time_interleaved(cases, 0.05)
         ratios = [our_ns / ns for ns in their_ns]
-        miss = " NO" * (max(ratios) > LIMIT)
-        cells.append(f"{our_ns / 1000:.1f} ({', '.join(f'{r:.2f}' for r in ratios)}){miss}")
-    return cells
+        worst = max(worst, *ratios)
+        cells.append(f"{our_ns / 1000:.1f} ({', '.join(f'{r:.2f}' for r in ratios)})")
+    return [*cells, *at_most(worst, LIMIT)[1:]]
 
 
 def main() -> None:
@@ -59,8 +59,9 @@ def main() -> None:
         "columns": ("The columns of a matrix", batches, 0),
         "first": ("A first call, with its plan", [(n, 1) for n in LENGTHS], 1),
     }
-    print(f"Microseconds, and in brackets our time over NumPy's and SciPy's. NO is over {LIMIT}.\n")
+    print(f"Microseconds on {samebits.target()}, and our time over NumPy's and SciPy's.\n")
     columns = ["n", "lines", *(f"{name} f{np.finfo(real).bits}" for name, real in KINDS)]
+    columns += "target", "met"
     for table in sys.argv[1:] or tables:
         title, cases, axis = tables[table]
         print_table(title, columns, [row(n, lines, axis, table == "first") for n, lines in cases])

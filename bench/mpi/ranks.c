@@ -74,7 +74,8 @@ static void race_and_report(const char *mpi, int ranks)
     bench_time(CASES, cases, 3);
     (void)run(CASES);
     bench_table *table = bench_table_open("result|exact|plain|" BENCH_VERDICT_COLUMNS,
-                                          "10^6 doubles on each of %d ranks of %s, ms", ranks, mpi);
+                                          "10^6 doubles on each of %d ranks of %s, ms on %s", ranks,
+                                          mpi, sb_target());
     add_row(table, "one value", cases[EXACT_VALUE].ns, cases[PLAIN_VALUE].ns, LIMIT);
     add_row(table, "one value, beside 16 chains", cases[EXACT_VALUE].ns, cases[VECTOR_VALUE].ns, 0);
     add_row(table, "an array", cases[EXACT_ARRAY].ns, cases[PLAIN_ARRAY].ns, LIMIT);

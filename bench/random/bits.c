@@ -40,8 +40,8 @@ int main(void)
 {
     enum { LONGEST = 65536 };
     fill f = {0, sb_stream_from_seed(2026, "bench"), bench_alloc(LONGEST * sizeof(uint32_t), 0)};
-    bench_table *table = bench_table_open("target|words|samebits|Random123|" BENCH_VERDICT_COLUMNS,
-                                          "Raw bits, ns per word");
+    bench_table *table = bench_table_open(
+        "instruction set|words|samebits|Random123|" BENCH_VERDICT_COLUMNS, "Raw bits, ns per word");
     const char *target;
     for (size_t t = 0; (target = bench_select_target(t)) != NULL; t++) {
         for (f.n = 4096; f.n <= LONGEST; f.n *= 16) {

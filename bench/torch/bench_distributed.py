@@ -100,7 +100,8 @@ def times() -> None:
     if rows:
         size = sum(p.numel() for p in trainers[0].model.parameters()) / 1e6
         columns = ["way", "micro-batches x tokens", "ours", PLAIN, *VERDICT_COLUMNS]
-        print_table(f"A step of {size:.1f} million parameters on two ranks, ms", columns, rows)
+        title = f"A step of {size:.1f} million parameters on two ranks of {samebits.target()}, ms"
+        print_table(title, columns, rows)
 
 
 def weigh(name: str, count: int, report: Path) -> None:
