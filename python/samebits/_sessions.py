@@ -15,7 +15,7 @@ class Session:
         self._switch = switch
 
     def close(self) -> None:
-        """Ends this session. When none is left, the library is as it was."""
+        """Ends this session. When none is left, NumPy or PyTorch runs its own code again."""
         if self._switch is not None:
             self._switch.close(self)
 

@@ -45,7 +45,7 @@ class Normalised(NamedTuple):
 
 
 class Gradients(NamedTuple):
-    """Of a norm's input and its parameters."""
+    """The gradients of a norm's input and of its parameters."""
 
     dx: Array
     dscale: Array
@@ -109,7 +109,8 @@ def convolve(
     groups: int = 1,
     exact: bool = False,
 ) -> Array:
-    """With a weight of (outputs, channels / groups, taps...). The kernel is not flipped."""
+    """Convolves x with a weight of shape (outputs, channels / groups, taps...). As in PyTorch, the
+    kernel is not flipped."""
     x, weight = _operands("convolve", x, weight, groups)
     windows = _windows("convolve", x, stride=stride, padding=padding, dilation=dilation)
     y = np.empty(
@@ -131,8 +132,11 @@ def convolve_transposed(
     groups: int = 1,
     exact: bool = False,
 ) -> Array:
-    """Also the gradient of `convolve` for its input, whose places are `size`. By default that is
-    the least that has x's windows."""
+    """The transposed convolution, which is also the gradient of `convolve` for its input.
+
+    `size` is the result's length along each axis of places. By default it is the least that holds
+    as many windows as x has places.
+    """
     name = "convolve_transposed"
     x, weight = _operands(name, x, weight, groups)
     windows = _windows(name, x, stride=stride, padding=padding, dilation=dilation)
@@ -155,7 +159,7 @@ def convolve_weight_gradient(
     groups: int = 1,
     exact: bool = False,
 ) -> Array:
-    """From the input of `convolve`, and the gradient of its result."""
+    """The gradient of `convolve` for its weight, from its input and the gradient of its result."""
     name = "convolve_weight_gradient"
     x, dy = _operands(name, x, dy, groups)
     taps, *windows = _windows(
@@ -185,7 +189,8 @@ def pool(
     padding: _Sizes = 0,
     dilation: _Sizes = 1,
 ) -> Array:
-    """The stride is by default the kernel. "mean" leaves the padding out of its count."""
+    """The maximum or the mean of each window. By default the stride is the kernel's size. "mean"
+    leaves the padding out of its count."""
     x = _read("pool", x, 3)
     kind, windows = _pooling("pool", x, pooling, kernel, stride, padding=padding, dilation=dilation)
     y = np.empty((*x.shape[:2], *_count_windows("pool", x, *windows)), x.dtype)
@@ -203,7 +208,7 @@ def pool_backward(
     padding: _Sizes = 0,
     dilation: _Sizes = 1,
 ) -> Array:
-    """The gradient for x."""
+    """The gradient of `pool` for x, from dy, the gradient of its result."""
     x, dy = _operands("pool_backward", x, dy, 1)
     kind, windows = _pooling(
         "pool_backward", x, pooling, kernel, stride, padding=padding, dilation=dilation
@@ -242,8 +247,11 @@ def batch_norm(
     momentum: float = 0.1,
     eps: float = 1e-5,
 ) -> Normalised:
-    """Training takes the batch's statistics, and updates the running ones in place if they are
-    given. Otherwise it takes the running ones, and the result's are empty."""
+    """Normalises each channel over the batch.
+
+    In training it uses the batch's statistics, and updates the running ones in place if they are
+    given. Otherwise it uses the running ones, and the result's `mean` and `rstd` are empty.
+    """
     name = "batch_norm"
     x = _read(name, x, 2)
     given = running_mean, running_variance
@@ -263,7 +271,7 @@ def _gradients(x: Array) -> Gradients:
 def batch_norm_backward(
     x: ArrayLike, dy: ArrayLike, mean: ArrayLike, rstd: ArrayLike, scale: ArrayLike | None = None
 ) -> Gradients:
-    """Of a pass in training, from its statistics."""
+    """The gradients of `batch_norm` in training, from the `mean` and `rstd` that it returned."""
     name = "batch_norm_backward"
     x = _read(name, x, 2)
     found, saved = _gradients(x), (_read(name, mean), _read(name, rstd))
@@ -293,8 +301,11 @@ def group_norm(
     centred: bool = True,
     eps: float = 1e-5,
 ) -> Normalised:
-    """The statistics are (samples, groups). Of a matrix in one group, they are layer norm's; and
-    unless `centred`, RMS norm's."""
+    """Normalises each group of channels in each sample.
+
+    The statistics have the shape (samples, groups). For a matrix with one group this is layer norm,
+    or RMS norm if `centred` is false.
+    """
     name = "group_norm"
     x = _read(name, x, 2)
     _check_groups(name, groups)
@@ -313,7 +324,8 @@ def group_norm_backward(
     rstd: ArrayLike,
     scale: ArrayLike | None = None,
 ) -> Gradients:
-    """From the statistics of `group_norm`, with no mean if that was not centred."""
+    """The gradients of `group_norm`, from the statistics that it returned. Pass None as the mean if
+    it was not centred."""
     name = "group_norm_backward"
     x, rstd = _read(name, x, 2), _read(name, rstd, 2)
     found, vectors = _gradients(x), (_optional(name, scale), None, _optional(name, mean), rstd)
@@ -379,8 +391,11 @@ def adam_step(
     peak: Array | None = None,
     maximise: bool = False,
 ) -> None:
-    """Updates all but the gradient in place. `step` counts from 1. With `decoupled` it is AdamW,
-    and with a `peak` of the squares AMSGrad."""
+    """One step of Adam, which updates every array but the gradient in place.
+
+    `step` counts from 1. With `decoupled` it is AdamW. With `peak`, an array for the greatest
+    squares so far, it is AMSGrad.
+    """
     if step < 1:
         raise ValueError(f"adam_step: step counts from 1, and is {step}")
     first, *state = _updated("adam_step", parameter, mean, square, peak)
@@ -407,8 +422,8 @@ def sgd_step(
     nesterov: bool = False,
     maximise: bool = False,
 ) -> None:
-    """Updates the parameter and its velocity in place. In the `first` step the velocity starts as
-    the gradient."""
+    """One step of SGD, which updates the parameter and its velocity in place. In the `first` step
+    the velocity starts as the gradient."""
     if momentum != 0 and velocity is None:
         raise ValueError("sgd_step: momentum needs a velocity")
     vector, state = _updated("sgd_step", parameter, velocity)

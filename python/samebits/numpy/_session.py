@@ -18,7 +18,7 @@ class NotReproducibleError(RuntimeError):
 
 
 class NotReproducibleWarning(UserWarning):
-    """The same without strict mode."""
+    """Without strict mode: part of NumPy is out of reach in this process."""
 
 
 @dataclass

@@ -16,7 +16,7 @@ class NotReproducibleError(RuntimeError):
 
 
 class NotReproducibleWarning(UserWarning):
-    """The same without strict mode, once for each operator."""
+    """A result may not be reproducible, as when an operator that strict mode refuses has run."""
 
 
 @dataclass
