@@ -34,6 +34,7 @@ if not get_option('tests').disabled()
     'mpi',
     'fuzz',
     'released',
+    'docs',
   ]
     subdir(topic)
   endforeach

@@ -1,4 +1,4 @@
-"""The manual's coverage tables list what the code does."""
+"""The manual lists the operators that the code covers. `./dev appendix operators` rewrites it."""
 
 import re
 from pathlib import Path
@@ -9,14 +9,13 @@ from samebits.torch._exact import EXACT_OPERATORS
 from samebits.torch._forms import forms
 from samebits.torch._registry import OVERRIDES
 
-MANUAL = Path(__file__).parents[3] / "docs" / "pytorch-operators.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "appendix" / "operators.md"
 
 
 def listed(heading: str) -> set[str]:
-    """The names in the table under this heading, each with its mark."""
-    section = MANUAL.read_text(encoding="utf-8").split(f"### {heading}\n")[1].split("\n#")[0]
-    rows = "".join(line for line in section.splitlines() if line.startswith("|"))
-    return {name + mark for name, mark in re.findall(r"`(\w+)`(†?)", rows)}
+    """The names under this heading, each with its mark."""
+    section = MANUAL.read_text(encoding="utf-8").split(f"## {heading}\n")[1].split("\n#")[0]
+    return {name + mark for name, mark in re.findall(r"`(\w+)`(†?)", section)}
 
 
 def base(name: str) -> str:

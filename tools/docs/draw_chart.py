@@ -1,8 +1,9 @@
-"""Draws docs/performance.png from the first table of docs/performance.md. Needs matplotlib."""
+"""Draws docs/performance.png from the first table of docs/appendix/f32.md. Needs matplotlib."""
 
 from pathlib import Path
 
 import matplotlib.pyplot as plt
+from tables import tables_in
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 FUNCTIONS = ["exp", "log", "sin", "cos", "tanh", "erf", "sigmoid", "silu", "gelu"]
@@ -11,16 +12,14 @@ Cell = tuple[float, float]  # ns per element, and the error in ULP
 
 
 def read_table() -> dict[str, dict[str, Cell]]:
-    text = (DOCS / "performance.md").read_text()
-    lines = text[text.index("| kernel") :].split("\n\n")[0].splitlines()
-    columns, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
+    table = next(tables_in((DOCS / "appendix/f32.md").read_text()))
     return {
         row[0]: {
             column: (float(cell.split()[0]), float(cell.split()[1].strip("()")))
-            for column, cell in zip(columns[1:], row[1:], strict=True)
-            if cell != "-"
+            for column, cell in zip(table.columns[1:], row[1:], strict=True)
+            if cell.endswith(")")
         }
-        for row in rows
+        for row in table.rows
     }
 
 
