@@ -5,7 +5,7 @@ import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import torch
@@ -60,6 +60,23 @@ excluding = _find("_C._ExcludeDispatchKeyGuard")
 without_torch_function = _find("_C.DisableTorchFunction")
 is_autocast_on = _find("_C._is_any_autocast_enabled")
 has_torch_function = _find("_C._has_torch_function")
+takes_numbers = _find("_C._should_allow_numbers_as_tensors")
+set_key_included = _find("_C._dispatch_tls_set_dispatch_key_included")
+SPARE_KEY = "DeferredInit"  # kept for torchdistx. It is above autograd, and has no kernels
+FIND_OPERATOR = "_jit_get_operation"  # in torch._C: `torch.ops` calls it once for each name
+_find(f"_C.{FIND_OPERATOR}")
+
+
+def operator_named(name: str) -> Any:
+    space, _, rest = name.partition("::")
+    base, _, overload = rest.partition(".")
+    return getattr(getattr(getattr(torch.ops, space), base), overload or "default")
+
+
+def register(library: Any, name: str, key: str, kernel: Callable[..., Any]) -> None:
+    """`library.impl` with the call's keys, less checks that are slow for thousands of kernels."""
+    library.m.impl(name, key_named(key), kernel, True)
+
 
 # Tensors and generators
 
@@ -80,9 +97,13 @@ def is_same_generator(a: torch.Generator, b: torch.Generator) -> bool:
 
 graph_task = _find("_C._current_graph_task_id")
 next_node_number = _find("autograd._get_sequence_nr")
+current_node = _find("_C._current_autograd_node")
+MODULE_CALL = _find("nn.Module._call_impl.__code__")
 RUN_BACKWARD = "_engine_run_backward"  # in torch.autograd
-_are_transforms_active = _find("_C._are_functorch_transforms_active")
+are_transforms_active = _find("_C._are_functorch_transforms_active")
 dispatch_modes = _find("_C._len_torch_dispatch_stack")
+_mode_of = _find("_C._get_dispatch_mode")
+_FAKE = _find("_C._TorchDispatchModeKey.FAKE")
 _find(f"autograd.{RUN_BACKWARD}")
 _find("autograd.forward_ad._current_level")
 
@@ -103,9 +124,19 @@ def are_traced(tensors: Iterable[Tensor | None]) -> bool:
     return any(x is not None and type(x).__torch_dispatch__ is not _PLAIN for x in tensors)
 
 
+def has_values(x: Tensor) -> bool:
+    """Whether it holds values itself."""
+    return type(x).__torch_dispatch__ is _PLAIN and not x.is_meta and not x._is_zerotensor()
+
+
+def is_faking() -> bool:
+    """Whether a compiler or an exporter is running the program on tensors without values."""
+    return bool(dispatch_modes()) and _mode_of(_FAKE) is not None
+
+
 def are_real(tensors: Iterable[Tensor | None]) -> bool:
     """Whether their values can be read: they are neither traced nor inside `vmap`."""
-    return not are_traced(tensors) and not _are_transforms_active()
+    return not are_traced(tensors) and not are_transforms_active()
 
 
 # Paths around the dispatcher
@@ -148,6 +179,16 @@ INDUCTOR_ENTRIES = {
     "torch._inductor.output_code": "CompiledFxGraph",
     "torch.export.pt2_archive._package": "AOTICompiledModel",
 }
+
+
+_frames = _find("_C._dynamo.eval_frame")
+_find("_C._dynamo.eval_frame.set_code_exec_strategy")
+
+
+def never_compile(code: CodeType) -> None:
+    """Dynamo then leaves this code alone, and all that it calls."""
+    skip = _frames._FrameAction.SKIP
+    _frames.set_code_exec_strategy(code, _frames._FrameExecStrategy(skip, skip))
 
 
 def leads_to_inductor(callback: Callable[..., Any] | None) -> bool:

@@ -15,13 +15,13 @@ from ._tensors import is_dense, store
 Kernel = Callable[..., Any]
 
 # Composed on the CPU, but with a derivative of its own whose operator we supply.
-_LEAVES = ("_fused_rms_norm",)
+LEAVES = ("_fused_rms_norm",)
 
 
 def is_composite(name: str) -> bool:
     """Whether PyTorch composes the operator from others."""
     has_kernel = functools.partial(_compat.has_kernel, f"aten::{name}")
-    return has_kernel(COMPOSED) and not has_kernel("CPU") and name not in _LEAVES
+    return has_kernel(COMPOSED) and not has_kernel("CPU") and name not in LEAVES
 
 
 @functools.cache

@@ -1,5 +1,7 @@
 """What happens to a call that is not reproducible, and the record of what ran where."""
 
+import enum
+import functools
 import inspect
 import os
 import traceback
@@ -73,19 +75,32 @@ _LIBRARIES = tuple(
 )
 
 
+class Owner(enum.Enum):
+    """Whose code a file is."""
+
+    US = "PyTorch or samebits"
+    PACKAGE = "another installed package"
+    USER = "the user"
+
+
+@functools.cache
+def owner_of(file: str) -> Owner:
+    if file.startswith(_LIBRARIES):
+        return Owner.US
+    return Owner.PACKAGE if f"-packages{os.sep}" in file else Owner.USER
+
+
 def _callers() -> list[tuple[int, FrameType]]:
     """The frames outside PyTorch and samebits, innermost first, each with its level for a warning
     that this function's caller gives."""
     frames = enumerate((frame for frame, _ in traceback.walk_stack(inspect.currentframe())), 0)
-    return [
-        (n, frame) for n, frame in frames if not frame.f_code.co_filename.startswith(_LIBRARIES)
-    ]
+    return [(n, frame) for n, frame in frames if owner_of(frame.f_code.co_filename) is not Owner.US]
 
 
 def _whereabouts() -> str:
     """The line that called PyTorch; and if that is in an installed package, the user's own."""
     places = [f"{frame.f_code.co_filename}:{frame.f_lineno}" for _, frame in _callers()]
-    own = [place for place in places if f"-packages{os.sep}" not in place]
+    own = [place for place in places if owner_of(place) is Owner.USER]
     return "from " + (", from ".join(dict.fromkeys(places[:1] + own[:1])) or "within PyTorch")
 
 
