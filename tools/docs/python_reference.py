@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 from prose import markdown
@@ -27,13 +28,7 @@ def source_of(path: Path) -> Path | None:
 
 @cache
 def parsed(file: Path) -> ast.Module:
-    """A field keeps the comment that ends its line."""
-    source = file.read_text(encoding="utf-8")
-    module, lines = ast.parse(source), source.splitlines()
-    for node in ast.walk(module):
-        if isinstance(node, ast.AnnAssign) and "  # " in lines[node.lineno - 1]:
-            vars(node)["comment"] = ": " + markdown(lines[node.lineno - 1].partition("  # ")[2])
-    return module
+    return ast.parse(file.read_text(encoding="utf-8"))
 
 
 def definition(file: Path, name: str) -> Definition | None:
@@ -71,15 +66,19 @@ def docstring(name: str, node: Definition | ast.Module) -> str:
     return markdown(text)
 
 
+def item(code: str, text: str) -> str:
+    return f"- {code}{': ' * bool(text)}{textwrap.indent(text, '  ').lstrip()}"
+
+
 def members(name: str, kind: ast.ClassDef) -> Iterator[str]:
-    for node in kind.body:
-        if isinstance(node, ast.AnnAssign) and not ast.unparse(node).startswith("_"):
-            comment = getattr(node, "comment", "")
-            yield f"- `{ast.unparse(node.target)}: {ast.unparse(node.annotation)}`{comment}"
+    for field, after in zip_longest(kind.body, kind.body[1:]):
+        if isinstance(field, ast.AnnAssign) and not ast.unparse(field).startswith("_"):
+            about = ast.get_docstring(ast.Module([after], [])) if after else None
+            declared = f"`{ast.unparse(field.target)}: {ast.unparse(field.annotation)}`"
+            yield item(declared, markdown(about or ""))
     methods = {node.name: node for node in kind.body if isinstance(node, ast.FunctionDef)}
     for node in (method for method in methods.values() if not method.name.startswith("_")):
-        text = docstring(f"{name}.{node.name}", node)
-        yield f"- `{signature(node.name, node)}`: {textwrap.indent(text, '  ').lstrip()}"
+        yield item(f"`{signature(node.name, node)}`", docstring(f"{name}.{node.name}", node))
 
 
 def entry(name: str, node: Definition) -> Iterator[str]:
