@@ -53,12 +53,16 @@ typedef struct sb_sweep_options {
     unsigned skip; /* checks to leave out; SB_SWEEP_ALONE and SB_SWEEP_LENGTH always run */
     int any_nan;   /* if set, two NaNs agree whatever their signs and payloads */
 
-    /* If set, the subject runs in a forked child, so a crash becomes a verdict. */
+    /* If set, the subject runs in a forked child, so a crash or a hang becomes a verdict. On Linux
+     * the child never outlives the caller. */
     int isolate;
 
     /* Called now and then with the share done, from 0 to 1; in the child, if there is one. */
     void (*progress)(void *context, double done);
     void *progress_context;
+
+    /* With `isolate`, the seconds that one call may take; default 10, and INFINITY for no limit. */
+    double timeout;
 } sb_sweep_options;
 
 /* Any kernel, behind adapters. b is null when there is one input. */
@@ -81,9 +85,10 @@ typedef enum sb_sweep_verdict {
     SB_SWEEP_SAME = 0,
     SB_SWEEP_DIFFERENT = 1,   /* an element's bits changed */
     SB_SWEEP_STRAY_WRITE = 2, /* an input, or memory around the output, was written */
-    SB_SWEEP_UNWRITTEN = 3,   /* a call of length 1 left its output as it was */
+    SB_SWEEP_UNWRITTEN = 3,   /* a call of length 1 left its output, or part of it, as it was */
     SB_SWEEP_CRASHED = 4,     /* the child died or exited */
-    SB_SWEEP_NOT_RUN = 5      /* bad arguments, or no memory or process to be had */
+    SB_SWEEP_NOT_RUN = 5,     /* bad arguments, or no memory or process to be had */
+    SB_SWEEP_HUNG = 6         /* a call did not return within `timeout` */
 } sb_sweep_verdict;
 
 /* The harness stops at the first failure. Later releases may add members at the end. */
@@ -96,7 +101,8 @@ typedef struct sb_sweep_report {
     uint64_t calls;
     uint64_t elements;
 
-    /* The call that failed, if one did. target is null without every_target. */
+    /* After a failure: its cause, and the simplest call found that shows it. target is null without
+     * every_target. */
     sb_sweep_check check;
     const char *target;
     size_t length;
@@ -107,6 +113,12 @@ typedef struct sb_sweep_report {
     uint64_t expected;
     uint64_t got;
     const char *map;
+
+    /* The check that first met the failure, which need not be its cause. */
+    sb_sweep_check found_by;
+
+    /* Null, or why SB_SWEEP_SAME shows little, such as that all inputs gave one result. */
+    const char *warning;
 } sb_sweep_report;
 
 /* Each of these returns a report, never null, for sb_sweep_free(). Null options are the defaults.

@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 typedef enum flaw {
     NONE,
@@ -27,7 +29,12 @@ typedef enum flaw {
     WRITES_NOTHING,
     READS_AFTER,
     ABORTS,
-    EXITS
+    EXITS,
+    HANGS,
+    RARE_TAIL,
+    HUGE_NEIGHBOUR,
+    UNREPEATABLE,
+    ABORTS_MISALIGNED
 } flaw;
 
 static bool is_wrong(flaw f, size_t n, size_t i, const float *x, ptrdiff_t stride, const float *y)
@@ -51,6 +58,14 @@ static bool is_wrong(flaw f, size_t n, size_t i, const float *x, ptrdiff_t strid
         return stride == 0;
     case BEST_TARGET:
         return strcmp(sb_target(), "scalar") != 0;
+    case RARE_TAIL: /* on so few inputs that any check may be the first to meet one */
+        return i < n / 8 * 8 && x[(ptrdiff_t)i * stride] > 3 && x[(ptrdiff_t)i * stride] < 3.2F;
+    case HUGE_NEIGHBOUR:
+        return i > 0 && x[(ptrdiff_t)i * stride] == 3 && x[(ptrdiff_t)(i - 1) * stride] == 777;
+    case UNREPEATABLE: {
+        static unsigned calls;
+        return n == 9 && i == 0 && calls++ % 3 == 0;
+    }
     default:
         return false;
     }
@@ -68,10 +83,12 @@ static void misbehave(flaw f, size_t n, float *x, float *y, ptrdiff_t y_stride)
         x[3] = 12345;
     } else if (f == READS_AFTER && y_stride == 1) {
         (void)((volatile float *)x)[n];
-    } else if (f == ABORTS && n == 7) {
+    } else if ((f == ABORTS && n == 7) || (f == ABORTS_MISALIGNED && (uintptr_t)y % 64 == 12)) {
         abort();
     } else if (f == EXITS && n == 7) {
         _Exit(0);
+    } else if (f == HANGS && n == 17) {
+        (void)pause();
     }
 }
 
@@ -198,6 +215,104 @@ Test(sweep, finds_each_layout_flaw_by_its_own_check_only)
     }
 }
 
+Test(sweep, blames_the_length_for_a_tail_whichever_check_meets_it)
+{
+    unsigned finders = 0;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        sb_sweep_report *report = sweep(RARE_TAIL, (sb_sweep_options){.seed = seed});
+        cr_expect_eq(report->check, SB_SWEEP_LENGTH, "%s", report->text);
+        cr_expect_not_null(strstr(report->map, "7  .......\n       8  XXXXXXXX\n"));
+        finders |= report->found_by;
+        expect(report, SB_SWEEP_DIFFERENT, "length 8, position 0");
+    }
+    cr_expect_geq(__builtin_popcount(finders), 4);
+}
+
+Test(sweep, blames_a_neighbour_that_the_length_check_meets)
+{
+    const float values[] = {777, 3};
+    sb_sweep_report *report = sweep(
+        HUGE_NEIGHBOUR, (sb_sweep_options){.value_count = 2, .values = values, .skip = OPTIONAL});
+    cr_expect_eq(report->check, SB_SWEEP_NEIGHBOURS);
+    cr_expect_eq(report->found_by, SB_SWEEP_LENGTH);
+    expect(report, SB_SWEEP_DIFFERENT, "beside  0x44424000 (777)");
+}
+
+Test(sweep, blames_the_layout_that_another_check_has_by_the_way)
+{
+    static const struct {
+        flaw flaw;
+        sb_sweep_check found_by, cause;
+        sb_sweep_verdict verdict;
+    } cases[] = {{MISALIGNED, SB_SWEEP_CHUNKS, SB_SWEEP_OFFSET, SB_SWEEP_DIFFERENT},
+                 {MISALIGNED, SB_SWEEP_PAGE_EDGE, SB_SWEEP_OFFSET, SB_SWEEP_DIFFERENT},
+                 {ABORTS_MISALIGNED, SB_SWEEP_CHUNKS, SB_SWEEP_OFFSET, SB_SWEEP_CRASHED},
+                 {ABORTS_MISALIGNED, SB_SWEEP_PAGE_EDGE, SB_SWEEP_OFFSET, SB_SWEEP_CRASHED},
+                 {READS_AFTER, SB_SWEEP_PAGE_EDGE, SB_SWEEP_PAGE_EDGE, SB_SWEEP_CRASHED},
+                 {WRITES_GAP, SB_SWEEP_STRIDE, SB_SWEEP_STRIDE, SB_SWEEP_STRAY_WRITE}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        sb_sweep_report *report =
+            sweep(cases[i].flaw, (sb_sweep_options){.skip = OPTIONAL & ~(unsigned)cases[i].found_by,
+                                                    .isolate = 1});
+        cr_expect_eq(report->found_by, cases[i].found_by, "%s", report->text);
+        cr_expect_eq(report->check, cases[i].cause, "%s", report->text);
+        expect(report, cases[i].verdict, sb_sweep_check_name(cases[i].cause));
+    }
+}
+
+Test(sweep, says_when_the_same_call_gives_other_bits)
+{
+    sb_sweep_report *report = sweep(UNREPEATABLE, (sb_sweep_options){0});
+    cr_expect_eq(report->check, SB_SWEEP_ALONE);
+    expect(report, SB_SWEEP_DIFFERENT, "does not always give the same bits");
+}
+
+Test(sweep, ends_a_kernel_that_hangs_and_names_the_length)
+{
+    sb_sweep_report *report = sweep(HANGS, (sb_sweep_options){.isolate = 1, .timeout = 0.5});
+    cr_expect_eq(report->check, SB_SWEEP_LENGTH);
+    expect(report, SB_SWEEP_HUNG, "hung (no return in 0.5 s) at length 17");
+    cr_expect_eq(waitpid(-1, NULL, WNOHANG), -1, "a child is left");
+}
+
+static void slow(size_t n, const float *x, float *y)
+{
+    (void)usleep(20000);
+    memmove(y, x, n * sizeof *y);
+}
+
+Test(sweep, limits_each_call_and_not_the_whole)
+{
+    const float three = 3;
+    sb_sweep_options options = {.struct_size = sizeof options,
+                                .max_length = 60,
+                                .value_count = 1,
+                                .values = &three,
+                                .skip = OPTIONAL,
+                                .isolate = 1,
+                                .timeout = 0.7};
+    expect(sb_sweep_f32(slow, &options), SB_SWEEP_SAME, "same bits");
+}
+
+static void zero(size_t n, const float *x, float *y)
+{
+    (void)x;
+    memset(y, 0, n * sizeof *y);
+}
+
+Test(sweep, warns_of_a_pass_that_shows_nothing)
+{
+    const float nan = NAN;
+    expect(sb_sweep_f32(zero, NULL), SB_SWEEP_SAME, "warning: every input gave the same result");
+    expect(sweep(NAN_SIGN, (sb_sweep_options){.value_count = 1, .values = &nan, .any_nan = 1}),
+           SB_SWEEP_SAME, "warning: every result is a NaN");
+    expect(sweep(TAIL, (sb_sweep_options){.max_length = 1}), SB_SWEEP_SAME,
+           "warning: only length 1");
+    sb_sweep_report *report = sweep(NONE, (sb_sweep_options){0});
+    cr_expect_null(report->warning);
+    sb_sweep_free(report);
+}
+
 Test(sweep, compares_targets_and_restores_the_callers)
 {
     flaw f = BEST_TARGET;
@@ -266,6 +381,7 @@ Test(sweep, refuses_bad_arguments_with_their_cause)
            "options.struct_size");
     expect(sweep(NONE, (sb_sweep_options){.max_length = 65537}), SB_SWEEP_NOT_RUN, "max_length");
     expect(sweep(NONE, (sb_sweep_options){.value_count = 1}), SB_SWEEP_NOT_RUN, "values");
+    expect(sweep(NONE, (sb_sweep_options){.timeout = -1}), SB_SWEEP_NOT_RUN, "timeout");
     flaw f = NONE;
     sb_sweep_subject subject = subject_with(&f);
     subject.arity = 3;

@@ -4,14 +4,6 @@
 
 #include "common/call.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 enum { DEFAULT_MAX_LENGTH = 1024 };
 
 static sb_sweep_report no_memory = {
@@ -48,6 +40,9 @@ static void read_arguments(harness *h, const sb_sweep_subject *subject,
     if (h->options.full_length == 0) {
         h->options.full_length = h->options.max_length;
     }
+    if (h->options.timeout == 0) {
+        h->options.timeout = ISOLATE_SECONDS;
+    }
 
     if (h->subject.contiguous == NULL) {
         sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "the function to sweep is null");
@@ -57,6 +52,8 @@ static void read_arguments(harness *h, const sb_sweep_subject *subject,
         sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "arity is %d, not 1 or 2", h->subject.arity);
     } else if (h->options.max_length > SB_SWEEP_MAX_LENGTH) {
         sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "max_length is above %d", SB_SWEEP_MAX_LENGTH);
+    } else if (!(h->options.timeout > 0)) {
+        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "timeout is negative or NaN");
     } else if (h->options.value_count > SB_SWEEP_MAX_VALUES) {
         sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "value_count is above %d", SB_SWEEP_MAX_VALUES);
     } else if ((h->options.value_count == 0) != (h->options.values == NULL)) {
@@ -67,49 +64,31 @@ static void read_arguments(harness *h, const sb_sweep_subject *subject,
     }
 }
 
-/* A crash must end the child at once: no core file, and no handler of the caller's. */
-static void let_crashes_through(void)
+static void sweep(void *context)
 {
-    static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
-    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
-        (void)signal(fatal[i], SIG_DFL);
-    }
-    (void)setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    sbi_sweep_all_targets(context);
 }
 
 static void sweep_in_child(harness *h)
 {
     outcome *o = h->outcome;
-    (void)fflush(NULL); /* or a subject that calls exit() would print buffered output again */
-    pid_t child = fork();
-    if (child < 0) {
-        sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "cannot fork: %s", strerror(errno));
-        return;
-    }
-    if (child == 0) {
-        let_crashes_through();
-        sbi_sweep_all_targets(h);
-        _exit(0);
-    }
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
+    sb_sweep_verdict verdict = sbi_isolate(&o->watch, h->options.timeout, sweep, h);
     if (o->finished) {
         return;
     }
-    if (o->report.calls == 0) {
+    if (verdict != SB_SWEEP_NOT_RUN && o->report.calls == 0) {
         sbi_sweep_fail(o, SB_SWEEP_NOT_RUN, "the child process ended before its first call");
-    } else if (WIFSIGNALED(status)) {
-        sbi_sweep_fail(o, SB_SWEEP_CRASHED, "crashed (%s)", strsignal(WTERMSIG(status)));
-    } else {
-        sbi_sweep_fail(o, SB_SWEEP_CRASHED, "ended the process (status %d)", WEXITSTATUS(status));
+    }
+    sbi_sweep_fail(o, verdict, "%s", o->watch.cause);
+    if (o->report.verdict != SB_SWEEP_NOT_RUN) {
+        sbi_sweep_find_cause(h);
     }
 }
 
 sb_sweep_report *sb_sweep_run(const sb_sweep_subject *subject, const sb_sweep_options *options)
 {
-    outcome *o = mmap(NULL, sizeof *o, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (o == MAP_FAILED) {
+    outcome *o = sbi_shared_open(sizeof *o);
+    if (o == NULL) {
         return &no_memory;
     }
     harness h = {.outcome = o};
@@ -131,8 +110,8 @@ sb_sweep_report *sb_sweep_run(const sb_sweep_subject *subject, const sb_sweep_op
 
 void sb_sweep_free(sb_sweep_report *report)
 {
-    if (report != NULL && report != &no_memory) {
-        (void)munmap(report, sizeof(outcome));
+    if (report != &no_memory) {
+        sbi_shared_close(report, sizeof(outcome));
     }
 }
 

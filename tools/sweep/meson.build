@@ -1,6 +1,8 @@
 samebits_sweep_static = static_library(
   'samebits-sweep',
   'api.c',
+  'cause.c',
+  'isolate.c',
   'plan.c',
   'pool.c',
   'report.c',

@@ -132,6 +132,9 @@ void sbi_sweep_all_targets(harness *h)
         sweep_target(h, target, targets);
     }
     h->outcome->finished = true;
+    if (!is_passing(h)) {
+        sbi_sweep_find_cause(h);
+    }
     if (report->verdict == SB_SWEEP_DIFFERENT) {
         sbi_sweep_draw_map(h);
     }

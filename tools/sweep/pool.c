@@ -4,17 +4,20 @@
 #include "common/call.h"
 #include "common/inputs.h"
 
-#include <stdlib.h>
-
 /* The ordinary inputs stay together, so that whole vectors of them take a kernel's main path. The
  * total is prime, so that windows fall out of step with any vector width. */
 enum { ORDINARY_INPUTS = 1400, SEEDED_INPUTS = 2053 };
+
+static size_t column_bytes(const harness *h, const pool *p, int array)
+{
+    return (p->count + h->options.max_length) * h->size[array];
+}
 
 static bool pool_open(const harness *h, pool *p, size_t count)
 {
     p->count = count;
     for (int array = A; array < ARRAYS; array++) {
-        p->column[array] = calloc(count + h->options.max_length, h->size[array]);
+        p->column[array] = sbi_shared_open(column_bytes(h, p, array));
     }
     return p->column[A] != NULL && p->column[B] != NULL && p->column[Y] != NULL;
 }
@@ -23,16 +26,17 @@ bool sbi_sweep_pools_open(harness *h)
 {
     size_t count = h->options.value_count == 0 ? SEEDED_INPUTS : h->options.value_count;
     return pool_open(h, &h->plain, count) && pool_open(h, &h->hostile, (2 * count) + 1031) &&
-           pool_open(h, &h->broadcast, 0) && pool_open(h, &h->mapped, 0);
+           pool_open(h, &h->broadcast, 0) && pool_open(h, &h->mapped, 0) &&
+           pool_open(h, &h->simpler, 0);
 }
 
 void sbi_sweep_pools_close(harness *h)
 {
-    for (int array = A; array < ARRAYS; array++) {
-        free(h->plain.column[array]);
-        free(h->hostile.column[array]);
-        free(h->broadcast.column[array]);
-        free(h->mapped.column[array]);
+    const pool *pools[] = {&h->plain, &h->hostile, &h->broadcast, &h->mapped, &h->simpler, NULL};
+    for (const pool **p = pools; *p != NULL; p++) {
+        for (int array = A; array < ARRAYS; array++) {
+            sbi_shared_close((*p)->column[array], column_bytes(h, *p, array));
+        }
     }
 }
 

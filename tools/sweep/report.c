@@ -76,11 +76,25 @@ static void write_failure(const harness *h, char *text, size_t capacity)
     sbi_sweep_append(text, capacity, "\n  check   %s", sb_sweep_check_name(r->check));
     write_layout(h, text, capacity);
     sbi_sweep_append(text, capacity, "\n");
+    if (r->found_by != r->check) {
+        sbi_sweep_append(text, capacity, "          (first met by the %s check)\n",
+                         sb_sweep_check_name(r->found_by));
+    }
+    bool on_first_target = r->target == NULL || r->target == sb_target_at(0);
+    if (o->unrepeatable || (different && r->check == SB_SWEEP_ALONE && on_first_target)) {
+        sbi_sweep_append(text, capacity,
+                         "          The same call does not always give the same bits.\n");
+    }
 
     const uint64_t *inputs = different ? r->input : o->alone;
     for (int i = 0; i < h->subject.arity && (different || r->length == 1); i++) {
         sbi_sweep_append(text, capacity, "  input   %s\n",
                          show_element(h->subject.input_type, inputs[i]).text);
+    }
+    for (int array = A; array < h->subject.arity && o->has_neighbour; array++) {
+        uint64_t neighbour = pool_at(h, o->trial.pool, array, o->neighbour);
+        sbi_sweep_append(text, capacity, "  beside  %s at position %zu\n",
+                         show_element(h->subject.input_type, neighbour).text, o->neighbour);
     }
     if (different) {
         sb_type type = h->subject.output_type;
@@ -90,6 +104,25 @@ static void write_failure(const harness *h, char *text, size_t capacity)
         sbi_sweep_append(text, capacity,
                          "  X marks where this input's result differs from alone:\n%s", o->map);
     }
+}
+
+/* Why a sweep that passed could hardly have failed, or null. */
+static const char *weakness(const harness *h)
+{
+    bool constant = true;
+    bool all_nan = true;
+    for (size_t i = 0; i < h->plain.count; i++) {
+        uint64_t result = pool_at(h, &h->plain, Y, i);
+        constant = constant && result == pool_at(h, &h->plain, Y, 0);
+        all_nan = all_nan && element_is_nan(h->subject.output_type, result);
+    }
+    if (constant && h->options.value_count == 0) {
+        return "every input gave the same result";
+    }
+    if (all_nan && h->options.any_nan) {
+        return "every result is a NaN, and all NaNs were let agree";
+    }
+    return h->options.max_length == 1 ? "only length 1 was run" : NULL;
 }
 
 void sbi_sweep_write_report(const harness *h)
@@ -105,10 +138,13 @@ void sbi_sweep_write_report(const harness *h)
         sbi_sweep_append(o->text, sizeof o->text,
                          "same bits at lengths 1..%zu, %" PRIu64 " elements compared\n",
                          h->options.max_length, r->elements);
+        r->warning = weakness(h);
+        if (r->warning != NULL) {
+            sbi_sweep_append(o->text, sizeof o->text, "  warning: %s\n", r->warning);
+        }
     } else if (r->verdict == SB_SWEEP_NOT_RUN) {
         sbi_sweep_append(o->text, sizeof o->text, "not swept: %s\n", o->cause);
     } else {
-        r->check = o->trial.check;
         r->length = o->trial.n;
         write_failure(h, o->text, sizeof o->text);
     }

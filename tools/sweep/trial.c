@@ -114,15 +114,15 @@ static void call_subject(const harness *h, const trial *t, const view *a, const 
 {
     const sb_sweep_subject *s = &h->subject;
     if (t->check == SB_SWEEP_STRIDE) {
+        h->outcome->watch.calls++;
         s->strided(s->context, t->n, a->first, a->stride, s->arity == 2 ? b->first : NULL,
                    b->stride, y->first, y->stride);
         return;
     }
     rng cuts = {t->chunk_seed};
-    for (size_t done = 0, n = t->n; done < t->n; done += n) {
-        if (t->check == SB_SWEEP_CHUNKS) {
-            n = 1 + (size_t)rng_below(&cuts, t->n - done);
-        }
+    for (size_t done = 0, n; done < t->n; done += n) {
+        n = next_chunk(t, &cuts, done);
+        h->outcome->watch.calls++;
         s->contiguous(s->context, n, element_of(a, done),
                       s->arity == 2 ? element_of(b, done) : NULL, element_of(y, done));
     }
@@ -167,11 +167,9 @@ static void execute(harness *h, const trial *t, int marker)
     }
 }
 
-static bool agree(const harness *h, uint64_t expected, uint64_t got)
+void sbi_sweep_execute(harness *h, const trial *t)
 {
-    sb_type type = h->subject.output_type;
-    return expected == got ||
-           (h->options.any_nan && element_is_nan(type, expected) && element_is_nan(type, got));
+    execute(h, t, MARKER);
 }
 
 static void compare(const harness *h, const trial *t)
@@ -223,6 +221,16 @@ void sbi_sweep_trial_run(harness *h, const trial *t)
     }
 }
 
+/* A bit for each byte of the first result that equals the marker. */
+static unsigned marked_bytes(const harness *h, int marker)
+{
+    unsigned bytes = 0;
+    for (size_t i = 0; i < h->size[Y]; i++) {
+        bytes |= (unsigned)(h->got[i] == marker) << i;
+    }
+    return bytes;
+}
+
 uint64_t sbi_sweep_alone(harness *h, uint64_t a, uint64_t b)
 {
     if (!is_passing(h)) {
@@ -236,18 +244,19 @@ uint64_t sbi_sweep_alone(harness *h, uint64_t a, uint64_t b)
     announce(h, &t);
     h->outcome->trial.pool = NULL;
 
-    /* A result may equal one marker by chance, but not both. */
-    static const int markers[] = {MARKER, OTHER_MARKER};
-    for (size_t i = 0; i < 2; i++) {
-        unsigned char marked[sizeof(uint64_t)];
-        memset(marked, markers[i], sizeof marked);
-        execute(h, &t, markers[i]);
-        if (memcmp(h->got, marked, h->size[Y]) != 0) {
-            return element_load(h->size[Y], h->got, 0);
-        }
+    /* A byte of a result may equal one marker by chance, but not both. */
+    execute(h, &t, MARKER);
+    uint64_t result = element_load(h->size[Y], h->got, 0);
+    unsigned unwritten = marked_bytes(h, MARKER);
+    if (unwritten != 0) {
+        execute(h, &t, OTHER_MARKER);
+        unwritten &= marked_bytes(h, OTHER_MARKER);
     }
-    sbi_sweep_fail(h->outcome, SB_SWEEP_UNWRITTEN, "did not write its output");
-    return 0;
+    if (unwritten != 0) {
+        sbi_sweep_fail(h->outcome, SB_SWEEP_UNWRITTEN, "did not write %sits output",
+                       unwritten + 1 == 1U << h->size[Y] ? "" : "all of ");
+    }
+    return result;
 }
 
 /* Whether the failing element also differs at another length and position, in the same layout. */
