@@ -16,8 +16,10 @@ test(
   args: [
     files('test_command.py'),
     samebits_command,
-    shared_module('foreign_kernels', 'foreign_kernels.c'),
+    shared_module('foreign_kernels', 'foreign_kernels.c', c_args: '-D_DEFAULT_SOURCE'),
     tail_sigmoid,
+    blas_dropin,
+    sleef_dep.get_variable(pkgconfig: 'libdir') / 'libsleef.so',
   ],
   timeout: 300,
 )

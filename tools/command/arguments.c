@@ -23,12 +23,12 @@ static const option OPTIONS[] = {
     {"--seed", true, "sweep"},
     {"--skip", true, "sweep"},
     {"--thorough", false, "sweep"},
-    {"--any-nan", false, "sweep"},
-    {"--lib", true, "sweep"},
-    {"--symbol", true, "sweep"},
-    {"--signature", true, "sweep"},
-    {"--type", true, "sweep"},
-    {"--output-type", true, "sweep"},
+    {"--any-nan", false, "sweep fingerprint"},
+    {"--lib", true, "sweep bench fingerprint"},
+    {"--symbol", true, "sweep bench fingerprint"},
+    {"--signature", true, "sweep bench fingerprint"},
+    {"--type", true, "sweep bench fingerprint"},
+    {"--output-type", true, "sweep bench fingerprint"},
     {"--length", true, "bench"},
     {"--threads", true, "bench"},
     {"--target", true, "eval fingerprint"},
@@ -38,7 +38,7 @@ static const option OPTIONS[] = {
     {"--report", false, "run"},
     {"--file", true, "check"},
     {"--ignore", true, "check"},
-    {"--timeout", true, "check"},
+    {"--timeout", true, "check sweep bench fingerprint"},
     {"-o", true, "trace"},
     {"--output", true, "trace"},
     {"--samebits", false, "trace"},
@@ -113,15 +113,32 @@ static uint64_t read_whole(argument a, uint64_t least, uint64_t most)
     return number;
 }
 
-static unsigned read_check(const char *name)
+enum { FIRST_PRODUCT_CHECK = 1 << 16 };
+
+unsigned check_bit(const char *name)
 {
+    static const char *const of_products[] = {"layout", "batch", "padding", "order", "threads"};
     for (unsigned check = SB_SWEEP_OFFSET; sb_sweep_check_name(check) != NULL; check *= 2) {
         if (is(name, sb_sweep_check_name(check))) {
             return check;
         }
     }
-    die("--skip takes offset, stride, in-place, chunks, neighbours or page-edge, not '%.100s'",
-        name);
+    for (size_t i = 0; i < sizeof of_products / sizeof *of_products; i++) {
+        if (is(name, of_products[i])) {
+            return (unsigned)FIRST_PRODUCT_CHECK << i;
+        }
+    }
+    return 0;
+}
+
+static unsigned read_check(const char *name)
+{
+    if (check_bit(name) == 0) {
+        die("--skip takes offset, stride, in-place, chunks, neighbours, page-edge, layout, batch, "
+            "padding, order or threads, not '%.100s'",
+            name);
+    }
+    return check_bit(name);
 }
 
 static comma_rule read_comma_rule(const char *text)
@@ -244,6 +261,8 @@ static void apply_option(request *r, const char *command, argument a)
         r->seed = read_whole(a, 0, UINT64_MAX);
     } else if (is(a.name, "--skip")) {
         r->skip |= read_check(a.text);
+    } else if (is(a.name, "--timeout")) {
+        r->seconds = read_seconds(a);
     } else if (is(a.name, "--thorough")) {
         r->thorough = true;
     } else if (is(a.name, "--any-nan")) {
@@ -338,6 +357,19 @@ static void check_combination(const request *r, const char *command, size_t name
     }
     if (r->library == NULL && (r->signature != NULL || r->type != NULL || r->output_type != NULL)) {
         die("--signature, --type and --output-type describe a kernel from --lib");
+    }
+    if (r->library == NULL && r->skip >= FIRST_PRODUCT_CHECK) {
+        die("--skip layout, batch, padding, order and threads are for a product from --lib");
+    }
+    if (r->library == NULL && r->seconds != 0 &&
+        (is(command, "bench") || is(command, "fingerprint"))) {
+        die("%s takes --timeout only for a function from --lib", command);
+    }
+    if (r->library == NULL && r->any_nan && is(command, "fingerprint")) {
+        die("fingerprint takes --any-nan only for a function from --lib");
+    }
+    if (r->library != NULL && *r->library == '\0') {
+        die("--lib needs a file");
     }
     if (r->library != NULL && name_count > 0) {
         die("give either functions of samebits or --lib, not both");

@@ -49,13 +49,22 @@ static bool is_variant(const char *end)
     return *end == '\0';
 }
 
+static const char *without_prefix(const char *name)
+{
+    return name + (strncmp(name, "sb_", 3) == 0 ? 3 : 0);
+}
+
+static bool names_kernel(const char *name, const entry *e)
+{
+    name = without_prefix(name);
+    size_t length = strlen(name);
+    return strncmp(e->kernel.name, name, length) == 0 && is_variant(e->kernel.name + length);
+}
+
 static bool selects(const char *name, const entry *e)
 {
-    name += strncmp(name, "sb_", 3) == 0 ? 3 : 0;
-    size_t length = strlen(name);
-    return (strncmp(e->kernel.name, name, length) == 0 && is_variant(e->kernel.name + length)) ||
-           strcmp(name, e->family) == 0 ||
-           (e->elementwise != NULL && strcmp(name, e->elementwise->function) == 0);
+    return names_kernel(name, e) || strcmp(without_prefix(name), e->family) == 0 ||
+           (e->elementwise != NULL && strcmp(without_prefix(name), e->elementwise->function) == 0);
 }
 
 static size_t least(size_t a, size_t b)
@@ -82,6 +91,43 @@ size_t edit_distance(const char *a, const char *b)
         }
     }
     return d[rows][columns];
+}
+
+/* Whether the end of a name reads as a type or as "_fast", be it one that exists or not. */
+static bool looks_like_variant(const char *end)
+{
+    static const char *const words[] = {"_fast",   "_to", "_half", "_double", "_float",
+                                        "_bfloat", "_f",  "_bf",   "_fp",     "_i",
+                                        "_int",    "_u",  "_c"};
+    size_t letters = 1 + strspn(end + 1, "abcdefghijklmnopqrstuvwxyz");
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (strlen(words[i]) == letters && strncmp(end, words[i], letters) == 0) {
+            return end[letters + strspn(end + letters, "0123456789")] == '\0';
+        }
+    }
+    return false;
+}
+
+/* Dies if the name is that of a function, in a type or variant that it lacks. */
+static void refuse_missing_type(const selection *all, const char *name)
+{
+    char stem[NAME_MAX_LENGTH + 1];
+    char kernels[512] = "";
+    (void)snprintf(stem, sizeof stem, "%s", name);
+    for (char *end; *kernels == '\0' && (end = strrchr(stem, '_')) && looks_like_variant(end);) {
+        *end = '\0';
+        for (const entry *e = all->entries; e < all->entries + all->count; e++) {
+            size_t used = strlen(kernels);
+            if (names_kernel(stem, e)) {
+                (void)snprintf(kernels + used, sizeof kernels - used, "%s%s", used > 0 ? ", " : "",
+                               e->kernel.name);
+            }
+        }
+    }
+    if (*kernels != '\0') {
+        free(all->entries);
+        die("unknown function '%.100s'; %s exists as %s", name, stem, kernels);
+    }
 }
 
 /* Lists the accepted spellings within the least distance that has any, up to a third of the name.
@@ -123,6 +169,7 @@ selection select_kernels(size_t count, const char *const *names)
             i++;
         }
         if (i == all.count) {
+            refuse_missing_type(&all, names[n]);
             die_unknown(&all, names[n]);
         }
     }

@@ -23,9 +23,11 @@ typedef struct request {
 
     /* sweep */
     uint64_t seed;
-    unsigned skip;
+    unsigned skip; /* see check_bit() */
     bool thorough;
     bool any_nan;
+
+    /* sweep, bench and fingerprint, which also take `seconds` */
     const char *library;
     const char *symbol;
     const char *signature;
@@ -78,6 +80,12 @@ void request_free(request *r);
 
 /* The bytes of a file, or of standard input for "-", for the caller to free. */
 void *read_file(const char *path, size_t limit, size_t *size);
+
+/* The bit of a check that --skip can name, or 0. Those of the harness are its sb_sweep_check. */
+unsigned check_bit(const char *name);
+
+/* info.c */
+const char *this_cpu(void);
 
 /* help.c */
 extern const char MAIN_HELP[], SWEEP_HELP[], BENCH_HELP[], EVAL_HELP[], INFO_HELP[],

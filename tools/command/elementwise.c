@@ -82,18 +82,31 @@ static void record(probe *p, const array_kernel *kernel)
     }
     void *y = probe_alloc(p, N, sb_type_size(k->output_type));
     call_contiguous(k, N, inputs[0], inputs[1], y);
+    for (size_t i = 0; i < N && p->request->any_nan; i++) {
+        size_t result_size = sb_type_size(k->output_type);
+        if (element_is_nan(k->output_type, element_load(result_size, y, i))) {
+            element_store(result_size, y, i, element_format_of(k->output_type).nan);
+        }
+    }
     probe_record(p, (int)k->output_type, N, y);
 }
 
 typedef struct contest {
     arrays ours;
     arrays libm;
+    const sb_kernel *foreign;
 } contest;
 
 static void run_ours(void *context)
 {
     const arrays *s = &((contest *)context)->ours;
     call_contiguous(s->kernel, s->n, s->a, s->b, s->y);
+}
+
+static void run_foreign(void *context)
+{
+    const contest *c = context;
+    call_contiguous(c->foreign, c->ours.n, c->ours.a, c->ours.b, c->ours.y);
 }
 
 static void run_twin(void *context)
@@ -107,13 +120,15 @@ static void bench_length(probe *p, const sb_kernel *k, size_t n)
     /* libm has no half types, so their twin is the f32 loop on arrays of its own. */
     sb_type twin_type = k->input_type == SB_F64 ? SB_F64 : SB_F32;
     twin_loop *twin = find_twin(k->function, twin_type);
-    contest c;
+    contest c = {.foreign = p->foreign};
+    p->run_foreign = p->foreign != NULL ? run_foreign : NULL;
     c.ours = ordinary_arrays(p, k, k->input_type, TILE, n);
     c.libm = twin == NULL || twin_type == k->input_type ? c.ours
                                                         : ordinary_arrays(p, k, twin_type, TILE, n);
     c.libm.twin = twin;
     size_t bytes = ((size_t)k->arity * sb_type_size(k->input_type)) + sb_type_size(k->output_type);
-    timed_case timed = {n, n * bytes, run_ours, twin == NULL ? NULL : run_twin, &c};
+    timed_case timed = {n, n * bytes, k == p->foreign ? NULL : run_ours,
+                        twin == NULL ? NULL : run_twin, &c};
 
     /* Page faults are not the kernel's time. */
     memset(c.ours.y, 1, n * sb_type_size(k->output_type));
@@ -126,18 +141,13 @@ static void bench_length(probe *p, const sb_kernel *k, size_t n)
 
 static void bench(probe *p, const array_kernel *kernel)
 {
-    static const size_t usual[] = {1, 4, 16, 256, 4096, 1 << 18, 1 << 24};
-    const request *r = p->request;
-    for (size_t i = 0; i < r->length_count; i++) {
-        bench_length(p, kernel->data, r->lengths[i]);
+    const sb_kernel *k = kernel->data;
+    for (size_t i = 0, n; (n = bench_length_at(p->request, i)) != 0; i++) {
+        bench_length(p, k, n);
     }
-    for (size_t i = 0; r->length_count == 0 && i < sizeof usual / sizeof *usual; i++) {
-        if (r->max_length == 0 || usual[i] < r->max_length) {
-            bench_length(p, kernel->data, usual[i]);
-        }
-    }
-    if (r->max_length != 0) {
-        bench_length(p, kernel->data, r->max_length);
+    if (p->foreign == NULL) {
+        contest c = {.ours = ordinary_arrays(p, k, k->input_type, TILE, CROSSOVER_LENGTH)};
+        probe_time_crossover(p, run_ours, &c, &c.ours.n);
     }
 }
 

@@ -98,4 +98,13 @@ typedef struct timed_case {
 void probe_time(probe *p, const timed_case *timed, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* The same for a product, whose rows also give GFLOP/s. */
+void probe_time_product(probe *p, const timed_case *timed, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Finds the length from which each SIMD target beats the scalar one. *n is the length that `run`
+ * takes from its context; it is tried up to CROSSOVER_LENGTH, which the arrays must hold. */
+enum { CROSSOVER_LENGTH = 1024 };
+void probe_time_crossover(probe *p, void (*run)(void *context), void *context, size_t *n);
+
 #endif

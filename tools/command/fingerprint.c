@@ -1,6 +1,6 @@
 /* samebits fingerprint. The saved form is a line "samebits-fingerprint VERSION fast-revision N",
  * then a line "HASH  KERNEL" for each kernel, sorted by name. */
-#include "probe.h"
+#include "foreign/foreign.h"
 #include "text.h"
 
 #include <inttypes.h>
@@ -14,7 +14,7 @@ enum { SEED = 2026, MAX_FILE_BYTES = 1 << 20, HASH_DIGITS = 16 };
 
 typedef struct digest {
     char hash[HASH_DIGITS + 1];
-    char name[64];
+    char name[MAX_SYMBOL_LENGTH + 1];
 } digest;
 
 typedef struct saved {
@@ -64,7 +64,7 @@ static void read_saved(saved *s, const char *path)
         if (!has_heading) {
             read_heading(s, path, line);
             has_heading = true;
-        } else if (sscanf(line, "%16[0-9a-f]%*[ \t]%63s %c", d->hash, d->name, &extra) == 2 &&
+        } else if (sscanf(line, "%16[0-9a-f]%*[ \t]%255s %c", d->hash, d->name, &extra) == 2 &&
                    strlen(d->hash) == HASH_DIGITS) {
             s->count++;
         } else {
@@ -74,12 +74,19 @@ static void read_saved(saved *s, const char *path)
     free(text);
 }
 
+/* The function from --lib, which then is the request's one kernel; or null. */
+static foreign *library;
+
 static digest compute(const request *r, size_t index)
 {
     const array_kernel *kernel = &r->kernels.entries[index].kernel;
     progress_step(kernel->name, index, r->kernels.count);
     probe p = {.request = r};
-    probe_run(&p, kernel, kernel->record, SEED, 1);
+    if (library != NULL) {
+        foreign_probe(library, &p, kernel, kernel->record, SEED, 0);
+    } else {
+        probe_run(&p, kernel, kernel->record, SEED, 1);
+    }
     probe_close(&p);
     if (p.failed_check != NULL) {
         die("%s", p.failure);
@@ -102,7 +109,7 @@ static const char *saved_hash(const saved *s, const digest *ours)
     return found;
 }
 
-static size_t list_unknown(const saved *s)
+static size_t list_unknown(const request *r, const saved *s)
 {
     selection all = select_kernels(0, NULL);
     size_t unknown = 0;
@@ -112,7 +119,7 @@ static size_t list_unknown(const saved *s)
         while (i < all.count && strcmp(all.entries[i].kernel.name, d->name) != 0) {
             i++;
         }
-        if (i == all.count) {
+        if (i == all.count && (library == NULL || strcmp(r->symbol, d->name) != 0)) {
             say("%-28s only in the file\n", d->name);
             json_string(NULL, d->name);
             unknown++;
@@ -160,23 +167,31 @@ static int compare(const request *r)
     if (same + different == 0) {
         die("%.500s has none of these kernels to compare", r->compare);
     }
-    size_t left_out = r->kernels.count - same - different + list_unknown(&s);
+    size_t left_out = r->kernels.count - same - different + list_unknown(r, &s);
     free(s.digests);
     say("%zu same, %zu different, %zu not compared, on %s\n", same, different, left_out,
-        sb_target());
+        library == NULL ? sb_target() : this_cpu());
     json_bool("ok", different == 0);
     return different == 0 ? 0 : EXIT_DIFFERENT;
 }
 
 int run_fingerprint(const request *r)
 {
+    entry only;
+    request with_library = *r;
+    if (r->library != NULL) {
+        library = foreign_open(r);
+        only = foreign_entry(library);
+        with_library.kernels = (selection){&only, 1};
+        r = &with_library;
+    }
     json_integer("fingerprint_version", FINGERPRINT_VERSION);
     json_integer("fast_revision", (uint64_t)sb_fast_revision());
-    json_string("target", sb_target());
+    json_string("target", library == NULL ? sb_target() : NULL);
     if (r->compare != NULL) {
         return compare(r);
     }
-    warn("fingerprint on %s", sb_target());
+    warn("fingerprint on %s", library == NULL ? sb_target() : this_cpu());
     say("samebits-fingerprint %d fast-revision %d\n", FINGERPRINT_VERSION, sb_fast_revision());
     json_open("kernels", '[');
     for (size_t i = 0; i < r->kernels.count; i++) {

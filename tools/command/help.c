@@ -115,6 +115,31 @@ const char DIFF_HELP[] =
     "  --column N          read only this column of the file, counted from 1\n"                    \
     "  --comma RULE        how to read 1,5: as a `decimal` mark or as a `separator`\n"
 
+#define LIBRARY_OPTIONS                                                                            \
+    "\n"                                                                                           \
+    "Another library's function:\n"                                                                \
+    "  --lib FILE          a shared library\n"                                                     \
+    "  --symbol NAME       its function, by default void NAME(size_t n, const float *x, float "    \
+    "*y);\n"                                                                                       \
+    "                      names of libmvec, SLEEF and BLAS need no --type or --signature\n"       \
+    "  --type TYPE         f16, bf16, f32 or f64; default: the name's suffix, or f32\n"            \
+    "  --output-type TYPE  if it differs from the input's\n"                                       \
+    "  --timeout SECONDS   the limit on each call; default 10\n"                                   \
+    "  --signature LIST    its parameters in order (default n,x,y), from:\n"                       \
+    "                        n, bytes            the length, or the input's bytes\n"               \
+    "                        x, x2, y, xy        inputs, output, or one array that is both\n"      \
+    "                        incx, incx2, incy   strides\n"                                        \
+    "                        null                a null pointer or a zero\n"                       \
+    "                      with & before a number that is passed by address, as in &n\n"           \
+    "  --signature KIND    scalar, scalar2     float NAME(float), or with two arguments\n"         \
+    "                      vector, vector2     the same on a SIMD register\n"                      \
+    "                      sum, dot            float NAME(n, x) and float NAME(n, x, x2)\n"        \
+    "                      gemv, gemm          NAME(m, n, a, x, y) and NAME(m, n, k, a, b, c)\n"   \
+    "                      The last four may have a list, as in dot:x,x2,n. Those of gemv and "    \
+    "gemm\n"                                                                                       \
+    "                      may also hold BLAS's order, transa, transb, alpha, beta, lda, ldb, "    \
+    "ldc.\n"
+
 const char SWEEP_HELP[] =
     "usage: samebits sweep [FUNCTION...] [OPTION...]\n"
     "       samebits sweep --lib FILE --symbol NAME [OPTION...]\n"
@@ -127,43 +152,39 @@ const char SWEEP_HELP[] =
     "  --max-length N      default 1024, at most 65536\n"
     "  --thorough          every check at every length, however many kernels there are\n"
     "  --seed N            other seeded inputs and layouts\n" VALUE_OPTIONS
-    "  --skip CHECK        leave out offset, stride, in-place, chunks, neighbours or page-edge\n"
+    "  --skip CHECK        leave out offset, stride, in-place, chunks, neighbours or page-edge;\n"
+    "                      for a product from --lib, also layout, batch, padding, order or "
+    "threads\n"
     "  --any-nan           let NaNs differ in sign and payload\n"
-    "  --json              print one JSON object\n"
-    "\n"
-    "Your own kernel:\n"
-    "  --lib FILE          a shared library\n"
-    "  --symbol NAME       its function, by default void NAME(size_t n, const float *x, float *y)\n"
-    "  --type TYPE         f16, bf16, f32 or f64; default: the name's suffix, or f32\n"
-    "  --output-type TYPE  if it differs from the input's\n"
-    "  --signature LIST    its parameters in order (default n,x,y), from:\n"
-    "                        n, &n, bytes        the length, its address, or the input's bytes\n"
-    "                        x, x2, y, xy        inputs, output, or one array that is both\n"
-    "                        incx, incx2, incy   strides\n"
-    "                        null                a null pointer or a zero\n"
-    "                      or `scalar` for float NAME(float), `scalar2` for two arguments\n"
-    "\n"
+    "  --json              print one JSON object\n" LIBRARY_OPTIONS "\n"
     "Examples:\n"
     "  samebits sweep exp sigmoid_f32 --max-length 4096\n"
     "  samebits sweep sigmoid --values activations.csv\n"
     "  samebits sweep --lib ./libmine.so --symbol my_tanh --signature x,y,n --type f64\n"
+    "  samebits sweep --lib libmvec.so.1 --symbol _ZGVdN8v_expf\n"
+    "  samebits sweep --lib libopenblas.so.0 --symbol cblas_sgemm\n"
     "\n"
-    "Exit status: 0 if all bits agree; 1 if not, or on a crash or stray write; 2 on misuse.\n";
+    "Exit status: 0 if all bits agree; 1 if not, or on a crash, hang or stray write; 2 on "
+    "misuse.\n";
 
 const char BENCH_HELP[] =
     "usage: samebits bench [FUNCTION...] [OPTION...]\n"
+    "       samebits bench --lib FILE --symbol NAME [OPTION...]\n"
     "\n"
-    "Times each target against scalar and against a libm loop, at lengths from 1 to 16777216.\n"
+    "Times each target against scalar and against a libm loop, at lengths from 1 to 16777216, and\n"
+    "finds the length from which SIMD wins. A function from --lib is timed beside our kernels "
+    "that\n"
+    "compute the same.\n"
     "\n"
     "Options:\n"
     "  --length N          time element-wise kernels at this length only; may be repeated\n"
     "  --max-length N      end the usual lengths at N, at most 268435456\n"
     "  --threads N         default 1\n"
-    "  --json              print one JSON object\n"
-    "\n"
+    "  --json              print one JSON object\n" LIBRARY_OPTIONS "\n"
     "Examples:\n"
     "  samebits bench exp_f32 exp_fast_f32\n"
-    "  samebits bench elementwise --length 4096\n";
+    "  samebits bench elementwise --length 4096\n"
+    "  samebits bench --lib libsleef.so.3 --symbol Sleef_sinf8_u10avx2\n";
 
 const char EVAL_HELP[] =
     "usage: samebits eval FUNCTION [VALUE...] [OPTION...]\n"
@@ -187,6 +208,7 @@ const char INFO_HELP[] = "usage: samebits info [FUNCTION...] [--json]\n"
 
 const char FINGERPRINT_HELP[] =
     "usage: samebits fingerprint [FUNCTION...] [OPTION...]\n"
+    "       samebits fingerprint --lib FILE --symbol NAME [OPTION...]\n"
     "\n"
     "Prints a hash of each kernel's results on fixed inputs. The output is the same on every\n"
     "machine; the target that ran goes to standard error.\n"
@@ -194,10 +216,11 @@ const char FINGERPRINT_HELP[] =
     "Options:\n"
     "  --compare FILE      compare with a saved output, or with standard input for -\n"
     "  --target NAME       one that `samebits info` lists\n"
-    "  --json              print one JSON object\n"
-    "\n"
+    "  --any-nan           with --lib, hash all NaNs alike\n"
+    "  --json              print one JSON object\n" LIBRARY_OPTIONS "\n"
     "Examples:\n"
     "  samebits fingerprint > laptop.txt\n"
     "  samebits fingerprint --compare laptop.txt\n"
+    "  samebits fingerprint --lib libm.so.6 --symbol exp --signature scalar --type f64\n"
     "\n"
     "Exit status: 0 if the kernels that both sides have agree, 1 if not, 2 on misuse.\n";

@@ -1,6 +1,14 @@
 /* samebits info */
 #include "command.h"
 
+#include "common/cpu.h"
+
+const char *this_cpu(void)
+{
+    static char name[200];
+    return cpu_name(name, sizeof name);
+}
+
 static void describe(const entry *e)
 {
     static const char *const classes[] = {"correctly rounded", "recipe", "fast"};
@@ -27,11 +35,12 @@ static void describe(const entry *e)
 
 int run_info(const request *r)
 {
-    say("version        %s\nfast revision  %d\nbuild          %s\ntarget         %s\ntargets      "
-        " ",
-        sb_version(), sb_fast_revision(), sb_build_info(), sb_target());
+    say("version        %s\nfast revision  %d\nbuild          %s\n", sb_version(),
+        sb_fast_revision(), sb_build_info());
+    say("cpu            %s\ntarget         %s\ntargets       ", this_cpu(), sb_target());
     json_integer("fast_revision", (uint64_t)sb_fast_revision());
     json_string("build", sb_build_info());
+    json_string("cpu", this_cpu());
     json_string("target", sb_target());
     json_open("targets", '[');
     for (size_t i = 0; i < sb_target_count(); i++) {

@@ -42,7 +42,12 @@ command_library = static_library(
   'elementwise.c',
   'eval.c',
   'fingerprint.c',
-  'foreign.c',
+  'foreign/bench.c',
+  'foreign/call.c',
+  'foreign/examine.c',
+  'foreign/product.c',
+  'foreign/signature.c',
+  'foreign/sweep.c',
   'help.c',
   'info.c',
   'output.c',
@@ -66,7 +71,7 @@ command_library = static_library(
   'twins.c',
   family_sources,
   c_args: ['-DDROPINS_FROM_BINDIR="@0@"'.format(from_bindir), '-DLAPACK_BUILD="@0@"'.format(lapack_build)],
-  link_with: [samebits_sweep_static, trace_format],
+  link_with: [samebits_sweep_static, trace_format, libm_loops],
   dependencies: [command_deps, values_parser_dep],
 )
 command_dep = declare_dependency(link_with: command_library, dependencies: command_deps)

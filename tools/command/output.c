@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include "common/timing.h"
+#include "sweep/isolate.h"
 #include "text.h"
 
 #include <errno.h>
@@ -146,6 +147,15 @@ void die(const char *format, ...)
 void *allocate(size_t n, size_t size)
 {
     void *block = calloc(n == 0 ? 1 : n, size);
+    if (block == NULL) {
+        die("out of memory");
+    }
+    return block;
+}
+
+void *allocate_shared(size_t bytes)
+{
+    void *block = sbi_shared_open(bytes);
     if (block == NULL) {
         die("out of memory");
     }

@@ -21,6 +21,7 @@ _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2))
 
 /* Zeroed memory, or die(). */
 void *allocate(size_t n, size_t size);
+void *allocate_shared(size_t bytes); /* with children; see sweep/isolate.h */
 
 /* The key is null within an array. A null string, or a number that is not finite, gives null. */
 void json_open(const char *key, char bracket);

@@ -16,6 +16,11 @@ struct probe {
     size_t threads;
     struct block *blocks;
 
+    /* For `bench --lib`: an element-wise function, and what calls any function on the context of a
+     * timed_case. The case's own `run` is null if nothing of ours is timed beside it. */
+    const sb_kernel *foreign;
+    void (*run_foreign)(void *context);
+
     uint64_t hash; /* of the latest run's record */
 
     /* If set, the first record is kept, and later ones are compared with it. */
@@ -43,6 +48,9 @@ void probe_run(probe *p, const array_kernel *kernel, probe_callback *callback, u
 /* Frees the memory that the running callback has so far. */
 void probe_release(probe *p);
 void probe_close(probe *p);
+
+/* bench.c: the lengths to time, and 0 after the last. */
+size_t bench_length_at(const request *r, size_t index);
 
 /* Adds a name to the checks that ran, unless it is there. */
 void probe_note_check(probe *p, const char *check);

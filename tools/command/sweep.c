@@ -1,8 +1,7 @@
 /* samebits sweep */
 #include "common/show.h"
 #include "common/timing.h"
-#include "foreign.h"
-#include "probe.h"
+#include "foreign/foreign.h"
 
 #include <stdlib.h>
 
@@ -13,6 +12,7 @@ typedef struct tally {
     size_t kernels;
     size_t failed;
     uint64_t compared;
+    bool warned;
 } tally;
 
 static size_t full_length(const request *r, size_t max_length)
@@ -47,7 +47,8 @@ static sb_sweep_report *sweep_elements(const probe *p, const sb_kernel *kernel,
                                 .skip = r->skip,
                                 .any_nan = r->any_nan,
                                 .isolate = 1,
-                                .progress = progress_within};
+                                .progress = progress_within,
+                                .timeout = r->seconds};
     sb_sweep_report *report =
         kernel != NULL ? sb_sweep_kernel(kernel, &options) : sb_sweep_run(subject, &options);
     free(a);
@@ -74,13 +75,15 @@ static void sweep_arrays(probe *p, const array_kernel *kernel)
     }
 }
 
-static void json_failure(const sb_sweep_report *report, const sb_sweep_subject *shape)
+static void json_failure(const char *key, const char *check, const sb_sweep_report *report,
+                         const sb_sweep_subject *shape)
 {
-    static const char *const verdicts[] = {"same", "different", "stray write", "unwritten",
-                                           "crashed"};
-    json_open("failure", '{');
+    static const char *const verdicts[] = {"same",    "different", "stray write", "unwritten",
+                                           "crashed", "not run",   "hung"};
+    json_open(key, '{');
     json_string("verdict", verdicts[report->verdict]);
-    json_string("check", sb_sweep_check_name(report->check));
+    json_string("check", check);
+    json_string("found_by", report->found_by != 0 ? sb_sweep_check_name(report->found_by) : check);
     json_string("target", report->target);
     json_integer("length", report->length);
     if (report->verdict == SB_SWEEP_DIFFERENT) {
@@ -98,12 +101,9 @@ static void json_failure(const sb_sweep_report *report, const sb_sweep_subject *
     json_close('}');
 }
 
-/* Prints one kernel's result. The report and the shape are null for an array kernel. */
-static void conclude(tally *total, const char *name, const probe *p, const sb_sweep_report *report,
-                     const sb_sweep_subject *shape)
+/* Prints a kernel's row, and leaves its JSON object open. */
+static void open_row(tally *total, const char *name, const probe *p, bool ok, const char *warning)
 {
-    bool elements_failed = report != NULL && report->verdict != SB_SWEEP_SAME;
-    bool ok = !elements_failed && p->failed_check == NULL;
     total->kernels++;
     total->failed += !ok;
     total->compared += p->compared;
@@ -120,9 +120,23 @@ static void conclude(tally *total, const char *name, const probe *p, const sb_sw
     }
     json_close(']');
     say("\n");
+    if (ok && warning != NULL) {
+        say("     warning: %s\n", warning);
+        json_string("warning", warning);
+        total->warned = true;
+    }
+}
+
+/* Prints one kernel's result. The report and the shape are null for an array kernel. */
+static void conclude(tally *total, const char *name, const probe *p, const sb_sweep_report *report,
+                     const sb_sweep_subject *shape)
+{
+    bool elements_failed = report != NULL && report->verdict != SB_SWEEP_SAME;
+    bool ok = !elements_failed && p->failed_check == NULL;
+    open_row(total, name, p, ok, report != NULL ? report->warning : NULL);
     if (elements_failed) {
         say("\n%s\n", report->text);
-        json_failure(report, shape);
+        json_failure("failure", sb_sweep_check_name(report->check), report, shape);
     } else if (!ok) {
         say("\n%s\n", p->failure);
         json_open("failure", '{');
@@ -166,21 +180,103 @@ static void sweep_entry(const request *r, const entry *e, tally *total)
     probe_close(&p);
 }
 
-static void sweep_foreign(const request *r, const sb_sweep_subject *subject, tally *total)
+/* Skipping is no help against what the length check meets, since that always runs. */
+static void advise(const sb_sweep_report *report)
 {
-    probe p = {.request = r};
-    progress_step(subject->name, 0, 1);
-    sb_sweep_report *report = sweep_elements(&p, NULL, subject);
-    count_report(&p, report);
-    conclude(total, subject->name, &p, report, subject);
-    if (report->verdict != SB_SWEEP_SAME && report->check != SB_SWEEP_ALONE &&
-        report->check != SB_SWEEP_LENGTH) {
-        say("If the kernel does not promise this, pass --skip %s.\n",
-            sb_sweep_check_name(report->check));
-    } else if (report->verdict != SB_SWEEP_SAME && report->length == 1) {
+    if (report->length == 1 && report->check == SB_SWEEP_ALONE) {
         say("Do --signature and --type match the function?\n");
     }
+    if (report->check == SB_SWEEP_NEIGHBOURS && report->found_by != report->check) {
+        say("Every check puts different inputs side by side. To check all but this, pass one "
+            "--value\n"
+            "and --skip neighbours.\n");
+        return;
+    }
+    if (report->check <= SB_SWEEP_LENGTH || report->found_by <= SB_SWEEP_LENGTH) {
+        return;
+    }
+    say("If the kernel does not promise this, pass --skip %s", sb_sweep_check_name(report->check));
+    if (report->check != report->found_by) {
+        say(" --skip %s", sb_sweep_check_name(report->found_by));
+    }
+    say(".\n");
+}
+
+static void sweep_foreign(const request *r, foreign *f, tally *total)
+{
+    probe p = {.request = r};
+    sb_sweep_subject subject = foreign_subject(f);
+    sb_sweep_report *report = sweep_elements(&p, NULL, &subject);
+    if (report->verdict == SB_SWEEP_SAME) {
+        foreign_require_sense(f);
+        if (probe_max_length(&p) < (size_t)f->lanes) {
+            report->warning = "no length filled a vector";
+        }
+        report->warning = *f->warning != '\0' ? f->warning : report->warning;
+    }
+    count_report(&p, report);
+    conclude(total, subject.name, &p, report, &subject);
+    if (report->verdict != SB_SWEEP_SAME) {
+        advise(report);
+    }
     sb_sweep_free(report);
+}
+
+static void sweep_product(const request *r, foreign *f, tally *total)
+{
+    probe p = {.request = r};
+    const finding *findings = foreign_sweep_product(f);
+    const finding *first = NULL;
+    for (const finding *found = findings; found->check != NULL; found++) {
+        probe_note_check(&p, found->check);
+        p.compared += found->report.elements;
+        first = first == NULL && found->report.verdict != SB_SWEEP_SAME ? found : first;
+    }
+    if (first == NULL) {
+        foreign_require_sense(f);
+    }
+    const char *weakness = p.check_count == 1         ? "every call was only repeated"
+                           : probe_max_length(&p) < 3 ? "so few terms round alike in any order"
+                                                      : NULL;
+    open_row(total, r->symbol, &p, first == NULL, *f->warning != '\0' ? f->warning : weakness);
+    if (first != NULL) {
+        sb_sweep_subject shape = {.output_type = f->output_type};
+        json_failure("failure", first->check, &first->report, &shape);
+        json_open("failures", '[');
+        for (const finding *found = first; found->check != NULL; found++) {
+            if (found->report.verdict != SB_SWEEP_SAME) {
+                say("\n%s", found->text);
+                json_failure(NULL, found->check, &found->report, &shape);
+            }
+        }
+        json_close(']');
+        if (first != findings) {
+            say("\n--skip CHECK leaves out a check that the function does not promise.\n");
+        }
+    }
+    json_close('}');
+}
+
+static foreign *open_library(const request *r)
+{
+    foreign *f = foreign_open(r);
+    if (r->values.count > 0 && is_product(f)) {
+        die("sweep takes values for element-wise functions only, and %s is not one", r->symbol);
+    }
+    if (!values_fit(&r->values, f->type)) {
+        die("the bit patterns have %zu bits, which does not fit %s", 8 * r->values.pattern_size,
+            sb_type_name(f->type));
+    }
+    say("%s as %s to %s, with the signature %s", r->symbol, sb_type_name(f->type),
+        sb_type_name(f->output_type), f->signature);
+    json_string("signature", f->signature);
+    json_string("type", sb_type_name(f->type));
+    if (f->kind == VECTOR) {
+        say(", in %d lanes", f->lanes);
+        json_integer("lanes", (uint64_t)f->lanes);
+    }
+    say("\n");
+    return f;
 }
 
 static void print_plan(const request *r)
@@ -214,19 +310,13 @@ static void print_plan(const request *r)
 int run_sweep(const request *r)
 {
     double start = seconds_now();
-    sb_sweep_subject subject = {0};
-    if (r->library != NULL) {
-        subject = foreign_subject(r);
-        if (!values_fit(&r->values, subject.input_type)) {
-            die("the bit patterns have %zu bits, which does not fit %s", 8 * r->values.pattern_size,
-                sb_type_name(subject.input_type));
-        }
-    }
+    foreign *f = r->library != NULL ? open_library(r) : NULL;
     print_plan(r);
     tally total = {0};
     json_open("kernels", '[');
-    if (r->library != NULL) {
-        sweep_foreign(r, &subject, &total);
+    if (f != NULL) {
+        progress_step(r->symbol, 0, 1);
+        (is_product(f) ? sweep_product : sweep_foreign)(r, f, &total);
     }
     for (size_t i = 0; r->library == NULL && i < r->kernels.count; i++) {
         progress_step(r->kernels.entries[i].kernel.name, i, r->kernels.count);
@@ -239,7 +329,8 @@ int run_sweep(const request *r)
         say("\n%zu of %zu failed.\n", total.failed, total.kernels);
         return EXIT_DIFFERENT;
     }
-    say("\nAll bits agree: %zu kernel%s, %" PRIu64 " results, %.1f s.\n", total.kernels,
-        total.kernels == 1 ? "" : "s", total.compared, seconds_now() - start);
+    say("\nAll bits agree%s: %zu kernel%s, %" PRIu64 " results, %.1f s.\n",
+        total.warned ? ", with a warning" : "", total.kernels, total.kernels == 1 ? "" : "s",
+        total.compared, seconds_now() - start);
     return 0;
 }

@@ -32,6 +32,8 @@ typedef struct race_rules {
 typedef struct race_result {
     double seconds; /* of one call in the best slice; NaN for a rival that left */
     size_t calls;   /* in a slice */
+    double slowest; /* seconds of one call in the worst slice */
+    size_t slices;
 } race_result;
 
 /* Seconds a call, or NaN. Doubles *calls until a slice is long enough. */
@@ -58,7 +60,7 @@ static inline void race(const race_rules *rules, race_calls *run, void *context,
                         race_result *results)
 {
     for (size_t i = 0; i < rivals; i++) {
-        results[i] = (race_result){INFINITY, 1};
+        results[i] = (race_result){INFINITY, 1, 0, 0};
     }
     double end = seconds_now() + rules->seconds;
     size_t left = rivals;
@@ -71,6 +73,8 @@ static inline void race(const race_rules *rules, race_calls *run, void *context,
             if (!isnan(r->seconds)) {
                 double seconds = race_turn(run, context, i, rules->slice_seconds, &r->calls);
                 r->seconds = r->seconds < seconds ? r->seconds : seconds; /* a NaN is taken */
+                r->slowest = r->slowest < seconds ? seconds : r->slowest;
+                r->slices++;
                 left -= isnan(seconds) ? 1 : 0;
             }
         }

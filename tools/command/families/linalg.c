@@ -147,31 +147,34 @@ static void run_gemm(void *args)
 }
 
 /* With rows innermost, which suits caches and compilers best. */
-static void run_plain_f32(void *args)
-{
-    const sb_gemm_args *g = args;
-    const float *a = g->a;
-    const float *b = g->b;
-    float *y = g->y;
-    for (size_t i = 0; i < g->m; i++) {
-        memcpy(y + i * g->n, g->c, g->n * sizeof *y);
-        for (size_t step = 0; step < g->k; step++)
-            for (size_t j = 0; j < g->n; j++)
-                y[i * g->n + j] += a[i * g->k + step] * b[step * g->n + j];
+#define PLAIN_PRODUCT(name, real)                                                                  \
+    static void name(void *args)                                                                   \
+    {                                                                                              \
+        const sb_gemm_args *g = args;                                                              \
+        const real *a = g->a;                                                                      \
+        const real *b = g->b;                                                                      \
+        real *y = g->y;                                                                            \
+        for (size_t i = 0; i < g->m; i++) {                                                        \
+            memcpy(y + i * g->n, g->c, g->n * sizeof *y);                                          \
+            for (size_t step = 0; step < g->k; step++)                                             \
+                for (size_t j = 0; j < g->n; j++)                                                  \
+                    y[i * g->n + j] += a[i * g->k + step] * b[step * g->n + j];                    \
+        }                                                                                          \
     }
-}
+PLAIN_PRODUCT(run_plain_f32, float)
+PLAIN_PRODUCT(run_plain_f64, double)
 
 static void bench_gemm(probe *p, const array_kernel *kernel)
 {
     static const size_t shapes[][3] = {{1, 768, 768}, {128, 128, 128}};
+    static void (*const plain[])(void *) = {[SB_F32] = run_plain_f32, [SB_F64] = run_plain_f64};
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         sb_gemm_args g =
             new_product(p, kernel, INPUT_UNIT, shapes[i][0], shapes[i][1], shapes[i][2]);
         g.alpha = g.beta = 1;
         size_t bytes = (g.m * g.k + g.k * g.n + g.n + g.m * g.n) * sb_type_size(g.type);
-        timed_case timed = {g.m * g.n * g.k, bytes, run_gemm,
-                            g.type == SB_F32 ? run_plain_f32 : NULL, &g};
-        probe_time(p, &timed, "%zux%zux%zu", g.m, g.n, g.k);
+        timed_case timed = {g.m * g.n * g.k, bytes, run_gemm, plain[g.type], &g};
+        probe_time_product(p, &timed, "%zux%zux%zu", g.m, g.n, g.k);
     }
 }
 

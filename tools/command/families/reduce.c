@@ -187,34 +187,49 @@ static void run_reduction(void *args)
     (void)sb_reduce(args);
 }
 
-static void run_plain_f32(void *context)
-{
-    const sb_reduce_args *args = context;
-    const float *x = args->x;
-    const float *y = args->y;
-    float sum = 0;
-    for (size_t i = 0; i < args->n; i++)
-        sum += args->operation == SB_DOT ? x[i] * y[i] : x[i];
-    *(float *)args->result = sum;
-}
+/* One line, or columns. Each column's sum grows in its result, so that the rows are read in order.
+ */
+#define PLAIN_SUM(name, real)                                                                      \
+    static void name(void *context)                                                                \
+    {                                                                                              \
+        const sb_reduce_args *args = context;                                                      \
+        const real *x = args->x;                                                                   \
+        const real *y = args->operation == SB_DOT ? args->y : x;                                   \
+        real *sums = args->result;                                                                 \
+        if (args->outer > 1) {                                                                     \
+            memset(sums, 0, args->outer * sizeof *sums);                                           \
+            for (size_t i = 0; i < args->n; i++)                                                   \
+                for (size_t j = 0; j < args->outer; j++)                                           \
+                    sums[j] += x[i * args->outer + j];                                             \
+            return;                                                                                \
+        }                                                                                          \
+        real sum = 0;                                                                              \
+        for (size_t i = 0; i < args->n; i++)                                                       \
+            sum += args->operation == SB_SUM ? x[i] : x[i] * y[i];                                 \
+        *sums = sum;                                                                               \
+    }
+PLAIN_SUM(run_plain_f32, float)
+PLAIN_SUM(run_plain_f64, double)
 
 static void bench_reduction(probe *p, const array_kernel *kernel)
 {
     enum { SIDE = 256, N = SIDE * SIDE };
+    static void (*const plain[])(void *) = {[SB_F32] = run_plain_f32, [SB_F64] = run_plain_f64};
     sb_reduction operation = operation_of(kernel);
     void *x = probe_inputs(p, kernel->type, INPUT_UNIT, N);
     void *y = probe_inputs(p, kernel->type, INPUT_UNIT, N);
     size_t arrays = operation == SB_DOT || operation == SB_CUMSUM ? 2 : 1;
-    bool plain = kernel->type == SB_F32 && (operation == SB_SUM || operation == SB_DOT);
+    bool is_sum = operation == SB_SUM || operation == SB_DOT || operation == SB_SUM_SQUARES;
     sb_reduce_args args = matrix_args(p, kernel, 1, N, false, x, y);
     timed_case timed = {N, arrays * N * sb_type_size(kernel->type), run_reduction,
-                        plain ? run_plain_f32 : NULL, &args};
-    probe_time(p, &timed, "%d", N);
+                        is_sum ? plain[kernel->type] : NULL, &args};
+    (operation == SB_DOT ? probe_time_product : probe_time)(p, &timed, "%d", N);
     if (operation == SB_SUM) {
         args = matrix_args(p, kernel, SIDE, SIDE, true, x, y);
-        timed.baseline = NULL;
         probe_time(p, &timed, "%d columns", SIDE);
     }
+    args = matrix_args(p, kernel, 1, N, false, x, y);
+    probe_time_crossover(p, run_reduction, &args, &args.n);
 }
 
 #define KERNEL(name, type, operation)                                                              \

@@ -133,7 +133,7 @@ static void bench(probe *p, const array_kernel *kernel)
     timed_case timed = {steps * batch * weights,
                         (weights + 2 * steps * batch * hidden) * sizeof(float), run_timed, NULL,
                         &whole};
-    probe_time(p, &timed, "%zux%zux%zu", steps, batch, hidden);
+    probe_time_product(p, &timed, "%zux%zux%zu", steps, batch, hidden);
 }
 
 /* A single step, forwards and then backwards. */

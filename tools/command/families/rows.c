@@ -315,7 +315,7 @@ static void bench_attention(probe *p, const array_kernel *kernel)
     c.y = probe_alloc(p, bytes, 1);
     timed_case timed = {HEADS * TOKENS * (TOKENS + 1) * FEATURES, 3 * bytes, run_attention, NULL,
                         &c};
-    probe_time(p, &timed, "%dx%dx%d", HEADS, TOKENS, FEATURES);
+    probe_time_product(p, &timed, "%dx%dx%d", HEADS, TOKENS, FEATURES);
 }
 
 /* A backward pass, whose dy is the call's y. */
@@ -405,7 +405,7 @@ static void bench_backward(probe *p, const array_kernel *kernel)
     backward_call b = gradients_of(p, c, NULL);
     timed_case timed = {HEADS * TOKENS * (TOKENS + 1) * FEATURES / 2 * 5,
                         5 * attention_outputs(&c) * sb_type_size(c.type), run_backward, NULL, &b};
-    probe_time(p, &timed, "%dx%dx%d", HEADS, TOKENS, FEATURES);
+    probe_time_product(p, &timed, "%dx%dx%d", HEADS, TOKENS, FEATURES);
 }
 
 #define ROW_KERNEL(name, type, which)                                                              \
