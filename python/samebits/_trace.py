@@ -42,7 +42,6 @@ def library() -> ctypes.CDLL:
         loaded = ctypes.CDLL(str(path))
     loaded.samebits_trace_digest.argtypes = [c_void_p, c_size_t, c_size_t, c_char_p, c_char_p]
     loaded.samebits_trace_digest.restype = c_uint64
-    loaded.samebits_trace_clear.argtypes = [c_void_p, c_size_t]
     loaded.samebits_trace_find_lines.argtypes = [c_void_p]
     loaded.samebits_trace_folder.restype = c_char_p
     return loaded

@@ -53,11 +53,3 @@ Test(digest, an_empty_array_is_not_read)
     const int64_t shape[] = {3, 0}, strides[] = {8, 4};
     cr_assert_eq(samebits_trace_digest(NULL, 4, 2, shape, strides), trace_hash("", 0));
 }
-
-Test(digest, clearing_zeroes_just_the_bytes_given)
-{
-    static char bytes[10002];
-    bytes[0] = bytes[1] = bytes[9000] = bytes[10000] = bytes[10001] = 1;
-    samebits_trace_clear(bytes + 1, 10000);
-    cr_assert(bytes[0] == 1 && memchr(bytes + 1, 1, 10001) == &bytes[10001]);
-}

@@ -94,13 +94,3 @@ uint64_t samebits_trace_digest(const char *data, size_t size, size_t axes, const
     free(large);
     return XXH3_64bits_digest(&d.state);
 }
-
-void samebits_trace_clear(char *data, size_t size)
-{
-    static const char ZEROS[SMALL_BYTES];
-    for (size_t at = 0; at < size; at += sizeof ZEROS) {
-        size_t length = (size_t)least((int64_t)(size - at), sizeof ZEROS);
-        if (memcmp(data + at, ZEROS, length) != 0)
-            memset(data + at, 0, length);
-    }
-}

@@ -125,7 +125,4 @@ void trace_end_runs(trace_thread *thread);
 EXPORT uint64_t samebits_trace_digest(const char *data, size_t size, size_t axes,
                                       const int64_t *shape, const int64_t *strides);
 
-/* Zeroes new memory, but leaves alone the pages that are zero, which may have no frame yet. */
-EXPORT void samebits_trace_clear(char *data, size_t size);
-
 #endif

@@ -47,6 +47,7 @@ from . import (  # noqa: F401
 )
 from ._session import disable, enable, is_enabled
 from ._strict import NotReproducibleError, NotReproducibleWarning, Report, report
+from ._trace import trace
 from .random import per_row, scope
 
 __all__ = [
@@ -61,4 +62,5 @@ __all__ = [
     "per_row",
     "report",
     "scope",
+    "trace",
 ]

@@ -124,6 +124,11 @@ def are_traced(tensors: Iterable[Tensor | None]) -> bool:
     return any(x is not None and type(x).__torch_dispatch__ is not _PLAIN for x in tensors)
 
 
+def is_parameter(x: Tensor) -> bool:
+    """Or a view of one, such as the transposed weight of a linear layer."""
+    return isinstance(x, torch.nn.Parameter) or isinstance(x._base, torch.nn.Parameter)
+
+
 def has_values(x: Tensor) -> bool:
     """Whether it holds values itself."""
     return type(x).__torch_dispatch__ is _PLAIN and not x.is_meta and not x._is_zerotensor()

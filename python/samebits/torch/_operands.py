@@ -121,6 +121,7 @@ class Operands:
         else:  # what a custom operator writes to may be an `out` by another name
             read = [n for n in read if n not in written]
         self._read, self._written, self._new = read, written, new
+        self.has_any = bool(read or written or new) or name.startswith("c10d::")
         self._has_one_result = len(schema.returns) == 1
 
     def _at(self, places: Iterable[int], args: Arguments, kwargs: Keywords) -> list[Any]:

@@ -67,6 +67,16 @@ class Call:
         return self._operands.is_view
 
     @property
+    def has_operands(self) -> bool:
+        """Whether it may read or define values, as a view or an allocation does not."""
+        return self._operands.has_any
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """All of them by name, with their defaults."""
+        return self._operands.named(self.args, self.kwargs)
+
+    @property
     def is_random(self) -> bool:
         """Whether it draws random numbers."""
         return self._operands.draws(self.args, self.kwargs)
@@ -100,6 +110,9 @@ class Watcher:
 
     def after(self, call: Call) -> None:
         """It has run, and `call.result` is what it returned."""
+
+    def ended(self) -> None:
+        """The call is over, even if it or a watcher has raised."""
 
     def __enter__(self) -> Any:
         _compat.probe()
@@ -157,19 +170,25 @@ class _Kernel:
         with _compat.excluding(ours):
             if not watchers or _compat.is_faking():
                 return self.run(keys - ours, args, kwargs)
-            call = Call(operands, args, kwargs)
-            hidden = _keys("AutogradFunctionality", "Python", "PythonTLSSnapshot")
-            with _compat.excluding(hidden), _compat.without_torch_function():
+            try:
+                return self.watch(keys - ours, Call(operands, args, kwargs), watchers)
+            finally:
                 for watcher in watchers:
-                    watcher.before(call)
-            call.result = self.run(keys - ours, args, kwargs)
-            if _thread.places.has_new_nodes():
-                _thread.places.note_nodes(call.place)
-            with _compat.excluding(hidden), _compat.without_torch_function():
-                operands.track(args, kwargs, call.result, _thread.unwritten)
-                for watcher in watchers:
-                    watcher.after(call)
-            return call.result
+                    watcher.ended()
+
+    def watch(self, keys: Any, call: Call, watchers: tuple[Watcher, ...]) -> Any:
+        hidden = _keys("AutogradFunctionality", "Python", "PythonTLSSnapshot")
+        with _compat.excluding(hidden), _compat.without_torch_function():
+            for watcher in watchers:
+                watcher.before(call)
+        call.result = self.run(keys, call.args, call.kwargs)
+        if _thread.places.has_new_nodes():
+            _thread.places.note_nodes(call.place)
+        with _compat.excluding(hidden), _compat.without_torch_function():
+            self.operands.track(call.args, call.kwargs, call.result, _thread.unwritten)
+            for watcher in watchers:
+                watcher.after(call)
+        return call.result
 
     def run(self, keys: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         """The dispatcher gives us the 2 of `x + 2` as a number, which only a new call takes."""
