@@ -25,12 +25,12 @@ class Headline(NamedTuple):
 # The gamma functions and erfinv are not tuned, and minimum and maximum do not round.
 ROUNDED = r"^(?!\w*(fast|gamma|erfinv|imum))"
 F32, F64 = (f"correctly rounded {name} functions" for name in ("f32", "f64"))
-SLEEF, MKL, TORCH = "SLEEF, within 1 ULP", "MKL, high accuracy", "stock PyTorch"
+SLEEF, MKL, TORCH = "SLEEF, 1-ULP functions", "MKL, high accuracy", "stock PyTorch"
 HEADLINES = [
     Headline("fast f32 functions", "glibc's libmvec", "f32", "ULP", "_fast_", "libmvec", True),
     Headline(F32, SLEEF, "f32", "ULP", ROUNDED, "SLEEF 1 ULP", True),
     Headline(F32, MKL, "f32", "ULP", ROUNDED, "MKL HA", True),
-    Headline(F32, "libmvec, within 4 ULP", "f32", "ULP", ROUNDED, "libmvec", True),
+    Headline(F32, "glibc's libmvec", "f32", "ULP", ROUNDED, "libmvec", True),
     Headline(F64, SLEEF, "f64", "elements", ROUNDED, "SLEEF 1 ULP", True),
     Headline(F64, MKL, "f64", "elements", ROUNDED, "MKL HA", True),
     Headline("scalar libm calls, in double", "glibc", "libm", "f64, 1 a call", "geometric mean"),
