@@ -1,5 +1,5 @@
-/* Reductions beside plain loops. Arguments pick tables: vector, scalar, others, scaling, layouts.
- */
+/* Reductions beside plain loops. Arguments pick tables: vector, scalar, others, scaling, layouts,
+ * hard. */
 #include "inputs.h"
 #include "work.h"
 
@@ -119,6 +119,8 @@ int main(int argc, char **argv)
             time_scaling(target, both);
         if (bench_wanted(argc, argv, "layouts"))
             time_layouts(target, both);
+        if (bench_wanted(argc, argv, "hard"))
+            time_hard_data(target, both);
     }
     free_arrays(both[0]);
     free_arrays(both[1]);

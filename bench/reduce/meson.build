@@ -16,6 +16,7 @@ endforeach
 
 executable(
   'bench-reduce',
+  'hard_data.c',
   'main.c',
   'scalar_loop.cc',
   'shapes.c',

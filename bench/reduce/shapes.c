@@ -1,39 +1,14 @@
 /* Reductions along an axis, and at ten times the size. */
 #include "work.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-
-static void run_view(void *args)
-{
-    if (sb_reduce(args) != SB_OK) {
-        fprintf(stderr, "%s\n", sb_last_error());
-        exit(EXIT_FAILURE);
-    }
-}
 
 /* One axis of a row-major matrix, beside one sum of all its elements. */
 static void race_view(bench_table *table, const arrays *a, const char *name, sb_reduction operation,
                       const size_t *shape)
 {
-    ptrdiff_t n = (ptrdiff_t)shape[1];
-    ptrdiff_t inner = (ptrdiff_t)shape[2];
-    size_t results = operation == SB_CUMSUM ? shape[1] : 1;
-    sb_reduce_args args = {
-        .struct_size = sizeof args,
-        .operation = operation,
-        .type = a->type,
-        .result_type = a->type,
-        .outer = shape[0],
-        .n = shape[1],
-        .inner = shape[2],
-        .x = a->x,
-        .x_strides = {n * inner, inner, 1},
-        .result = bench_alloc(shape[0] * results * shape[2] * sizeof(double), 2),
-        .result_strides = {(ptrdiff_t)results * inner, inner, 1},
-    };
+    sb_reduce_args args = new_view(a, operation, shape);
     work whole = work_on(a, SB_SUM, 1, shape[0] * shape[1] * shape[2]);
     bench_case cases[] = {{.run = run_view, .context = &args},
                           {.run = run_rows, .context = &whole}};
@@ -59,11 +34,6 @@ void time_layouts(const char *target, const arrays *both)
             race_view(table, a, "argmax", SB_ARGMAX, shapes[s]);
             race_view(table, a, "cumsum", SB_CUMSUM, shapes[s]);
         }
-        arrays constant = {a->type, bench_alloc(STREAMED * sb_type_size(a->type), 0), NULL};
-        memset(constant.x, 0x3f, STREAMED * sb_type_size(a->type));
-        for (size_t s = 2; s < 4; s++)
-            race_view(table, &constant, "constant variance", SB_VARIANCE, shapes[s]);
-        bench_free(constant.x);
     }
     bench_table_close(table);
 }

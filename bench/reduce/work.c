@@ -2,6 +2,9 @@
 
 #include "inputs.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 static const double SECONDS = 0.2;
 
 static double typed_call(const work *w, const void *x, const void *y)
@@ -51,4 +54,35 @@ void free_arrays(arrays a)
 work work_on(const arrays *a, sb_reduction operation, size_t rows, size_t n)
 {
     return (work){operation, a->type, rows, n, a->x, a->y, NULL, 0};
+}
+
+sb_reduce_args new_view(const arrays *a, sb_reduction operation, const size_t *shape)
+{
+    ptrdiff_t n = (ptrdiff_t)shape[1];
+    ptrdiff_t inner = (ptrdiff_t)shape[2];
+    size_t results = operation == SB_CUMSUM ? shape[1] : 1;
+    sb_reduce_args args = {
+        .struct_size = sizeof args,
+        .operation = operation,
+        .type = a->type,
+        .result_type = a->type,
+        .outer = shape[0],
+        .n = shape[1],
+        .inner = shape[2],
+        .x = a->x,
+        .x_strides = {n * inner, inner, 1},
+        .y = a->y,
+        .y_strides = {n * inner, inner, 1},
+        .result = bench_alloc(shape[0] * results * shape[2] * sizeof(double), 2),
+        .result_strides = {(ptrdiff_t)results * inner, inner, 1},
+    };
+    return args;
+}
+
+void run_view(void *args)
+{
+    if (sb_reduce(args) != SB_OK) {
+        fprintf(stderr, "%s\n", sb_last_error());
+        exit(EXIT_FAILURE);
+    }
 }

@@ -32,11 +32,16 @@ typedef struct {
 work work_on(const arrays *a, sb_reduction operation, size_t rows, size_t n);
 void run_rows(void *context);
 
+/* The middle axis of row-major arrays of this shape. The caller frees the result. */
+sb_reduce_args new_view(const arrays *a, sb_reduction operation, const size_t *shape);
+void run_view(void *args);
+
 /* Ends a row of a table with both times, in ns an element, and the verdict. */
 void add_times(bench_table *table, bench_case *cases, size_t elements, double limit);
 
 /* `both` holds STREAMED elements of f32, then of f64. */
 void time_layouts(const char *target, const arrays *both);
+void time_hard_data(const char *target, const arrays *both);
 void time_scaling(const char *target, const arrays *both);
 
 #endif
