@@ -216,7 +216,11 @@ static const shape LAYERS[] = {
     {0},
 };
 static const shape OTHER_SHAPES[] = {
-    {SB_F32, 4, 4, 4, false, false, 0},
+    {SB_F32, 4, 4, 4, false, false, 0.67},
+    {SB_F64, 4, 4, 4, false, false, 0.67},
+    {SB_F32, 3, 3, 3, false, true, 0},
+    {SB_F32, 6, 6, 6, false, false, 0},
+    {SB_F32, 8, 8, 8, false, false, 0},
     {SB_F32, 32, 32, 32, false, false, 0},
     {SB_F32, 64, 512, 64, false, true, 0},
     {SB_F32, 64, 64, 512, false, false, 0},

@@ -179,7 +179,10 @@ static void run(size_t variant, const sbi_product *product, bool starts_at_y, vo
 
 void sbi_gemm(size_t variant, const sbi_product *product, void *scratch)
 {
-    run(variant, product, false, scratch);
+    if (sbi_is_tiny(product))
+        sbi_gemm_loops_of(sbi_one_lane_variant(), product->y.type)->multiply_tiny(product);
+    else
+        run(variant, product, false, scratch);
 }
 
 void sbi_resume_gemm(size_t variant, const sbi_product *product, void *scratch)

@@ -8,5 +8,7 @@
 #define REAL_BITS 64
 #include "src/linalg/pack.h"
 #include "src/linalg/strip.h"
+#include "src/linalg/tiny.h"
 
-SBI_DEFINE const sbi_gemm_loops SBI_PER_VARIANT(sbi_gemm_f64) = {lanes, pack, multiply};
+SBI_DEFINE const sbi_gemm_loops SBI_PER_VARIANT(sbi_gemm_f64) = {lanes, pack, multiply,
+                                                                 multiply_tiny};

@@ -58,7 +58,20 @@ typedef struct {
      * needs a multiple of 4 steps and at most SBI_TRANSPOSING_ROWS rows. Only then may it have a
      * half type, with a multiple of 8 steps that are not stretched. */
     void (*multiply)(const sbi_strip *strip);
+
+    /* For a product that sbi_is_tiny(). Null but in the variants of one lane. */
+    void (*multiply_tiny)(const sbi_product *product);
 } sbi_gemm_loops;
+
+/* Whether choosing blocks and filling panels would take longer than the arithmetic on one lane. */
+SBI_INLINE bool sbi_is_tiny(const sbi_product *p)
+{
+    enum { LONGEST = SBI_STRETCH, ENDING_COST = 3, MOST_WORK = 400 };
+    sb_type type = sbi_working_type(p->y.type);
+    return (p->m | p->n | p->k) < LONGEST && p->m * p->n * (p->k + ENDING_COST) <= MOST_WORK &&
+           p->kind != SB_PRODUCT_EXACT && p->b.plane == 0 && p->a.type == type &&
+           p->b.type == type && p->y.type == type && (p->c.type == type || p->c.data == NULL);
+}
 
 SBI_EXTERN const sbi_gemm_loops *sbi_gemm_loops_of(size_t variant, sb_type type);
 

@@ -141,6 +141,10 @@ static void multiply_as_dots(sbi_call *call, size_t batch, const sbi_product *wh
 sb_status sbi_multiply_batch(sbi_call *call, size_t batch, sbi_product *p)
 {
     batch = join_rows(batch, p);
+    if (batch == 1 && sbi_is_tiny(p)) {
+        sbi_gemm(call->variant, p, NULL);
+        return SB_OK;
+    }
     if (SBI_UNLIKELY(is_best_as_dots(p))) {
         multiply_as_dots(call, batch, p);
         return SB_OK;

@@ -43,6 +43,22 @@ Test(recipe, holds_for_any_shape_and_layout)
     }
 }
 
+/* On both sides of the size at which a product goes to one lane. */
+Test(recipe, holds_for_tiny_products)
+{
+    static const input_kind kinds[] = {INPUT_UNIT, INPUT_WIDE, INPUT_ANY};
+    rng r = {42};
+    for (size_t i = 0; i < 2000; i++) {
+        size_t k = i % 16 == 0 ? 120 + rng_below(&r, 16) : rng_below(&r, 9);
+        size_t most = k > 8 ? 2 : 9;
+        problem p =
+            draw_problem(&r, 1 + i % 2, 1 + rng_below(&r, most), 1 + rng_below(&r, most), k);
+        p.inputs = k > 8 ? INPUT_UNIT : PICK(&r, kinds);
+        p.product = rng_below(&r, 2) == 0 ? SB_PRODUCT_CHAIN : SB_PRODUCT_BLOCKED;
+        check_problem(&r, p, fma_by_mpfr);
+    }
+}
+
 Test(recipe, holds_for_few_rows_against_a_large_weight)
 {
     rng r = {4};
