@@ -11,8 +11,8 @@
 static const char *const VARIANTS[] = {SBI_VARIANTS(NAME_OF, 0)};
 enum { VARIANT_COUNT = SBI_COUNT(VARIANTS), NONE = -1 };
 
-/* From the plainest to the best. */
-static const char *const TARGETS[] = {"scalar", "avx2", "avx512", "neon", "sve"};
+/* From the plainest to the best. NEON models faster than SVE on Neoverse: see docs/targets.md. */
+static const char *const TARGETS[] = {"scalar", "avx2", "avx512", "sve", "neon"};
 
 int sbi_chosen_variant = NONE;
 
@@ -34,14 +34,6 @@ static unsigned runnable_variants(void)
     return set;
 }
 
-static int default_variant(void)
-{
-    int v = VARIANT_COUNT - 1;
-    while (v > SBI_BASELINE_VARIANT && (runnable_variants() >> v & 1U) == 0)
-        v--;
-    return v;
-}
-
 /* The best variant in the set that belongs to the target. */
 static int best_variant(const char *target, unsigned set)
 {
@@ -49,6 +41,11 @@ static int best_variant(const char *target, unsigned set)
         if ((set >> v & 1U) && strcmp(target, target_of(v)) == 0)
             return v;
     return NONE;
+}
+
+static int default_variant(void)
+{
+    return best_variant(sb_target_at(sb_target_count() - 1), runnable_variants());
 }
 
 static const char *why_unavailable(const char *target)

@@ -12,6 +12,13 @@ emulate() {
     done <<<"$commands"
 }
 
+# prefers_neon EMULATOR...
+prefers_neon() {
+    "$@" "$WORK/arm64/$COMMAND" info --json | python3 -c 'import json, sys
+info = json.load(sys.stdin)
+sys.exit((info["target"], info["targets"]) != ("neon", ["scalar", "sve", "neon"]))'
+}
+
 configure_arm64() {
     local sysroot=$1 ccache=
     if [[ ! -d $sysroot ]]; then
@@ -27,6 +34,7 @@ configure_arm64() {
 verify_qemu() {
     local sysroot=${SAMEBITS_ARM64_SYSROOT:-$WORK/arm64-sysroot}
     local libraries=(-L /usr/aarch64-linux-gnu -E "LD_LIBRARY_PATH=$sysroot/usr/lib/aarch64-linux-gnu")
+    local with_sve=("${libraries[@]}" -E SAMEBITS_TARGET=sve)
     [[ $(uname -m) == x86_64 ]] || die "this step needs an x86-64 host"
     need_tests qemu-user g++-aarch64-linux-gnu
     unset SAMEBITS_TARGET
@@ -38,8 +46,9 @@ verify_qemu() {
     configure_arm64 "$sysroot"
     build_suite arm64 emulated "$COMMAND"
     wait $!
-    emulate arm64 sve qemu-aarch64 -cpu max,sve-default-vector-length=16 "${libraries[@]}" &
+    check "neon is the default beside sve" prefers_neon qemu-aarch64 -cpu max "${libraries[@]}"
+    emulate arm64 sve qemu-aarch64 -cpu max,sve-default-vector-length=16 "${with_sve[@]}" &
     emulate arm64 neon qemu-aarch64 -cpu cortex-a72 "${libraries[@]}"
-    emulate arm64 sve qemu-aarch64 -cpu max,sve-default-vector-length=64 "${libraries[@]}"
+    emulate arm64 sve qemu-aarch64 -cpu max,sve-default-vector-length=64 "${with_sve[@]}"
     wait $!
 }
