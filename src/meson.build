@@ -6,8 +6,8 @@ sources = {
   'frame': 'check convert_lanes view work',
   'elementwise': 'api api_scalar f32_fast_lanes f32_lanes f64_fast_lanes f64_lanes plan',
   'reduce': '''api api_accumulator api_saved decision_lanes exact exact_lanes exact_line
-    exact_result extreme_lanes extremes lines narrow_lanes plan row scaled scan scan_lanes sums
-    wide_lanes''',
+    exact_result extreme_lanes extremes lines narrow_lanes plan row scaled scan scan_lanes
+    short_lanes sums survey_lanes wide_lanes''',
   'rows': 'api f32_lanes f64_lanes plan',
   'attention': 'api backward f32_lanes plan',
   'linalg': 'api blocking blocks exact exact_lanes f32_lanes f64_lanes plan',

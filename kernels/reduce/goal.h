@@ -8,7 +8,8 @@
 #include "samebits/reduce.h"
 #include "src/base/compiler.h"
 
-typedef enum { SBI_VALUES, SBI_PRODUCTS, SBI_SQUARES } sbi_terms;
+/* Only surveys take differences. */
+typedef enum { SBI_VALUES, SBI_PRODUCTS, SBI_SQUARES, SBI_DIFFERENCES } sbi_terms;
 
 /* Results travel as doubles that are already rounded to one of these. */
 typedef struct {

@@ -96,7 +96,7 @@ SBI_INLINE void reduce_row(const char *function, sb_reduction operation, sb_type
     if (!sbi_is_plain_sum(&goal, type) ||
         !sbi_sum_loops_for(variant, type)->plain_sum(goal.terms, n, x, y, result)) {
         const sbi_goal copy = goal; /* so that the quickest path stores none */
-        double value = sbi_reduce_row(variant, &copy, type, x, y);
+        double value = sbi_estimate_row(variant, &copy, type, x, y);
         sbi_store_results(variant, 1, &value, sbi_view_of(result, type, 0, 1));
     }
     sbi_guard_leave(&guard);

@@ -1,6 +1,7 @@
 /* Lane unit: rounding estimates. */
 #define LANES_DEPTH 1
 #include "kernels/reduce/decide.h"
+#include "kernels/reduce/survey.h"
 
 #include "src/base/lanes/across.h"
 #include "src/base/lanes/spans.h"
@@ -37,4 +38,21 @@ static bool decide_tile(const sbi_goal *shared_goal, size_t n, const sbi_estimat
     return decided;
 }
 
-SBI_DEFINE const sbi_decision_loops SBI_PER_VARIANT(sbi_decisions) = {decide_one, decide_tile};
+static bool settle_tile(const sbi_goal *shared_goal, size_t n, const sbi_estimates *surveys,
+                        double *results)
+{
+    const sbi_goal goal = *shared_goal;
+    bool done = true;
+    FOR_EACH_SPAN(s, n, {
+        vf64 hi = load_span(surveys->hi, s, 0.0);
+        m64 settled =
+            is_settled(hi, load_span(surveys->lo, s, 0.0), load_span(surveys->error, s, 0.0));
+        vf64 result = load(results + s.at);
+        done &= !any(both(is_nan(result), invert(settled)));
+        store(results + s.at, choose(settled, settled_result(hi, &goal), result));
+    });
+    return done;
+}
+
+SBI_DEFINE const sbi_decision_loops SBI_PER_VARIANT(sbi_decisions) = {decide_one, decide_tile,
+                                                                      settle_tile};

@@ -71,9 +71,7 @@ SBI_INLINE void deposit(sbi_exact *sum, int64_t m, int exponent)
 void sbi_exact_add(sbi_exact *sum, double x)
 {
     if (!isfinite(x)) {
-        sum->infinities |= isnan(x) ? SBI_NOT_A_NUMBER
-                           : x > 0  ? SBI_PLUS_INFINITY
-                                    : SBI_MINUS_INFINITY;
+        sum->infinities |= sbi_infinities_of(x);
     } else if (x != 0) {
         uint64_t exponent;
         int64_t m = (int64_t)take_apart(x, &exponent);

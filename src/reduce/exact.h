@@ -11,6 +11,12 @@ enum { SBI_LIMB_BITS = 32, SBI_UNIT_LIMB = 68, SBI_LIMBS = 140 };
 /* The two infinities together make a NaN, as they do in a sum. */
 enum { SBI_PLUS_INFINITY = 1, SBI_MINUS_INFINITY = 2, SBI_NOT_A_NUMBER = 3 };
 
+/* One of those, or 0 for a finite number. */
+static inline unsigned sbi_infinities_of(double x)
+{
+    return (unsigned)(!(x <= DBL_MAX) * SBI_PLUS_INFINITY + !(x >= -DBL_MAX) * SBI_MINUS_INFINITY);
+}
+
 /* Limbs are signed and far wider than their digits, so carries can wait. Those outside [low, high)
  * count as zero and are not initialised, which keeps short sums cheap. */
 typedef struct {

@@ -4,8 +4,8 @@
  * them, on a grid where the slices add up exactly, and gives the long accumulator that one total.
  * Most data are gone after a pass or two. Terms that span too many go to it one by one. */
 #define LANES_DEPTH 2
-#include "kernels/reduce/estimate.h"
 #include "kernels/reduce/parts.h"
+#include "kernels/reduce/survey.h"
 
 #include "src/base/lanes/across.h"
 #include "src/base/lanes/spans.h"
@@ -94,11 +94,11 @@ static void add_singly(sbi_exact *sum, size_t n, const double *x, const double *
     sbi_parts b;
     if (!take_all_apart(n, x, &a) || (y != NULL && !take_all_apart(n, y, &b))) {
         /* The finite terms no longer matter. */
-        for (size_t i = 0; i < n; i++) {
-            double factor = y != NULL ? y[i] : 1;
-            if (!(fabs(x[i]) <= DBL_MAX && fabs(factor) <= DBL_MAX))
-                sbi_exact_add(sum, x[i] * factor);
-        }
+        vf64 specials = splat(0.0);
+        for (size_t i = 0; i < n; i += LANES)
+            specials =
+                add(specials, special_product(load(x + i), y != NULL ? load(y + i) : splat(1.0)));
+        sbi_exact_add(sum, lane_total(specials));
     } else if (y != NULL) {
         sbi_exact_add_products(sum, n, &a, &b);
     } else {

@@ -1,11 +1,8 @@
 #include "src/reduce/lines.h"
 
-enum {
-    STAGE_BYTES = 8192,
-    STAGED_WIDTH = 64,  /* of columns */
-    FEWEST_COLUMNS = 4, /* fewer leave too many lanes idle */
-    SHORTEST_ROW = 24   /* shorter ones are quicker to transpose than to add across lanes */
-};
+enum { STAGE_BYTES = 8192, STAGED_WIDTH = 64 /* of columns */ };
+_Static_assert(SBI_SHORTEST_ROW * sizeof(float) * STAGED_WIDTH <= STAGE_BYTES,
+               "a short line of floats must fit in one block");
 
 static bool is_readable(const sbi_view *x, bool by_columns)
 {
@@ -16,9 +13,9 @@ static bool suits_columns(const sbi_lines *lines)
 {
     size_t along = sbi_magnitude(lines->x.column) + sbi_magnitude(lines->y.column);
     size_t across = sbi_magnitude(lines->x.row) + sbi_magnitude(lines->y.row);
-    if (lines->width < FEWEST_COLUMNS)
+    if (lines->width < SBI_FEWEST_COLUMNS)
         return false;
-    if (lines->n < SHORTEST_ROW)
+    if (sbi_are_short_columns(lines))
         return true;
     return across < along && !(is_readable(&lines->x, false) && is_readable(&lines->y, false));
 }

@@ -29,6 +29,17 @@ SBI_INLINE sbi_lines sbi_one_line(sb_type type, size_t n, const void *x, ptrdiff
     return line;
 }
 
+enum {
+    SBI_FEWEST_COLUMNS = 4, /* fewer leave too many lanes idle */
+    SBI_SHORTEST_ROW = 24   /* shorter ones are quicker to transpose than to add across lanes */
+};
+
+/* Such lines are visited as columns, whatever their strides. */
+static inline bool sbi_are_short_columns(const sbi_lines *lines)
+{
+    return lines->width >= SBI_FEWEST_COLUMNS && lines->n < SBI_SHORTEST_ROW;
+}
+
 /* Receives a block that starts at element i of line j. */
 typedef void sbi_visitor(void *context, const sbi_lines *block, size_t i, size_t j);
 

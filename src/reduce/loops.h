@@ -29,7 +29,8 @@ static inline size_t sbi_padded_width(size_t width)
     return sbi_round_up(width, MOST_LANES);
 }
 
-/* One set for f64 (sbi_wide_sums), and one for the other types (sbi_narrow_sums). */
+/* One set for f64 (sbi_wide_sums), and one for the other types (sbi_narrow_sums). A third
+ * (sbi_surveys) has no plain_sum, and takes only the terms for which needs_survey() holds. */
 typedef struct {
     sbi_estimate (*row)(sb_type type, sbi_terms terms, size_t n, const void *x, const void *y);
 
@@ -43,13 +44,22 @@ typedef struct {
                     size_t first);
 } sbi_sum_loops;
 
-/* Both give NaN for a result that the estimates leave open. Only a variance reads `squares`. */
+typedef struct {
+    /* Sums or means of short columns of f32. Returns whether the results are right. */
+    bool (*columns)(const sbi_lines *block, bool divided, float *results);
+} sbi_short_loops;
+
+/* The first two give NaN for a result that the estimates leave open. Only a variance reads
+ * `squares`. */
 typedef struct {
     double (*one)(const sbi_goal *goal, const sbi_estimate *sum, const sbi_estimate *squares);
 
     /* Returns whether all n are decided. `results` has room for SBI_TILE. */
     bool (*tile)(const sbi_goal *goal, size_t n, const sbi_estimates *sums,
                  const sbi_estimates *squares, double *results);
+
+    /* Replaces the open results that surveys settle, and returns whether that is all of them. */
+    bool (*settle)(const sbi_goal *goal, size_t n, const sbi_estimates *surveys, double *results);
 } sbi_decision_loops;
 
 /* For a row of any length. */
@@ -61,14 +71,18 @@ typedef struct {
     void (*widen)(sb_type type, size_t n, const void *x, double *values);
 } sbi_exact_loops;
 
-/* Both take at most SBI_TILE values, as widen() leaves them. */
+/* Each takes at most SBI_TILE values, as widen() leaves them. */
 typedef struct {
     /* Estimates each prefix of one line. */
     void (*along)(size_t n, const double *values, sbi_estimate start, sbi_estimates *prefixes);
 
-    /* Adds one value to each of several exact estimates, and returns whether they stay exact. */
+    /* Adds one value to each of several exact estimates, and returns whether they stay exact. One
+     * that has met an infinity or a NaN counts as exact, with that in its hi. */
     bool (*across)(size_t width, const double *values, const sbi_estimates *before,
                    sbi_estimates *after);
+
+    /* From exact estimates to doubles that sbi_store_results() rounds correctly to this type. */
+    void (*round)(sb_type type, size_t n, const sbi_estimates *exact, double *results);
 } sbi_scan_loops;
 
 /* The best element of each line so far: its rank (see kernels/reduce/rank.h) and index. */

@@ -71,6 +71,10 @@ static void run(sbi_call *call, plan *p, size_t planes)
     /* Where lines lie apart, narrower tiles cost nothing and share better. */
     if (sbi_magnitude(p->lines.x.row) > sbi_magnitude(p->lines.x.column))
         p->tile_width = sbi_least(SBI_TILE, sbi_piece_size(call, work, lines, 1));
+    /* A tile of short sums would be over before it repaid its start. */
+    else if (p->operation < SB_MIN && p->results.row == 1 &&
+             sbi_is_short_sum(&p->goal, &p->lines, &p->results))
+        p->tile_width = sbi_least(8 * SBI_TILE, sbi_piece_size(call, work, lines, SBI_TILE));
     p->tiles_per_plane = sbi_pieces(p->lines.width, p->tile_width);
     size_t tiles = planes * p->tiles_per_plane;
 

@@ -11,6 +11,8 @@
 
 SBI_VARIANT_TABLE(const sbi_sum_loops, sbi_narrow_sums);
 SBI_VARIANT_TABLE(const sbi_sum_loops, sbi_wide_sums);
+SBI_VARIANT_TABLE(const sbi_sum_loops, sbi_surveys);
+SBI_VARIANT_TABLE(const sbi_short_loops, sbi_short_sums);
 SBI_VARIANT_TABLE(const sbi_decision_loops, sbi_decisions);
 SBI_VARIANT_TABLE(const sbi_exact_loops, sbi_exact_rows);
 SBI_VARIANT_TABLE(const sbi_scan_loops, sbi_scans);
@@ -31,6 +33,25 @@ static inline bool sbi_is_plain_sum(const sbi_goal *goal, sb_type type)
            goal->format == &SBI_FORMATS[type];
 }
 
+/* Whether sbi_short_loops serve these lines. */
+static inline bool sbi_is_short_sum(const sbi_goal *goal, const sbi_lines *lines,
+                                    const sbi_view *results)
+{
+    return goal->terms == SBI_VALUES && !goal->variance && lines->x.type == SB_F32 &&
+           results->type == SB_F32 && lines->n > 0 && sbi_are_short_columns(lines);
+}
+
+/* Changes lines that are not empty into those that their survey reads, and returns its terms. */
+SBI_INLINE sbi_terms sbi_prepare_survey(const sbi_goal *goal, sbi_lines *lines)
+{
+    if (!goal->variance)
+        return goal->terms;
+    size_t next = lines->n > 1;
+    lines->y = sbi_from(lines->x, 0, next);
+    lines->n -= next;
+    return SBI_DIFFERENCES;
+}
+
 /* Runs tasks that each take a piece of the length of all these lines, or the whole. */
 SBI_INLINE void sbi_share_length(const sbi_call *call, const sbi_lines *lines, sbi_task *task,
                                  void *context)
@@ -40,7 +61,7 @@ SBI_INLINE void sbi_share_length(const sbi_call *call, const sbi_lines *lines, s
               context);
 }
 
-/* Stores values that are already rounded to the type of `to`, along its first row. */
+/* Stores values along the first row of `to`, rounded to its type. */
 SBI_INLINE void sbi_store_results(size_t variant, size_t n, const double *values, sbi_view to)
 {
     if (n == 1 && to.type == SB_F32) /* too short to repay a vector loop */
@@ -58,12 +79,17 @@ static inline sb_type sbi_result_type(const sb_reduce_args *args)
                                                                         : args->result_type;
 }
 
-/* Each takes at most SBI_TILE lines, whose results are the rows of `results`. */
+/* Each takes at most SBI_TILE lines, whose results are the rows of `results`. Short sums with
+ * adjacent results may be more. */
 SBI_EXTERN void sbi_sum_tile(const sbi_call *call, const sbi_goal *goal, const sbi_lines *lines,
                              const sbi_view *results);
 SBI_EXTERN void sbi_extreme_tile(const sbi_call *call, sb_reduction operation,
                                  const sbi_lines *lines, const sbi_view *results);
 SBI_EXTERN void sbi_scan_tile(size_t variant, const sbi_lines *lines, const sbi_view *results);
+
+/* sbi_reduce_row(), without its try at sbi_sum_loops.plain_sum. */
+SBI_EXTERN double sbi_estimate_row(size_t variant, const sbi_goal *goal, sb_type type,
+                                   const void *x, const void *y);
 
 /* The result for one line, by the long accumulator alone. */
 SBI_EXTERN double sbi_line_result(const sbi_call *call, const sbi_goal *goal,

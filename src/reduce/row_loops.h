@@ -61,7 +61,11 @@ SBI_INLINE bool plain_sum_of_type(sb_type type, sbi_terms terms, size_t n, const
     sbi_estimate sum = estimate_terms(type, terms, n, x, y);
     if (SBI_LIKELY(decide_plain_sum(sum, result)))
         return true;
-    return terms == SBI_VALUES &&
+    if (type == SB_F32 && !isfinite(sum.hi)) { /* no overflow, so a term was not finite */
+        *(float *)result = isnan(sum.hi) ? sbi_f32_of_bits(SBI_NAN_F32) : (float)sum.hi;
+        return true;
+    }
+    return terms == SBI_VALUES && isfinite(sum.hi) &&
            decide_plain_sum(prove_exact(type, n, (const char *)x, sum), result);
 }
 

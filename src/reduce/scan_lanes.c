@@ -1,6 +1,6 @@
 /* Lane unit: estimates of cumulative sums. */
 #define LANES_DEPTH 1
-#include "kernels/reduce/estimate.h"
+#include "kernels/reduce/survey.h"
 
 #include "src/reduce/loops.h"
 
@@ -53,13 +53,32 @@ static bool scan_across(size_t width, const double *values, const sbi_estimates 
         vf64 hi = load(before->hi + j);
         vf64 lo = load(before->lo + j);
         vf64 error = splat(0.0);
+        m64 finite = both(is_finite(hi), is_finite(load(values + j)));
         add_number(&hi, &lo, &error, load(values + j));
         store(after->hi + j, hi);
-        store(after->lo + j, lo);
-        store(after->error + j, error);
-        errors = bit_or(errors, error);
+        store(after->lo + j, keep(finite, lo));
+        errors = bit_or(errors, keep(finite, error));
     }
     return all(eq(errors, 0.0));
 }
 
-SBI_DEFINE const sbi_scan_loops SBI_PER_VARIANT(sbi_scans) = {scan_along, scan_across};
+/* hi + lo, or if that is no double, its odd neighbour. That rounds to a narrower type as the true
+ * value does. */
+SBI_INLINE vf64 sum_to_odd(vf64 hi, vf64 lo)
+{
+    vf64 lost;
+    vu64 bits = bits_of(two_sum(hi, lo, &lost));
+    vu64 towards_zero = sub(bits, shift_right(bit_xor(bits, bits_of(lost)), 63));
+    return float_of_bits(choose(gt(absolute(lost), 0.0), bit_or(towards_zero, 1), bits));
+}
+
+static void round_exact(sb_type type, size_t n, const sbi_estimates *exact, double *results)
+{
+    for (size_t i = 0; i < n; i += LANES) {
+        vf64 hi = load(exact->hi + i);
+        vf64 lo = load(exact->lo + i);
+        store(results + i, one_nan(type == SB_F64 ? add(hi, lo) : sum_to_odd(hi, lo)));
+    }
+}
+
+SBI_DEFINE const sbi_scan_loops SBI_PER_VARIANT(sbi_scans) = {scan_along, scan_across, round_exact};

@@ -1,7 +1,7 @@
-/* Sums and what follows from them: estimate, and where that leaves the rounding open,
- * add the line again exactly. */
+/* Sums and what follows from them: estimate; where that leaves many results open, survey; and add
+ * the lines that are still open again, exactly. */
 #define LANES_DEPTH 1
-#include "kernels/reduce/estimate.h"
+#include "kernels/reduce/survey.h"
 
 #include "src/base/os.h"
 #include "src/reduce/plan.h"
@@ -120,31 +120,109 @@ static void estimate_piece(void *context, const sbi_call *worker, size_t first, 
         estimate_apart(whole, first, count);
 }
 
-/* Returns whether every result is decided. */
-static SBI_NOINLINE bool estimate_tile(const sbi_call *call, const sbi_goal *goal,
-                                       const sbi_lines *lines, double *values)
+static void run_tile(const sbi_call *call, tile *t)
 {
-    tile whole;
-    whole.goal = goal;
-    whole.loops = sbi_sum_loops_for(call->variant, lines->x.type);
-    whole.lines = lines;
-    whole.started = false;
-    sbi_share_length(call, lines, estimate_piece, &whole);
-    return sbi_decisions[call->variant]->tile(goal, lines->width, &whole.sums[0], &whole.sums[1],
-                                              values);
+    t->started = false;
+    sbi_share_length(call, t->lines, estimate_piece, t);
+}
+
+/* A survey reads the whole tile, which takes as long as adding a few of its lines exactly. It is of
+ * no help with ties. */
+static bool repays_survey(const tile *t, const double *values)
+{
+    enum { ONE_IN = 64 };
+    const double *hi = t->sums[0].hi;
+    size_t width = t->lines->width, likely = 0;
+    for (size_t j = 0; j < width && likely * ONE_IN < width; j++)
+        likely += isnan(values[j]) && (t->goal->variance || !isnormal(hi[j]));
+    return likely * ONE_IN >= width;
+}
+
+/* Lists the lines that are left open, and returns their count. */
+static SBI_NOINLINE size_t estimate_tile(const sbi_call *call, const sbi_goal *goal,
+                                         const sbi_lines *lines, double *values, uint16_t *open)
+{
+    const sbi_decision_loops *decisions = sbi_decisions[call->variant];
+    tile t;
+    t.goal = goal;
+    t.loops = sbi_sum_loops_for(call->variant, lines->x.type);
+    t.lines = lines;
+    run_tile(call, &t);
+    if (decisions->tile(goal, lines->width, &t.sums[0], &t.sums[1], values))
+        return 0;
+
+    const sbi_estimates *surveys = &t.sums[0];
+    bool surveyed = !needs_survey(goal, lines->x.type);
+    if (!surveyed && repays_survey(&t, values)) {
+        sbi_lines read = *lines;
+        const sbi_goal one_sum = {.terms = sbi_prepare_survey(goal, &read)};
+        t.goal = &one_sum;
+        t.loops = sbi_surveys[call->variant];
+        t.lines = &read;
+        run_tile(call, &t);
+        surveyed = true;
+    }
+    if (surveyed && decisions->settle(goal, lines->width, surveys, values))
+        return 0;
+    size_t count = 0;
+    for (size_t j = 0; j < lines->width; j++) {
+        if (isnan(values[j]) &&
+            !(surveyed && is_settled(surveys->hi[j], surveys->lo[j], surveys->error[j])))
+            open[count++] = (uint16_t)j;
+    }
+    return count;
+}
+
+static SBI_NOINLINE void sum_any_tile(const sbi_call *call, const sbi_goal *goal,
+                                      const sbi_lines *lines, const sbi_view *results)
+{
+    double values[SBI_TILE] SBI_ALIGNED;
+    uint16_t open[SBI_TILE];
+    size_t count = lines->n == 0 ? lines->width : estimate_tile(call, goal, lines, values, open);
+    for (size_t k = 0; k < count; k++) {
+        size_t j = lines->n == 0 ? k : open[k];
+        sbi_lines line = sbi_block(lines, 0, lines->n, j, 1);
+        values[j] = sbi_line_result(call, goal, &line);
+    }
+    sbi_store_results(call->variant, lines->width, values, sbi_transposed(*results));
+}
+
+typedef struct {
+    const sbi_short_loops *loops;
+    bool divided;
+    bool right;
+    float *results;
+} short_tile;
+
+static void sum_short_block(void *context, const sbi_lines *block, size_t i, size_t j)
+{
+    (void)i;
+    short_tile *t = context;
+    t->right = t->right && t->loops->columns(block, t->divided, t->results + j);
+}
+
+/* Returns whether the results, which it may write either way, are right. */
+static bool sum_short_tile(size_t variant, const sbi_goal *goal, const sbi_lines *lines,
+                           const sbi_view *results)
+{
+    float staged[SBI_TILE] SBI_ALIGNED;
+    short_tile t = {sbi_short_sums[variant], goal->divided, true,
+                    results->row == 1 ? (float *)results->data : staged};
+    sbi_visit_blocks(lines, NULL, sum_short_block, &t);
+    if (t.right && results->row != 1)
+        sbi_copy_run(sizeof(float), lines->width, results->data, results->row, staged, 1);
+    return t.right;
 }
 
 void sbi_sum_tile(const sbi_call *call, const sbi_goal *goal, const sbi_lines *lines,
                   const sbi_view *results)
 {
-    double values[SBI_TILE] SBI_ALIGNED;
-    if (lines->n == 0 || !estimate_tile(call, goal, lines, values)) {
-        for (size_t j = 0; j < lines->width; j++) {
-            if (lines->n == 0 || isnan(values[j])) {
-                sbi_lines line = sbi_block(lines, 0, lines->n, j, 1);
-                values[j] = sbi_line_result(call, goal, &line);
-            }
-        }
+    if (sbi_is_short_sum(goal, lines, results) &&
+        sum_short_tile(call->variant, goal, lines, results))
+        return;
+    for (size_t j = 0; j < lines->width; j += SBI_TILE) {
+        const sbi_lines part = sbi_block(lines, 0, lines->n, j, SBI_TILE);
+        const sbi_view to = sbi_from(*results, j, 0);
+        sum_any_tile(call, goal, &part, &to);
     }
-    sbi_store_results(call->variant, lines->width, values, sbi_transposed(*results));
 }

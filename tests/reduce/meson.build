@@ -5,6 +5,7 @@ test_reduce = executable(
   'test_accumulator.c',
   'test_cases.c',
   'test_layouts.c',
+  'test_short_cuts.c',
   'test_values.c',
   dependencies: [samebits_static_dep, test_support_dep],
 )

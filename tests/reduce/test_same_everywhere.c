@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { ELEMENTS = 132000, MOST_LINES = 4000 };
+enum { ELEMENTS = 132000, MANY_LINES = 4000, SHORT_LINES = ELEMENTS / 5 };
 
 static double x[ELEMENTS + 1];
 static uint64_t expected[ELEMENTS];
@@ -51,11 +51,13 @@ int main(void)
     for (int operation = SB_SUM; operation <= SB_CUMSUM; operation++) {
         sb_type type = operation % 2 == 0 ? SB_F32 : SB_F64;
         input_fill(&r, type, INPUT_UNIT, ELEMENTS + 1, x);
-        /* A NaN sends its line to the long accumulator. */
-        if (operation == SB_MEAN || operation == SB_STD)
+        /* A NaN has its tile surveyed, or among many sends its line to the long accumulator. */
+        if (operation == SB_MEAN || operation == SB_STD || operation == SB_CUMSUM)
             element_store(sb_type_size(type), x, ELEMENTS - 1, element_format_of(type).nan);
         same &= is_the_same((sb_reduction)operation, type, operation % 3 == 0 ? 1 : 5);
-        same &= is_the_same((sb_reduction)operation, type, MOST_LINES);
+        same &= is_the_same((sb_reduction)operation, type, MANY_LINES);
+        if (operation == SB_SUM)
+            same &= is_the_same(SB_SUM, type, SHORT_LINES);
     }
     return same ? 0 : 1;
 }
