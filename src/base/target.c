@@ -11,7 +11,7 @@
 static const char *const VARIANTS[] = {SBI_VARIANTS(NAME_OF, 0)};
 enum { VARIANT_COUNT = SBI_COUNT(VARIANTS), NONE = -1 };
 
-/* From the plainest to the best. NEON models faster than SVE on Neoverse: see docs/targets.md. */
+/* From the plainest to the best. On Neoverse, `./dev model` finds most loops slower on SVE. */
 static const char *const TARGETS[] = {"scalar", "avx2", "avx512", "sve", "neon"};
 
 int sbi_chosen_variant = NONE;

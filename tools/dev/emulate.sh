@@ -2,6 +2,8 @@
 # Targets that this CPU lacks, under emulation. Criterion does not work there, so what runs is the
 # fingerprint and the plain programs of the Meson suite "emulated".
 
+readonly ARM64_SYSROOT=${SAMEBITS_ARM64_SYSROOT:-$WORK/arm64-sysroot}
+
 # emulate NAME TARGET EMULATOR...
 emulate() {
     local name=$1 target=$2 emulator=("${@:3}") label="$2 (${*:3:3})" commands test command
@@ -20,7 +22,7 @@ sys.exit((info["target"], info["targets"]) != ("neon", ["scalar", "sve", "neon"]
 }
 
 configure_arm64() {
-    local sysroot=$1 ccache=
+    local sysroot=$ARM64_SYSROOT ccache=
     if [[ ! -d $sysroot ]]; then
         private_apt arm64 apt-get update -qq || true # a source may lack this architecture
         unpack_packages arm64 "$sysroot" libhwy-dev libsleef-dev libsleef3
@@ -32,8 +34,7 @@ configure_arm64() {
 }
 
 verify_qemu() {
-    local sysroot=${SAMEBITS_ARM64_SYSROOT:-$WORK/arm64-sysroot}
-    local libraries=(-L /usr/aarch64-linux-gnu -E "LD_LIBRARY_PATH=$sysroot/usr/lib/aarch64-linux-gnu")
+    local libraries=(-L /usr/aarch64-linux-gnu -E "LD_LIBRARY_PATH=$ARM64_SYSROOT/usr/lib/aarch64-linux-gnu")
     local with_sve=("${libraries[@]}" -E SAMEBITS_TARGET=sve)
     [[ $(uname -m) == x86_64 ]] || die "this step needs an x86-64 host"
     need_tests qemu-user g++-aarch64-linux-gnu
@@ -43,7 +44,7 @@ verify_qemu() {
     build_suite release emulated "$COMMAND"
     emulate release scalar qemu-x86_64 -cpu Nehalem &
 
-    configure_arm64 "$sysroot"
+    configure_arm64
     build_suite arm64 emulated "$COMMAND"
     wait $!
     check "neon is the default beside sve" prefers_neon qemu-aarch64 -cpu max "${libraries[@]}"

@@ -49,6 +49,7 @@ is_present() {
     python3-dev) has_python_headers python3 ;;
     python3-pip) python3 -c 'import pip' 2>/dev/null ;;
     python3-mpmath) /usr/bin/python3 -c 'import mpmath' 2>/dev/null ;;
+    llvm-19) has_command llvm-mca-19 && has_command llvm-objdump-19 ;;
     qemu-user) has_command qemu-aarch64 ;;
     g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
     debootstrap) has_command debootstrap || [[ -x /usr/sbin/debootstrap ]] ;;
