@@ -77,3 +77,14 @@ Test(timing, a_rival_that_leaves_has_no_time_and_the_race_ends_with_the_last)
         cr_expect_eq(t.turns[i], t.leaves_in_turn[i]);
     }
 }
+
+Test(timing, the_spread_is_the_median_slice_over_the_best)
+{
+    race_result result = {.seconds = INFINITY};
+    const double slices[] = {4, 1000, 2, 3, 2.5, 500, 2.25, 2.125, 2000};
+    const double spreads[] = {0, 249, 1, 1, 0.5, 1, 0.5, 0.5, 0.5};
+    for (size_t i = 0; i < sizeof slices / sizeof *slices; i++) {
+        race_keep(&result, slices[i]);
+        cr_expect(race_spread(&result) == spreads[i], "after %zu slices", i + 1);
+    }
+}

@@ -9,7 +9,8 @@
 #include <stdlib.h>
 
 /* Long cases get fewer rounds, but enough to have a spread. */
-enum { ROUNDS = 7, MOST_RIVALS = 8, MOST_ROWS = MOST_RIVALS * BENCH_MAX_LENGTHS };
+enum { ROUNDS = RACE_KEPT, MOST_TARGETS = 6, MOST_RIVALS = MOST_TARGETS + 2 };
+enum { MOST_ROWS = MOST_RIVALS * BENCH_MAX_LENGTHS };
 static const race_rules RULES = {
     .slice_seconds = 0.0005, .seconds = 0.2, .least_rounds = 2, .most_rounds = ROUNDS};
 
@@ -67,7 +68,7 @@ static bool call_rival(void *context, size_t index, size_t calls)
 static field on_each_target(void (*run)(void *context), void *context)
 {
     field f = {.context = context};
-    for (; run != NULL && f.count < sb_target_count(); f.count++) {
+    for (; run != NULL && f.count < sb_target_count() && f.count < MOST_TARGETS; f.count++) {
         f.rivals[f.count] = (rival){sb_target_at(f.count), run, true};
     }
     return f;
@@ -86,7 +87,7 @@ static void print_row(const request *request, const row *r)
 {
     double seconds = r->time.seconds;
     double ns = 1e9 * seconds / (double)r->elements;
-    double spread = r->time.slowest / seconds - 1;
+    double spread = race_spread(&r->time);
     double gigabytes = 1e-9 * (double)r->bytes / seconds;
     double gigaflops = r->is_product ? 2 / ns : (double)NAN;
     say("%-28s %16s  %-7s %10.3f %6.1f%% %8.2f", r->kernel, r->size, r->target, ns, 100 * spread,
@@ -281,7 +282,7 @@ int run_bench(const request *r)
     json_close(']');
     print_crossovers();
     say("\n%s, %zu thread%s.\nTimes are the best of 2 to %d batches, and the spread is how much "
-        "longer the worst took.\n"
+        "longer the median took.\n"
         "libm is a plain C loop over the usual formula, in f32 for the element-wise f16 and bf16 "
         "kernels.\n",
         this_cpu(), threads, threads == 1 ? "" : "s", ROUNDS);

@@ -29,12 +29,34 @@ typedef struct race_rules {
     size_t most_rounds;
 } race_rules;
 
+enum { RACE_KEPT = 7 };
+
 typedef struct race_result {
     double seconds; /* of one call in the best slice; NaN for a rival that left */
     size_t calls;   /* in a slice */
-    double slowest; /* seconds of one call in the worst slice */
     size_t slices;
+    double quickest[RACE_KEPT]; /* `seconds` of the best slices, in rising order */
 } race_result;
+
+static inline void race_keep(race_result *r, double seconds)
+{
+    r->seconds = r->seconds < seconds ? r->seconds : seconds; /* a NaN is taken */
+    for (size_t i = 0; i < RACE_KEPT && i <= r->slices; i++) {
+        if (i == r->slices || seconds < r->quickest[i]) {
+            double later = r->quickest[i];
+            r->quickest[i] = seconds;
+            seconds = later;
+        }
+    }
+    r->slices++;
+}
+
+/* How much longer the median slice took than the best. The worst would show only whether the
+ * process was ever interrupted. For races of up to 2 * RACE_KEPT - 1 rounds. */
+static inline double race_spread(const race_result *r)
+{
+    return (r->quickest[r->slices / 2] / r->seconds) - 1;
+}
 
 /* Seconds a call, or NaN. Doubles *calls until a slice is long enough. */
 static inline double race_turn(race_calls *run, void *context, size_t rival, double slice_seconds,
@@ -60,7 +82,7 @@ static inline void race(const race_rules *rules, race_calls *run, void *context,
                         race_result *results)
 {
     for (size_t i = 0; i < rivals; i++) {
-        results[i] = (race_result){INFINITY, 1, 0, 0};
+        results[i] = (race_result){.seconds = INFINITY, .calls = 1};
     }
     double end = seconds_now() + rules->seconds;
     size_t left = rivals;
@@ -72,9 +94,7 @@ static inline void race(const race_rules *rules, race_calls *run, void *context,
             race_result *r = &results[i];
             if (!isnan(r->seconds)) {
                 double seconds = race_turn(run, context, i, rules->slice_seconds, &r->calls);
-                r->seconds = r->seconds < seconds ? r->seconds : seconds; /* a NaN is taken */
-                r->slowest = r->slowest < seconds ? seconds : r->slowest;
-                r->slices++;
+                race_keep(r, seconds);
                 left -= isnan(seconds) ? 1 : 0;
             }
         }
