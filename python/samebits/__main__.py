@@ -6,8 +6,8 @@ import json
 import sys
 
 from . import __version__
+from ._bits import FLOAT_TYPES
 from .testing._audit import audit, table
-from .testing._bits import FLOAT_TYPES
 from .testing._frameworks import SUITES
 
 

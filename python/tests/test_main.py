@@ -1,6 +1,8 @@
 """`python -m samebits`."""
 
 import json
+import os
+import subprocess
 import sys
 
 import pytest
@@ -42,3 +44,15 @@ def test_a_missing_pytorch_is_named(argv: list[str], monkeypatch: pytest.MonkeyP
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(SystemExit, match="needs PyTorch"):
         main(argv)
+
+
+def test_the_audit_sees_what_glibc_picks_by_the_cpu(capsys: pytest.CaptureFixture[str]) -> None:
+    """It must agree with Python's own sine, which is glibc's, with and without FMA."""
+    code = "import math; print(hash(tuple(math.sin(n / 1000) for n in range(100_000))))"
+    hashes = {
+        subprocess.check_output([sys.executable, "-c", code], env=os.environ | settings)
+        for settings in ({}, {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4"})
+    }
+    assert main(["audit", "numpy", "sin", "--dtype", "float64", "--json"]) == 0
+    share = json.loads(capsys.readouterr().out)["changed"]["sin"]["instruction set"]
+    assert share > 0 or len(hashes) == 1

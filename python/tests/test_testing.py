@@ -110,11 +110,15 @@ def test_a_function_of_rows_without_a_shape_gets_advice() -> None:
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"dtype": "int32"}, TypeError, "cannot sweep int32"),
+        ({"dtype": "datetime64"}, TypeError, "cannot sweep datetime64"),
+        ({"dtype": "int8", "high": 129}, ValueError, "range of int8"),
+        ({"inputs": {"x": 1}}, ValueError, "one or more items"),
+        ({"inputs": np.ones(3), "values": [1]}, ValueError, "not both"),
+        ({"inputs": 2, "values": ([1], [1, 2])}, ValueError, "each of the 2 inputs"),
         ({"max_length": 0}, ValueError, "at least 1"),
         ({"values": []}, ValueError, "one or more items"),
         ({"skip": "strides"}, ValueError, "the checks are repeat, length"),
-        ({"framework": "jax"}, ValueError, "jax"),
+        ({"framework": "matlab"}, ValueError, "matlab"),
     ],
 )
 def test_bad_options_are_named(options: Any, error: type[Exception], message: str) -> None:

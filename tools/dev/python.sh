@@ -135,6 +135,7 @@ run_bench_script() {
 }
 
 run_long_pytest() {
+    pip_install jax
     ! has_torch || pip_install transformers
     run_pytest -m long
 }

@@ -1,4 +1,4 @@
-"""Finds out whether a NumPy or PyTorch function gives each input the same bits wherever it stands.
+"""Finds out whether a function of arrays gives each input the same bits wherever it stands.
 
 `sweep` reports what changes them, and `assert_invariant` is the form for tests.
 """

@@ -15,10 +15,13 @@ from typing import Any
 
 import numpy as np
 
+from .._bits import decode
+from .._display import percentage
 from .._random import Stream
-from ._bits import decode
 from ._frameworks import SUITES, Case, Environment, Suite
-from ._subject import Subject, default_values
+from ._items import Items, default_values
+from ._native import NAMED
+from ._subject import Subject
 from ._sweep import LONG, sweep
 
 COLUMNS = ("length", "position", "offset", "stride", "batch", "threads", "instruction set")
@@ -53,16 +56,14 @@ def _sweep_case(suite: Suite, case: Case, dtype: str) -> dict[str, float]:
 
 def _long_results(suite: Suite, case: Case, dtype: str) -> Any:
     """The results of a few calls that are large enough for threads, with one kind of NaN."""
-    subject, stream = Subject(case.function, suite.framework, dtype), Stream(0, "audit")
-    count = LONG // math.prod(case.shape)
-    calls = [
-        subject(
-            np.stack([default_values(stream, count, case.shape, dtype) for _ in range(case.inputs)])
-        )
-        for _ in range(8 if count == 1 else 2)
-    ]
+    stream, count, calls = Stream(0, "audit"), LONG // math.prod(case.shape), []
+    for _ in range(8 if count == 1 else 2):
+        operands = [default_values(stream, count, case.shape, dtype) for _ in range(case.inputs)]
+        items = Items(operands, [dtype] * case.inputs)
+        result, name = Subject(case.function, NAMED[suite.framework], items)(operands)[""]
+        calls.append(result)
     bits = np.concatenate(calls)
-    return np.where(np.isnan(decode(bits, subject.output_type)), np.iinfo(bits.dtype).max, bits)
+    return np.where(np.isnan(decode(bits, name)), np.iinfo(bits.dtype).max, bits)
 
 
 def _measure(request: dict[str, Any]) -> None:
@@ -120,7 +121,7 @@ def audit(framework: str, dtype: str, functions: list[str]) -> dict[str, Any]:
 def _cell(share: float | None) -> str:
     if share is None:
         return "-"
-    return "same" if share == 0 else "<0.1%" if share < 0.001 else f"{share:.1%}"
+    return "same" if share == 0 else percentage(share)
 
 
 def table(found: dict[str, Any]) -> str:

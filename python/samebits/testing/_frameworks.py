@@ -10,8 +10,7 @@ import numpy as np
 
 import samebits
 
-from ._bits import decode, encode
-from ._subject import Framework
+from .._bits import decode, encode
 from ._sweep import LONG
 
 Environment: TypeAlias = dict[str, str]
@@ -19,6 +18,11 @@ Environment: TypeAlias = dict[str, str]
 _WIDTH = 1000
 _OUTPUTS = 64
 _ON_X86 = platform.machine() == "x86_64"
+# glibc picks its exp, log, sin and others by the CPU, and the frameworks call them.
+_OLDER_LIBM = {
+    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512F,-AVX512DQ,-AVX2,-FMA,-FMA4,-AVX,"
+    "-AVX2_Usable,-FMA_Usable,-FMA4_Usable,-AVX_Usable"  # their names before glibc 2.33
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Case:
 class Suite:
     """A framework, as this process has loaded it."""
 
-    framework: Framework
+    framework: str
     version: str
     instruction_set: str
     lower_sets: list[Environment]  # each makes a new process use older instructions
@@ -72,7 +76,11 @@ def _numpy(dtype: str) -> Suite:
     lower_sets = [
         {"NPY_DISABLE_CPU_FEATURES": " ".join(disabled)}
         | ({"OPENBLAS_CORETYPE": openblas, "MKL_ENABLE_INSTRUCTIONS": mkl} if _ON_X86 else {})
-        for disabled, openblas, mkl in [(widest, "Haswell", "AVX2"), (found, "Nehalem", "SSE4_2")]
+        | libm
+        for disabled, openblas, mkl, libm in [
+            (widest, "Haswell", "AVX2", {}),
+            (found, "Nehalem", "SSE4_2", _OLDER_LIBM),
+        ]
         if disabled
     ]
     cases = (
@@ -99,6 +107,7 @@ def _torch(dtype: str) -> Suite:
             "MKL_ENABLE_INSTRUCTIONS": libraries[name][0],
             "ONEDNN_MAX_CPU_ISA": libraries[name][1],
         }
+        | (_OLDER_LIBM if name == "default" else {})
         for name in lower
     ]
     weights = torch.from_numpy(_weights(dtype)).to(getattr(torch, dtype))
@@ -123,7 +132,11 @@ def _samebits(dtype: str) -> Suite:
     if dtype != "float64":
         cases |= _element_wise(samebits, "sin cos erf sigmoid silu gelu")
         cases |= _by_rows(samebits, "softmax log_softmax logsumexp", axis=-1)
-    lower_sets = [{"SAMEBITS_TARGET": t} for t in samebits.targets() if t != samebits.target()]
+    lower_sets = [
+        {"SAMEBITS_TARGET": target} | (_OLDER_LIBM if target == "scalar" else {})
+        for target in samebits.targets()
+        if target != samebits.target()
+    ]
     return Suite("numpy", f"samebits {samebits.__version__}", samebits.target(), lower_sets, cases)
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from .._arrays import Array
+from .._display import CHANGED_COLOUR, SAME_COLOUR, require_matplotlib
 
 _MAP_LENGTHS = (1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 47, 48, 63, 64, 65)
-_SAME_COLOUR, _CHANGED_COLOUR = "#c9dcec", "#c62f1e"
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,8 @@ class Report:
     grid: Array
     """grid[n - 1, i]: whether a result at position i of a call of n differed from the one alone."""
     checks: dict[str, Check] = field(default_factory=dict)
+    outputs: list[str] = field(default_factory=list)
+    """If the function returns several arrays, the paths of those that were compared."""
 
     @property
     def changes_with(self) -> list[str]:
@@ -70,6 +72,8 @@ class Report:
         verdict = "bits change with " + ", ".join(self.changes_with)
         title = f"{self.name} ({self.framework}, {self.dtype})"
         lines = [f"{title}: {'same bits everywhere' if self else verdict}"]
+        if self.outputs:
+            lines.append(f"  {'outputs':9}{', '.join(self.outputs)}")
         for name, check in self.checks.items():
             lines.append(f"  {name:9}{check}")
             if example := check.example:
@@ -105,11 +109,10 @@ class Report:
 
     def plot(self, ax: Any = None) -> Any:
         """Draws `grid` on Matplotlib axes, or on new ones, and returns them."""
-        try:
-            from matplotlib.colors import ListedColormap
-            from matplotlib.patches import Patch
-        except ImportError as error:
-            raise ImportError("the picture needs Matplotlib: pip install matplotlib") from error
+        require_matplotlib()
+        from matplotlib.colors import ListedColormap
+        from matplotlib.patches import Patch
+
         if ax is None:
             from matplotlib import pyplot
 
@@ -117,8 +120,8 @@ class Report:
 
         size = len(self.grid)
         colours = {
-            "same bits as alone": _SAME_COLOUR,
-            "other bits for some inputs": _CHANGED_COLOUR,
+            "same bits as alone": SAME_COLOUR,
+            "other bits for some inputs": CHANGED_COLOUR,
         }
         ax.imshow(
             np.ma.masked_where(~np.tri(size, dtype=bool), self.grid),

@@ -1,33 +1,21 @@
-"""The function under test, its inputs, and the layouts in which they are handed to it."""
+"""The function under test, and the layouts in which its inputs are handed to it."""
 
-import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .._arrays import Array
-from .._random import Stream
-from ._bits import bits_of, encode
+from .._bits import bits_of
+from .._nests import arrays_in, call_with
+from ._items import Items
+from ._native import NAMED, Framework, framework_of
 
-Framework: TypeAlias = Literal["numpy", "torch"]
 Layout: TypeAlias = Callable[[Array], Array]  # copies an array to a new place in memory
 
 _ALIGNMENT = 64
-_SPECIAL = [0.0, -0.0, 1.0, -1.0, math.inf, -math.inf, math.nan, 1e-6, 1e-40, -1e-310, 100, -100]
-
-
-def default_values(stream: Stream, count: int, shape: tuple[int, ...], name: str) -> Array:
-    """Rows are normal. Single numbers are a mix of ordinary, small, large and special ones."""
-    if shape:
-        return encode(stream.normal((count, *shape)), name)
-    exponents = stream.integers(count, -12, 8)
-    scales = np.choose(stream.integers(count, 0, 4), [10.0, 10.0, 1.0, np.ldexp(1.0, exponents)])
-    values = stream.uniform(count, -1, 1) * scales
-    values[stream.permutation(count)[: len(_SPECIAL)]] = _SPECIAL
-    return encode(values, name)
 
 
 def contiguous(array: Array, offset: int = 0) -> Array:
@@ -56,42 +44,47 @@ def transposed(array: Array) -> Array:
 
 @dataclass
 class Subject:
-    """A function from `items` (operand, item, ...) of bit patterns to the bits of its results."""
+    """A function from operands like those of `items` to the bits of its results."""
 
     function: Callable[..., Any]
     framework: Framework
-    input_type: str
-    output_type: str = ""  # known after the first call
+    items: Items
 
-    def __call__(self, items: Array, layout: Layout = contiguous) -> Array:
+    def __call__(
+        self, operands: Sequence[Array], layout: Layout = contiguous
+    ) -> dict[str, tuple[Array, str]]:
+        """Each output by its path, with the name of its type."""
+        return {path: bits_of(y) for path, y in self.outputs(operands, layout).items()}
+
+    def outputs(self, operands: Sequence[Array], layout: Layout = contiguous) -> dict[str, Any]:
+        native = list(map(self.framework.array, map(layout, operands), self.items.types))
         with np.errstate(all="ignore"):
-            result = self.function(*(self._native(layout(operand)) for operand in items))
-        bits, name = bits_of(result)
-        if self.output_type not in ("", name):
-            raise TypeError(f"the function returned {self.output_type}, and then {name}")
-        self.output_type = name
-        return bits
-
-    def _native(self, bits: Array) -> Any:
-        if self.framework == "numpy":
-            return bits.view(self.input_type)
-        import torch
-
-        return torch.from_numpy(bits.view(f"i{bits.itemsize}")).view(
-            getattr(torch, self.input_type)
-        )
+            result = call_with(self.function, self.items.arrange(native))
+        if not (outputs := arrays_in(result)):
+            raise TypeError(
+                "the function must return an array or a tensor, or a tuple or a dictionary with "
+                f"some, not {type(result).__name__}"
+            )
+        return outputs
 
 
-def detect_framework(function: Callable[..., Any], name: str, items: Array) -> Framework:
-    """PyTorch, if it is loaded and the function does not take NumPy's arrays."""
-    if "torch" not in sys.modules:
-        return "numpy"
-    try:
-        Subject(function, "numpy", name)(items)
-    except Exception as numpy_error:
+def detect_framework(
+    function: Callable[..., Any], items: Items, own: Framework | None
+) -> Framework:
+    """The first whose arrays the function takes: the items' own, and then those that are
+    loaded. JAX takes NumPy's arrays too, and shows itself by what it returns."""
+    loaded = [it for name, it in NAMED.items() if name in sys.modules]
+    if own is not None:
+        loaded = [own, *(it for it in loaded if it != own)]
+    failures: list[Exception] = []
+    for framework in loaded:
         try:
-            Subject(function, "torch", name)(items)
-        except Exception as torch_error:
-            raise torch_error from numpy_error
-        return "torch"
-    return "numpy"
+            outputs = Subject(function, framework, items).outputs(items.operands)
+        except Exception as error:
+            failures.append(error)
+        else:
+            is_jax = NAMED["jax"] in map(framework_of, outputs.values())
+            return NAMED["jax"] if is_jax else framework
+    if own is not None and own.name != "numpy":
+        raise failures[0]
+    raise failures[-1] from (failures[0] if len(failures) > 1 else None)

@@ -2,88 +2,121 @@
 
 import math
 import operator
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
-from typing import Any
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from .._arrays import Array
+from .._bits import INTEGER_TYPES, changes, parts, show
+from .._nests import arrays_in
 from .._random import Stream
-from ._bits import FLOAT_TYPES, bits_of, decode, distances, encode, show, type_name
+from ._items import Items, checked_type, default_values, from_batch, from_values, is_batch
+from ._native import framework_named, framework_of
 from ._report import Check, Example, Report
-from ._subject import (
-    Framework,
-    Layout,
-    Subject,
-    contiguous,
-    default_values,
-    detect_framework,
-    padded,
-    strided,
-    transposed,
-)
+from ._subject import Layout, Subject, contiguous, detect_framework, padded, strided, transposed
 
 # Lengths are prime, so that every vector loop has a tail.
 _NUMBERS = 1031
 _POSITIONS = 67
 _ROW = 37
 LONG = 100_003  # elements: enough for frameworks to use threads
+_MOST_RESULTS = 1 << 24  # bytes, from the long call
+
+
+class _Output(NamedTuple):
+    """Where one output lies among the bytes of an item's results."""
+
+    path: str
+    type: str
+    columns: slice
+    words: np.dtype[Any]
+    is_complex: bool
+
+    def of(self, results: Array) -> Array:
+        return np.ascontiguousarray(results[:, self.columns]).view(self.words)
 
 
 class _Sweep:
-    """Items are named by their indices in `items`, which is (operand, item, *shape)."""
+    """Items are named by their indices."""
 
-    def __init__(self, subject: Subject, items: Array, report: Report, equal_nan: bool) -> None:
-        self.subject, self.items, self.report, self.equal_nan = subject, items, report, equal_nan
-        self.everything = np.arange(items.shape[1])
+    def __init__(self, subject: Subject, report: Report, equal_nan: bool) -> None:
+        self.subject, self.items = subject, subject.items
+        self.report, self.equal_nan = report, equal_nan
+        self.everything = np.arange(len(self.items))
+        self.outputs: list[_Output] = []
 
     def call(self, indices: Array, layout: Layout = contiguous) -> Array:
-        """The results, with a row for each index."""
-        result = self.subject(self.items[:, indices % len(self.everything)], layout)
-        if indices.shape != result.shape[: indices.ndim] and result.shape != (indices.size,):
-            raise ValueError(
-                f"{self.report.name} turned the shape {indices.shape + self.report.shape} into "
-                f"{result.shape}, but must give a result for each item along the first axis; "
-                "for a function of rows, pass the shape of a row as `shape`"
+        """The bytes of the results, with a row for each index."""
+        rows, outputs, start = [], [], 0
+        for path, (result, name) in self.subject(self.items.at(indices), layout).items():
+            if indices.shape != result.shape[: indices.ndim] and result.shape != (indices.size,):
+                raise ValueError(
+                    f"{self.report.name} turned the shape {indices.shape + self.report.shape} into "
+                    f"{result.shape}{path and f' in output {path}'}, but must give a result for "
+                    "each item along the first axis; for a function of rows, pass the shape of a "
+                    "row as `shape`"
+                )
+            bits, kind = parts(result, name)
+            rows.append(bits.reshape(indices.size, -1).view(np.uint8))
+            columns = slice(start, start := start + rows[-1].shape[1])
+            outputs.append(_Output(path, kind, columns, bits.dtype, kind != name))
+        self.expect(outputs, len(indices))
+        return np.concatenate(rows, axis=1)
+
+    def expect(self, outputs: list[_Output], length: int) -> None:
+        if not self.outputs:
+            if not outputs[-1].columns.stop:
+                raise ValueError(f"{self.report.name} returns no values to compare")
+            self.outputs, self.report.outputs = outputs, [it.path for it in outputs if it.path]
+        elif outputs != self.outputs:
+            before, now = (
+                ", ".join(f"{it.path} {it.type}".lstrip() for it in each)
+                for each in (self.outputs, outputs)
             )
-        return result.reshape(indices.size, -1)
+            if before != now:
+                raise TypeError(f"the function returned {before}, and then {now}")
+            raise ValueError(
+                f"{self.report.name} gives an item's result another shape in a call of {length}"
+            )
 
     def compare(
         self, name: str, indices: Array, expected: Array, base: str, got: Array, variation: str
     ) -> Array:
         """Counts towards a check, and returns which items changed."""
-        if got.shape != expected.shape:
-            raise ValueError(f"{self.report.name} gives an item's result another shape {variation}")
-        check = self.report.checks.setdefault(name, Check())
-        check.compared += got.size
-        changed = got != expected
-        if not changed.any():
-            return changed.any(axis=1)
+        check, items = self.report.checks.setdefault(name, Check()), np.zeros(len(got), bool)
+        for output in self.outputs:
+            before, after = output.of(expected), output.of(got)
+            check.compared += after.size
+            if np.array_equal(before, after):
+                continue
+            changed, ulps = changes(before, after, output.type, self.equal_nan)
+            check.changed += ulps.size
+            items |= changed.any(axis=1)
+            if ulps.size and (check.example is None or ulps.max() > check.max_ulp):
+                check.max_ulp = int(ulps.max())
+                row, column = divmod(int(np.flatnonzero(changed)[ulps.argmax()]), after.shape[1])
+                check.example = Example(
+                    self.describe(int(indices.flat[row]) % len(self.items), output, column),
+                    show(before[row, column], output.type),
+                    base,
+                    show(after[row, column], output.type),
+                    f"{variation}, at position {row} of {len(got)}",
+                )
+        return items
 
-        kind = self.subject.output_type
-        was_nan, is_nan = (np.isnan(decode(bits, kind)) for bits in (expected, got))
-        if self.equal_nan:
-            changed &= ~(was_nan & is_nan)
-        check.changed += int(changed.sum())
-        ulps = np.where(was_nan | is_nan, 0, distances(got, expected, kind))
-        if changed.any() and (check.example is None or ulps.max() > check.max_ulp):
-            check.max_ulp = int(ulps.max())
-            at = np.unravel_index((ulps if check.max_ulp else changed).argmax(), got.shape)
-            check.example = Example(
-                self.describe(int(indices.flat[at[0]]) % len(self.everything), int(at[1])),
-                show(expected[at], kind),
-                base,
-                show(got[at], kind),
-                f"{variation}, at position {at[0]} of {len(got)}",
-            )
-        return changed.any(axis=1)
-
-    def describe(self, item: int, output: int) -> str:
+    def describe(self, item: int, output: _Output, column: int) -> str:
+        notes = [f"in {output.path}"] if output.path else []
+        if output.is_complex:
+            column, part = divmod(column, 2)
+            notes.append(("real part", "imaginary part")[part])
         if self.report.shape:
-            return f"output {output} of item {item}"
-        return ", ".join(show(operand[item], self.subject.input_type) for operand in self.items)
+            text = f"output {column} of item {item}"
+        else:
+            text = ", ".join(map(show, (it[item] for it in self.items.operands), self.items.types))
+        return text + (f" ({', '.join(notes)})" if notes else "")
 
     def repeat(self, name: str) -> None:
         first, second = self.call(self.everything), self.call(self.everything)
@@ -103,7 +136,8 @@ class _Sweep:
             for _ in range(trials):
                 row[:length] |= against_alone(np.arange(start, start + length))
                 start += length | 1
-        against_alone(np.arange(max(1, LONG // math.prod(self.report.shape))))
+        most = min(LONG // math.prod(self.report.shape), _MOST_RESULTS // alone.shape[1])
+        against_alone(np.arange(max(1, most)))
 
     def position(self, trials: int, name: str) -> None:
         """Each item of a call visits each of its positions."""
@@ -127,9 +161,10 @@ class _Sweep:
         offsets: dict[str, Layout] = {
             f"with an offset of {n}": partial(contiguous, offset=n) for n in (1, 2, 3, 4, 7, 8, 15)
         }
-        steps = (2, 3) if self.subject.framework == "torch" else (2, 3, -1, -2)
+        steps = self.subject.framework.steps
         strides: dict[str, Layout] = {f"with stride {n}": partial(strided, step=n) for n in steps}
         matrices: dict[str, Layout] = {"in padded rows": padded, "in Fortran order": transposed}
+        matrices = matrices if steps else {}
         checks: dict[str, Callable[[str], None]] = {
             "repeat": self.repeat,
             "length": partial(self.length, trials),
@@ -147,19 +182,8 @@ class _Sweep:
         if unknown := set(skip) - set(checks):
             raise ValueError(f"cannot skip {sorted(unknown)}; the checks are {', '.join(checks)}")
         for name, check in checks.items():
-            if name not in skip:
+            if name not in skip and (steps or name not in ("offset", "stride")):
                 check(name)
-
-
-def _given_items(values: ArrayLike, inputs: int, name: str) -> Array:
-    def encoded(operand: Any) -> Array:
-        return encode(decode(*bits_of(operand)) if hasattr(operand, "dtype") else operand, name)
-
-    operands: Any = [values] if inputs == 1 else values
-    items = np.stack([encoded(operand) for operand in operands])
-    if len(items) != inputs or items.ndim < 2 or items.size == 0:
-        raise ValueError(f"values must hold one or more items for each of the {inputs} inputs")
-    return items
 
 
 def sweep(
@@ -167,58 +191,75 @@ def sweep(
     *,
     dtype: Any = None,
     shape: int | Sequence[int] = (),
-    inputs: int = 1,
-    values: ArrayLike | None = None,
-    max_length: int = 128,
+    inputs: Any = 1,
+    values: Any = None,
+    high: int = 100,
+    max_length: int | None = None,
     trials: int | None = None,
     equal_nan: bool = False,
     skip: Collection[str] = (),
-    framework: Framework | None = None,
+    framework: str | ModuleType | None = None,
     seed: int = 0,
 ) -> Report:
     """Reports where the bits of f's results change with length, position, offset, stride or batch.
 
     f takes arrays or tensors whose first axis lists independent items, and returns a result for
-    each. It may overwrite its arguments.
+    each: in one array, or several within tuples and dictionaries. It may overwrite its arguments.
 
     Args:
-        dtype: float16, bfloat16, float32 or float64. By default that of `values`, or float32.
+        dtype: a floating-point, complex or integer type. By default that of `values`, or float32.
         shape: of one item: () for an element-wise function, (768,) for a layer or a softmax.
-        inputs: how many arguments f takes, all of one shape.
+        inputs: how many arguments f takes, all of one shape. Or a batch, as f takes it: an array,
+            a tuple of arguments or a dictionary of keyword arguments, of any shapes and types.
         values: your own items, which then give `shape`; with several inputs, an array for each.
-        max_length: every length from 1 to this is tried.
+        high: integers are drawn from 0 up to this, such as the size of a vocabulary.
+        max_length: every length from 1 to this is tried: by default 128, or 16 for rows that come
+            as a batch or hold integers, as a whole model's do.
         trials: calls at each length, with other items: by default 64, or 1 for rows.
         equal_nan: counts all NaNs as the same, whatever their signs and payloads.
         skip: names of checks to leave out, such as "stride" if f takes only contiguous arrays.
-        framework: "numpy" or "torch". By default NumPy, unless f takes only tensors.
+        framework: "numpy", "torch", "jax" or a module with `from_dlpack`. By default that of your
+            items, or else the first whose arrays f takes.
         seed: picks the items.
     """
-    if framework not in (None, "numpy", "torch"):
-        raise ValueError(f'framework must be "numpy" or "torch", not {framework!r}')
+    chosen = None if framework is None else framework_named(framework)
+    if isinstance(values, Mapping) and not is_batch(inputs):
+        inputs, values = values, None
+    if is_batch(inputs) and values is not None:
+        raise ValueError("give your own items as inputs or as values, not both")
+    count = 1 if is_batch(inputs) else operator.index(inputs)
     item_shape = tuple(map(operator.index, shape if isinstance(shape, Sequence) else [shape]))
-    if min(inputs, max_length, 1 if trials is None else trials, *item_shape) < 1:
+    if min(count, *(1 if it is None else it for it in (max_length, trials)), *item_shape) < 1:
         raise ValueError("inputs, max_length, trials and the sizes in shape must be at least 1")
-    if dtype is None:
-        sample = values[0] if inputs > 1 and isinstance(values, Sequence) else values
-        dtype = getattr(sample, "dtype", "float32")
-    name = type_name(dtype)
-    if name not in FLOAT_TYPES:
-        raise TypeError(f"cannot sweep {name}; the types are {', '.join(FLOAT_TYPES)}")
+    name = None if dtype is None else checked_type(dtype)
 
-    if values is None:
-        stream, count = Stream(seed, "sweep"), max(max_length, 1 if item_shape else _NUMBERS)
-        items = np.stack([default_values(stream, count, item_shape, name) for _ in range(inputs)])
+    def longest(shape: tuple[int, ...], first_type: str) -> int:
+        is_model = shape and (is_batch(inputs) or first_type in INTEGER_TYPES)
+        return max_length or (16 if is_model else 128)
+
+    if is_batch(inputs):
+        items = from_batch(inputs, name)
+    elif values is not None:
+        items = from_values(values, count, name)
     else:
-        items = _given_items(values, inputs, name)
-    if framework is None and str(dtype).startswith("torch."):
-        framework = "torch"
-    subject = Subject(f, framework or detect_framework(f, name, items), name)
+        stream, name = Stream(seed, "sweep"), name or "float32"
+        size = max(longest(item_shape, name), 1 if item_shape else _NUMBERS)
+        drawn = [default_values(stream, size, item_shape, name, high) for _ in range(count)]
+        items = Items(drawn, [name] * count)
+
+    if chosen is None and str(dtype).startswith("torch."):
+        chosen = framework_named("torch")
+    given = arrays_in(inputs if is_batch(inputs) else values).values()
+    subject = Subject(
+        f, chosen or detect_framework(f, items, next(map(framework_of, given), None)), items
+    )
 
     label = getattr(f, "__name__", type(f).__name__)
-    grid = np.zeros((max_length, max_length), bool)
-    report = Report(label, subject.framework, name, items.shape[2:], grid)
+    grid = np.zeros((longest(items.shape, items.types[0]),) * 2, bool)
+    types = ", ".join(dict.fromkeys(items.types))
+    report = Report(label, subject.framework.name, types, items.shape, grid)
     trials = trials or (1 if report.shape else 64)
-    _Sweep(subject, items, report, equal_nan).run(trials, [skip] if isinstance(skip, str) else skip)
+    _Sweep(subject, report, equal_nan).run(trials, [skip] if isinstance(skip, str) else skip)
     return report
 
 

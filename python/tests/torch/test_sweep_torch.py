@@ -38,3 +38,26 @@ def test_the_audit_finds_what_changes_sigmoid(capsys: pytest.CaptureFixture[str]
         assert min(sigmoid["stride"], sigmoid["instruction set"]) > 0
         if _compat.VERSION < (2, 16):  # which has mended its tail
             assert min(sigmoid["length"], sigmoid["position"]) > 0
+
+
+@pytest.mark.parametrize("dtype", [torch.complex64, "complex128", torch.int16, "bool"])
+def test_complex_and_integer_tensors(dtype: Any) -> None:
+    report = sweep(lambda x: torch.conj(x.clone()), dtype=dtype, **QUICK)
+    assert (report.framework, report.invariant) == ("torch", True)
+
+
+def test_token_ids_go_into_an_embedding() -> None:
+    assert_invariant(torch.nn.Embedding(100, 3), dtype=torch.int64, shape=5)
+
+
+@pytest.mark.models
+@pytest.mark.usefixtures("enabled")
+def test_a_hugging_face_model_goes_in_as_it_is() -> None:
+    import transformers
+
+    sizes = {"hidden_size": 48, "num_hidden_layers": 2, "num_attention_heads": 4}
+    model = transformers.BertModel(transformers.BertConfig(intermediate_size=75, **sizes)).eval()
+    ids = torch.arange(21).reshape(3, 7)
+    batch = transformers.BatchEncoding({"input_ids": ids, "attention_mask": (ids % 10 < 9).long()})
+    report = sweep(model, inputs=batch)
+    assert (report.outputs, report.invariant) == (["last_hidden_state", "pooler_output"], True)
