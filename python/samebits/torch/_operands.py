@@ -54,7 +54,7 @@ _WORKSPACES = _any_of(r"""
     workspace reserve\w* log_alpha offset2bag bag_size maximum_indices buffer philox_\w+ cum_seq_\w
 """)
 # These update their running statistics, though their schemas do not say so.
-_UNMARKED_UPDATES = ("native_batch_norm", "batch_norm_update_stats")
+_UNMARKED_UPDATES = ("native_batch_norm", "batch_norm_update_stats", "batch_norm", "instance_norm")
 # A collective returns before its results are there. Only these send what they call `tensors`.
 _SENDS = _any_of(r"c10d::(allreduce|allreduce_coalesced|reduce|send)")
 
@@ -70,7 +70,7 @@ def _tensors(values: Iterable[Any]) -> list[Tensor]:
     return found
 
 
-def _storage(x: Any) -> Any:
+def storage_of(x: Any) -> Any:
     is_plain = isinstance(x, Tensor) and _compat.has_values(x) and x.layout is torch.strided
     return x.untyped_storage() if is_plain else None
 
@@ -84,18 +84,19 @@ class Operands:
         arguments, short = schema.arguments, short_name(name)
         self._names = [it.name for it in arguments]
         self._defaults = [it.default_value for it in arguments]
+        self._positional = sum(not it.kwarg_only for it in arguments)
         self._single = [n for n, it in enumerate(arguments) if str(it.type) == "Tensor"]
         tensors = [n for n, it in enumerate(arguments) if "Tensor" in str(it.type)]
         aliases = [it.alias_info for it in schema.returns if it.alias_info]
 
-        self._allocates = bool(_ALLOCATES.fullmatch(short))
+        self.allocates = bool(_ALLOCATES.fullmatch(short))
         self._carries = bool(_CARRIES_SELF.fullmatch(short))
         self._scales = bool(_SCALES_SELF.fullmatch(short))
         self._updates = short in _UNMARKED_UPDATES
         self._is_rrelu = short.startswith("rrelu_with_noise")
         self._is_seeded = torch.Tag.nondeterministic_seeded in self.operator.tags
         self._is_seeded |= any("Generator" in str(it.type) for it in arguments)
-        self.is_view = not self._allocates and (
+        self.is_view = not self.allocates and (
             any(not alias.is_write for alias in aliases)
             or torch.Tag.inplace_view in self.operator.tags
             or bool(_UNMARKED_VIEWS.fullmatch(short))
@@ -104,7 +105,7 @@ class Operands:
         read = [n for n in tensors if not arguments[n].is_out]
         written = [n for n in tensors if (alias := arguments[n].alias_info) and alias.is_write]
         new = [n for n, it in enumerate(schema.returns) if not it.alias_info]
-        if self.is_view or self._allocates or _IGNORES_VALUES.fullmatch(short):
+        if self.is_view or self.allocates or _IGNORES_VALUES.fullmatch(short):
             read, written, new = [], [], []
         elif name.startswith("c10d::"):
             sent = "input" if not _SENDS.fullmatch(short) else "tensors"
@@ -117,7 +118,8 @@ class Operands:
             read = [n for n in read if not _WORKSPACES.fullmatch(self._names[n])]
             unspecified = _WORKSPACE_RESULTS.get(short, ())
             new = [n for n in new if n not in unspecified]
-            written = [n for at, n in enumerate(written) if at not in unspecified]
+            if unspecified:
+                written = [n for at, n in enumerate(written) if at not in unspecified]
         else:  # what a custom operator writes to may be an `out` by another name
             read = [n for n in read if n not in written]
         self._read, self._written, self._new = read, written, new
@@ -133,6 +135,11 @@ class Operands:
     def named(self, args: Arguments, kwargs: Keywords) -> Keywords:
         """All the arguments of a call, with their defaults."""
         return dict(zip(self._names, self._at(range(len(self._names)), args, kwargs), strict=True))
+
+    def split(self, named: Keywords) -> tuple[Arguments, Keywords]:
+        """The inverse of `named`."""
+        pairs = list(named.items())
+        return tuple(named.values())[: self._positional], dict(pairs[self._positional :])
 
     def has_numbers(self, args: Arguments) -> bool:
         """Whether a number stands for a tensor."""
@@ -159,7 +166,7 @@ class Operands:
         return all(named.get(it) != 0 for it in ("dropout_p", "dropout", "train", "training"))
 
     def _carries_unwritten(self, args: Arguments, unwritten: Unwritten) -> bool:
-        return self._carries and _storage(args[0]) in unwritten
+        return self._carries and storage_of(args[0]) in unwritten
 
     def reads(self, args: Arguments, kwargs: Keywords, unwritten: Unwritten) -> list[Tensor]:
         places = self._read
@@ -175,21 +182,24 @@ class Operands:
         if self._carries_unwritten(args, unwritten):
             return []
         found = [result if self._has_one_result else result[n] for n in self._new]
+        return _tensors(found) + self.overwrites(args, kwargs)
+
+    def overwrites(self, args: Arguments, kwargs: Keywords) -> list[Tensor]:
         written = self._written
         if self._is_rrelu and not self.draws(args, kwargs):
             written = [n for n in written if self._names[n] != "noise"]
-        if written:
-            found += self._at(written, args, kwargs)
-        if self._updates and (named := self.named(args, kwargs)).get("training", True):
-            found += [named["running_mean"], named["running_var"]]
-        return _tensors(found)
+        if self._updates:
+            named = self.named(args, kwargs)
+            if named.get("training", named.get("use_input_stats", True)):
+                return _tensors([named["running_mean"], named["running_var"]])
+        return _tensors(self._at(written, args, kwargs)) if written else []
 
     def track(self, args: Arguments, kwargs: Keywords, result: Any, unwritten: Unwritten) -> None:
         """Keeps `unwritten` up to date after a call."""
-        if self._allocates or self._carries_unwritten(args, unwritten):
-            if (storage := _storage(result)) is not None:
+        if self.allocates or self._carries_unwritten(args, unwritten):
+            if (storage := storage_of(result)) is not None:
                 unwritten.add(storage)
         elif self._written and unwritten:
             for x in self.defines(args, kwargs, result, unwritten):
-                if (storage := _storage(x)) in unwritten and x.nbytes >= storage.nbytes():
+                if (storage := storage_of(x)) in unwritten and x.nbytes >= storage.nbytes():
                     unwritten.discard(storage)

@@ -37,6 +37,7 @@ from ._forms import LEAVES
 from ._operands import Operands, Unwritten
 from ._places import Place, Places
 from ._registry import COMPOSED
+from ._strict import short_name
 
 # PyTorch makes a Parameter or other subclass of what these return, if Python has not yet met that.
 _UNSEEN = ("aten::detach", "aten::alias", "aten::lift", "profiler::")
@@ -60,6 +61,11 @@ class Call:
     def operator(self) -> Any:
         """Such as `torch.ops.aten.add.Tensor`."""
         return self._operands.operator
+
+    @property
+    def allocates(self) -> bool:
+        """Whether it gives uninitialised memory, as `empty` does."""
+        return self._operands.allocates
 
     @property
     def is_view(self) -> bool:
@@ -101,9 +107,23 @@ class Call:
         """The tensors to which it gave values, in place or new. Ask in `after`."""
         return self._operands.defines(self.args, self.kwargs, self.result, _thread.unwritten)
 
+    def overwrites(self) -> list[Tensor]:
+        """The arguments to which it writes, initialised or not."""
+        return self._operands.overwrites(self.args, self.kwargs)
+
+    def again(self, arguments: dict[str, Any]) -> "Call":
+        """Runs the operator on other `arguments`, and gives that call."""
+        call = Call(self._operands, *self._operands.split(arguments))
+        call.result = self.operator(*call.args, **call.kwargs)
+        return call
+
 
 class Watcher:
     """A subclass overrides `before`, `after` or both."""
+
+    whole: frozenset[str] = frozenset()
+    """Composed operators to see as one call, such as "linear". That holds for all its thread's
+    watchers while this one is on."""
 
     def before(self, call: Call) -> None:
         """The operator is about to run."""
@@ -118,7 +138,7 @@ class Watcher:
         _compat.probe()
         with _lock:
             _install()
-            _cover(_compat.all_operators())
+            _cover(_compat.all_operators(), self.whole)
         if not _thread.watchers:
             _thread.places, _thread.unwritten = Places(), Unwritten()
         _thread.watchers = (*_thread.watchers, self)
@@ -153,7 +173,7 @@ class _Kernel:
     """Stands before one operator, in the threads that are watched."""
 
     def __init__(self, name: str) -> None:
-        self.name = name
+        self.name, self.short_name = name, short_name(name)
 
     @functools.cached_property
     def operands(self) -> Operands:
@@ -165,7 +185,8 @@ class _Kernel:
 
     def __call__(self, keys: Any, /, *args: Any, **kwargs: Any) -> Any:
         operands, watchers, ours = self.operands, _thread.watchers, _keys(_compat.SPARE_KEY)
-        if self.is_composed or _compat.are_transforms_active():
+        is_split = self.is_composed and not any(self.short_name in it.whole for it in watchers)
+        if is_split or _compat.are_transforms_active():
             return self.enter(keys - ours, args, kwargs)
         with _compat.excluding(ours):
             if not watchers or _compat.is_faking():
@@ -216,15 +237,15 @@ def _is_composed(name: str) -> bool:
     return _compat.has_kernel(name, COMPOSED) and not is_leaf
 
 
-def _cover(names: list[str]) -> None:
+def _cover(names: list[str], whole: frozenset[str] = frozenset()) -> None:
     """Each operator gets its own kernel, since a fallback in Python fails under a dispatch mode.
     The kernels stay, and cost nothing in a thread that is not watched."""
     for name in names:
-        space = name.partition("::")[0]
         if name in _kernels or name.startswith(_UNSEEN) or not _compat.is_operator(name):
             continue
-        _kernels[name] = _Kernel(name)
-        if space != "aten" or not _is_composed(name):
+        space = name.partition("::")[0]
+        if space != "aten" or not _is_composed(name) or short_name(name) in whole:
+            _kernels[name] = _Kernel(name)
             if space not in _libraries:
                 _libraries[space] = torch.library.Library(space, "IMPL")
             _compat.register(_libraries[space], name, _compat.SPARE_KEY, _kernels[name])
