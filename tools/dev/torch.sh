@@ -4,7 +4,7 @@
 # torch_tests NAME REQUIREMENTS ARGUMENT...: installs those from PyPI, and runs the backend's tests.
 torch_tests() {
     local requirements
-    read -ra requirements <<<"pytest expecttest hypothesis scipy $2"
+    read -ra requirements <<<"pytest expecttest hypothesis matplotlib scipy $2"
     "$WORK/$1/bin/python" -m pip install -q --disable-pip-version-check "${requirements[@]}" >&2
     "$WORK/$1/bin/python" -m pytest -q -p no:cacheprovider "${@:3}"
 }

@@ -45,12 +45,15 @@ from . import (  # noqa: F401
     selection,
     softmax,
 )
+from ._explain import explain
+from ._explanation import Explanation
 from ._session import disable, enable, is_enabled
 from ._strict import NotReproducibleError, NotReproducibleWarning, Report, report
 from ._trace import trace
 from .random import per_row, scope
 
 __all__ = [
+    "Explanation",
     "NotReproducibleError",
     "NotReproducibleWarning",
     "Report",
@@ -58,6 +61,7 @@ __all__ = [
     "disable",
     "distributed",
     "enable",
+    "explain",
     "is_enabled",
     "per_row",
     "report",
