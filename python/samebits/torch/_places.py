@@ -1,7 +1,7 @@
 """Where in a program an operator is called: the module, and the line."""
 
 import bisect
-import sys
+import inspect
 import weakref
 from types import FrameType
 from typing import Any, NamedTuple
@@ -63,7 +63,7 @@ class Places:
         return Place(*(place or self._on_stack())[:-1], node.name())
 
     def _on_stack(self) -> Place:
-        frame: FrameType | None = sys._getframe(2)
+        frame = inspect.currentframe()
         calls, caller, own = [], None, None
         while frame is not None:
             code = frame.f_code
@@ -92,7 +92,7 @@ class Places:
 
 
 def _runs_module_in_backward() -> bool:
-    frame: FrameType | None = sys._getframe(2)
+    frame = inspect.currentframe()
     while frame is not None and frame.f_code.co_name != _compat.RUN_BACKWARD:
         if frame.f_code is _compat.MODULE_CALL:
             return True
