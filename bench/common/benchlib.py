@@ -54,14 +54,14 @@ def time_interleaved(
 
 
 def start_python(
-    python: str, samebits: str | None = None, threads: int = 1
+    python: str, samebits: str | None = None, threads: int = 1, way: Sequence[str] = ("run",)
 ) -> Callable[[str], None]:
-    """Starts a Python, under `samebits run` if that command is given. Returns a function that has
-    it run a line."""
+    """Starts a Python, under `samebits run` or another way if that command is given. Returns a
+    function that has it run a line."""
     serve = "import sys\nfor line in sys.stdin:\n    exec(line)\n    print(flush=True)"
     names = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "SAMEBITS_THREADS"
     worker = subprocess.Popen(
-        [*([samebits, "run", "--"] if samebits else []), python, "-Wignore", "-c", serve],
+        [*([samebits, *way, "--"] if samebits else []), python, "-Wignore", "-c", serve],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | dict.fromkeys(names, str(threads)),

@@ -39,6 +39,7 @@ PAGES = {
     "layers": ("Convolutional and recurrent models in PyTorch", "layers", "layers memory"),
     "small": ("Small models and decoding in PyTorch", "small", "small memory"),
     "distributed": ("Training on two ranks", "distributed"),
+    "trace": ("Tracing, and comparing traces", "trace"),
     "mpi": ("Sums over MPI", "openmpi", "mpich"),
 }
 
