@@ -50,6 +50,11 @@ class Planted(Tracing):
         self.assertIn("same bits", self.call(sys.executable, "a.blas-6/replay.py")[0])
         self.assertIn("other bits", self.call(sys.executable, "b.blas-6/replay.py", status=1)[0])
 
+    def test_an_operation_that_never_comes_is_said_not_to_be_saved(self):
+        self.assertIn(
+            "nothing was saved", self.trace("a", "dots", options=["--save", "blas:10"])[1]
+        )
+
     def test_other_data_is_told_from_other_arithmetic(self):
         self.assertAt(
             self.parting("dots", START="0x1.0000000000001p-1"), "data", "ddot", "the dots"

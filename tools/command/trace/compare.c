@@ -79,5 +79,9 @@ size_t find_partings(const trace traces[2], parting found[WAYS])
         if (found[w].number != 0)
             found[count++] = found[w];
     qsort(found, count, sizeof *found, by_weight);
-    return count;
+    size_t kept = count > 0;
+    for (size_t i = 1; i < count; i++) /* what comes after other values only follows from them */
+        if (found[i].when < found[0].when || found[0].way == PATH)
+            found[kept++] = found[i];
+    return kept;
 }

@@ -15,7 +15,7 @@ typedef struct parting {
     double when; /* how far into a run, from 0 to 1 */
 } parting;
 
-/* compare.c. Fills in those that there are, the one to name first, and returns their count. */
+/* compare.c. Fills in the one to name, then others that it cannot have caused. Gives the count. */
 size_t find_partings(const trace traces[2], parting found[WAYS]);
 
 /* report.c */

@@ -136,8 +136,9 @@ static verdict judge(const parting *p, const stream *s, bool is_draw)
         return (verdict){"unknown", "No operation that was watched explains this. Look at the "
                                     "program's arguments, its code and its libraries' versions."};
     if (is_draw)
-        return (verdict){"no", "samebits would not cure this by itself: give both runs one seed. "
-                               "If they have one, then samebits gives it one stream on any CPU."};
+        return (verdict){
+            "unknown",
+            "Give both runs one seed. If they have one already, samebits would cure this."};
     if (p->way == DATA && is_run(s))
         return (verdict){"unknown",
                          "If a result feeds later calls, the cause may lie among these."};

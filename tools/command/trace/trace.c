@@ -32,6 +32,18 @@ static int create(const char *path)
     return file;
 }
 
+/* A run of scalar calls is opened up in the trace itself, and has no folder. */
+static void check_saved(const char *path, const char *name)
+{
+    char folder[PATH_MAX + 64];
+    int length = (int)strcspn(name, ":");
+    (void)snprintf(folder, sizeof folder, "%s.%.*s-%s", path, length, name, name + length + 1);
+    bool has_folder = strncmp(name, "torch:", 6) == 0 || strncmp(name, "numpy:", 6) == 0 ||
+                      strncmp(name, "blas:", 5) == 0;
+    if (has_folder && access(folder, F_OK) != 0)
+        warn("the run did not reach %s, so nothing was saved", name);
+}
+
 int run_trace(const request *r)
 {
     if (r->output == NULL)
@@ -65,6 +77,8 @@ int run_trace(const request *r)
     if (lseek(file, 0, SEEK_END) == empty)
         warn("the trace is empty: the program ran nothing of PyTorch, NumPy, libm or BLAS that can "
              "be watched");
+    if (r->save != NULL)
+        check_saved(path, r->save);
     if (!trace_append(file, WIFSIGNALED(status) ? "end\tsignal %d" : "end\tstatus %d",
                       WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status)))
         die("cannot write %.500s: %s", r->output, strerror(errno));
