@@ -4,7 +4,9 @@
 #include "command/output.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Large, so one pair serves the whole report. */
 static operation operations[2];
@@ -63,6 +65,14 @@ static void report_operands(const char *key, char *names, size_t count, const ui
     json_close(']');
 }
 
+static const char *from_here(const char *path)
+{
+    char here[PATH_MAX];
+    size_t length = getcwd(here, sizeof here) != NULL ? strlen(here) : 0;
+    bool is_below = length > 0 && strncmp(path, here, length) == 0 && path[length] == '/';
+    return is_below ? path + length + 1 : path;
+}
+
 static void report_operation(const stream *s, const operation *o, const operation *other)
 {
     static operation copy;
@@ -89,7 +99,7 @@ static void report_operation(const stream *s, const operation *o, const operatio
         (void)snprintf(place, sizeof place, "%s", next);
         find_source(place, sizeof place);
         if (strcmp(place, last) != 0) {
-            say("  %-10s %s\n", *last == '\0' ? "line" : "", place);
+            say("  %-10s %s\n", *last == '\0' ? "line" : "", from_here(place));
             json_string(NULL, place);
         }
         memcpy(last, place, sizeof last);
