@@ -82,6 +82,15 @@ def test_a_sum_is_found_to_differ_between_stock_and_samebits(tmp_path):
     assert found["settings"]["samebits.numpy"] == ["off", "on"]
 
 
+def test_a_progress_bar_does_not_part_two_runs(tmp_path):
+    steps = "for i in tqdm.trange(40, mininterval=float(os.environ['PACE'])): np.exp(0.9**i)"
+    runs = Runs(tmp_path, f"import os, numpy as np, tqdm\n{steps}\n")
+    runs.trace("a", PACE="0")
+    runs.trace("b", PACE="100")
+    assert runs.diff(status=0)["ok"]
+    assert "pow" in {name for name, *_ in runs.operations("a")}
+
+
 def test_on_samebits_an_older_cpu_gives_the_same_trace(runs):
     old = {"NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX2 FMA3", "SAMEBITS_TARGET": "scalar"}
     runs.trace("new", "--samebits")

@@ -120,15 +120,19 @@ static void note_site(run *r, const trace_site *site)
     }
 }
 
-static void start_run(trace_thread *thread, run *r, const trace_site *site)
+/* A call from tqdm starts none, since a progress bar's arithmetic follows the clock. */
+static bool start_run(trace_thread *thread, run *r, const trace_site *site)
 {
+    *r->place = '\0';
+    trace_add_python_line(r->place, sizeof r->place);
+    if (strstr(r->place, "/tqdm/std.py:") != NULL)
+        return false;
     if (r->stream.count == 0)
         trace_name_library(strncmp(site->symbol, "_ZGV", 4) == 0 ? "libmvec" : "libm", site);
     thread->runs->open++;
     r->digests[0] = r->digests[1] = HASH_START;
     r->site_count = 0;
-    *r->place = '\0';
-    trace_add_python_line(r->place, sizeof r->place);
+    return true;
 }
 
 void trace_scalars(const trace_site *site, size_t function, size_t n, const void *a, const void *b,
@@ -144,8 +148,9 @@ void trace_scalars(const trace_site *site, size_t function, size_t n, const void
         const char *const operands[] = {(const char *)a + i * f->sizes[0],
                                         (const char *)b + i * f->sizes[1],
                                         (const char *)y + i * f->sizes[2]};
-        if (r->calls++ == 0)
-            start_run(thread, r, site);
+        if (r->calls == 0 && !start_run(thread, r, site))
+            break;
+        r->calls++;
         note_site(r, site);
         add_call(r->digests, f, operands);
         if (thread->runs->wanted != NULL && thread->runs->singles_left > 0) {

@@ -171,6 +171,40 @@ def test_threads_have_streams_and_an_error_does_not_end_the_record(blocks):
     assert (found["partings"][0]["thread"], blocks.operations("a")[-1][0]) == (2, "cos")
 
 
+def shared_out(shares):
+    for share in shares:
+        thread = threading.Thread(target=lambda xs: [x.exp() for x in xs], args=[share])
+        thread.start()
+        thread.join()
+
+
+def test_a_pool_may_share_out_the_same_work_in_any_way(blocks):
+    a, b, c, d = torch.arange(8.0).view(4, 2)
+    for other in [[c], [b, a]], [[c, a, b]]:
+        assert blocks.compare(shared_out, 0, [[a, b], [c]], other)["ok"]
+    for other in [[c], [b, d]], [[c], [b, a, a]], [[c], [b]]:
+        assert not blocks.compare(shared_out, 1, [[a, b], [c]], other)["ok"]
+    assert not blocks.compare(shared_out, 1, [[a, b]], [[b, a]])["ok"]
+
+
+def test_a_cause_is_found_past_other_paths(blocks):
+    x = torch.tensor([1e30, 1, -1e30] * 99)
+
+    def work(backend):
+        for _ in range(0 if backend is torch.no_grad else 300):
+            x.neg()
+        with backend():
+            x.sum()
+        x.abs()
+
+    for sides, ids in ((0, 1), ["torch:1", "torch:301"]), ((1, 0), ["torch:301", "torch:1"]):
+        backends = [(torch.no_grad, samebits.torch.enable)[side] for side in sides]
+        first, second = blocks.compare(work, 1, *backends)["partings"]
+        assert (first["kind"], first["operations"][0]["name"]) == ("outputs", "sum")
+        assert [first["id"], first["other_id"]] == ids
+        assert second["kind"] == "path"
+
+
 def test_stock_and_the_backend_are_compared_with_the_cure(blocks):
     x, square = torch.tensor([1e30, 1, -1e30] * 99), torch.ones(2, 2)
 

@@ -9,7 +9,7 @@ typedef enum { OUTPUTS, DATA, PATH, WAYS } way;
 /* The first operation at which the runs part in one way. A side that has none has the offset -1. */
 typedef struct parting {
     way way;
-    uint64_t number; /* within its stream; 0 if there is no such parting */
+    uint64_t numbers[2]; /* within the streams; 0 if there is no such parting */
     const stream *streams[2];
     int64_t offsets[2];
     double when; /* how far into a run, from 0 to 1 */

@@ -179,6 +179,7 @@ static bool add_stream(trace *t, const line *l)
     s->first = s->last = new_block(t);
     (void)snprintf(s->birth, sizeof s->birth, "%s", l->fields[3]);
     (void)snprintf(s->channel, sizeof s->channel, "%s", l->fields[4]);
+    s->is_main = strstr(owner->birth, s->birth) != NULL;
     insert(&t->stream_tree, s);
     return true;
 }
@@ -286,6 +287,21 @@ void trace_free(trace *t)
 }
 
 /* ---- Afterwards ---- */
+
+bool is_python(const stream *s)
+{
+    return strcmp(s->channel, "torch") == 0 || strcmp(s->channel, "numpy") == 0;
+}
+
+bool is_single_call(const stream *s)
+{
+    return strstr(s->channel, "-call") != NULL;
+}
+
+bool is_run(const stream *s)
+{
+    return !is_python(s) && !is_single_call(s) && strcmp(s->channel, "blas") != 0;
+}
 
 const summary *next_operation(cursor *c)
 {

@@ -33,6 +33,7 @@ typedef struct stream {
     const process *process;
     char birth[32], channel[24];
     size_t process_number, thread_number; /* from 1, in the order of starting */
+    bool is_main;                         /* of the thread with which its process began */
     uint64_t count;
     int64_t first, last; /* where its blocks start, and where the one below is to go */
     block pending;
@@ -53,6 +54,11 @@ typedef struct trace {
 /* Takes the two open files. False, with a fault, if the trace cannot be used. */
 bool trace_read(trace *t, FILE *file, FILE *blocks);
 void trace_free(trace *t);
+
+/* What a stream's operations are: NumPy's or PyTorch's, one call of libm, or a run of them. */
+bool is_python(const stream *s);
+bool is_single_call(const stream *s);
+bool is_run(const stream *s);
 
 typedef struct cursor {
     const trace *trace;

@@ -14,21 +14,6 @@ static facts settings[2];
 
 static const char *const WAY_NAMES[] = {"outputs", "data", "path"};
 
-static bool is_python(const stream *s)
-{
-    return strcmp(s->channel, "torch") == 0 || strcmp(s->channel, "numpy") == 0;
-}
-
-static bool is_single_call(const stream *s)
-{
-    return strstr(s->channel, "-call") != NULL;
-}
-
-static bool is_run(const stream *s)
-{
-    return !is_python(s) && !is_single_call(s) && strcmp(s->channel, "blas") != 0;
-}
-
 /* A run that lacks the operation lends its stream's last one, or else any, for its settings. */
 static void look_up(const trace *t, const stream *s, int64_t offset, size_t side)
 {
@@ -175,7 +160,7 @@ void report_parting(const trace traces[2], const parting *p, bool is_first)
         p->way == DATA && memcmp(operations[0].input_digests, operations[1].input_digests,
                                  sizeof operations->input_digests) == 0;
     char id[64];
-    (void)snprintf(id, sizeof id, "%s:%" PRIu64, s->channel, p->number);
+    (void)snprintf(id, sizeof id, "%s:%" PRIu64, s->channel, p->numbers[0]);
     say("%s at %s, %s %s.\n\n", is_first ? "The runs part" : "\nThey also part", id,
         p->way == PATH ? "where they" : "which",
         is_draw ? "made another random draw" : HEADINGS[p->way]);
@@ -183,6 +168,12 @@ void report_parting(const trace traces[2], const parting *p, bool is_first)
     json_string("kind", is_draw ? "draw" : WAY_NAMES[p->way]);
     json_string("id", id);
     report_stream(s);
+    if (p->numbers[1] != p->numbers[0]) {
+        char other_id[64];
+        (void)snprintf(other_id, sizeof other_id, "%s:%" PRIu64, s->channel, p->numbers[1]);
+        say("  other run  %s, in %s\n", other_id, traces[1].path);
+        json_string("other_id", other_id);
+    }
 
     json_open("operations", '[');
     for (size_t side = 0; side < (p->way == PATH ? 2 : 1); side++) {
