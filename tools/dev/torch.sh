@@ -11,7 +11,7 @@ torch_tests() {
 
 verify_pytorch() {
     from_conda oldest-torch pytorch-cpu=2.9 numpy
-    from_conda later-torch pytorch-cpu=2.14 numpy
+    from_pypi later-torch 'torch==2.14.*' numpy
     from_pypi newest-torch 'torch==2.16.*' numpy
     check "pytorch: 2.9" torch_tests oldest-torch '' python/tests/torch
     check "pytorch: 2.14" torch_tests later-torch '' python/tests/torch/test_digests.py
