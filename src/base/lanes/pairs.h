@@ -30,6 +30,10 @@ SBI_INLINE vf64 gather_pair(const double *table, vu64 row, vf64 *second)
 {
     uint64_t offsets[MAX_LANES] SBI_ALIGNED;
     store(offsets, add(row, row));
+#if HWY_TARGET == HWY_AVX3
+    /* Else the compiler takes the offsets out by shuffles, which crowd the port of the inserts. */
+    __asm__("" : "+m"(offsets));
+#endif
     return build<double>([&](auto i) SBI_LAMBDA {
         Tag<double> d;
         auto even = load_alternate_rows(d, table, offsets + i * hn::Lanes(d));
