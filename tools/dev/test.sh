@@ -52,7 +52,7 @@ with_installation() {
 
 test_one() {
     case $1 in
-    dev) tests/dev/test_any_order.sh ;;
+    dev) tests/dev/test_any_order.sh && tests/dev/test_machine.sh ;;
     library) test_build release ;;
     install) with_installation tests/install/run.sh ;;
     python) test_python ;;

@@ -2,7 +2,7 @@
 # ./dev verify.
 
 readonly VERIFY_STEPS=(sanitizers threads qemu compilers versions avx512 long lapack python numpy
-    pytorch models pip wheel readme fuzz coefficients rounding)
+    pytorch models pip wheel readme workflows fuzz coefficients rounding)
 
 list_verify_steps() {
     cat <<'END'
@@ -21,6 +21,7 @@ models      small configurations of well-known models, Keras and ONNX, on the ba
 wheel       the manylinux wheel, on a Debian 12 with nothing but Python; needs root
 pip         pip installs the folder, a git URL, the sdist and a wheel, and names what is missing
 readme      the README from top to bottom, on a bare Debian 12; needs root
+workflows   actionlint on the workflow for GitHub Actions
 fuzz        libFuzzer on values files, traces, saved accumulators and saved streams
 coefficients  the scripts in tools/coefficients reproduce the kernels' constants, and bound their errors
 rounding    every element-wise function against MPFR
@@ -92,6 +93,13 @@ verify_lapack() {
         "SAMEBITS_DROPIN=$WORK/release/src/dropin/libsamebits-libm.so" \
         "SAMEBITS_PYTHONS=$WORK/wheels/bin/python:$WORK/conda-science/bin/python" \
         python3 -B tests/dropin/test_lapack.py
+}
+
+verify_workflows() {
+    local environment=(actionlint actionlint=1.7)
+    need shellcheck # for the workflow's own commands
+    was_made_with "${environment[@]}" || conda_environment "${environment[@]}"
+    check actionlint "$WORK/actionlint/bin/actionlint" .github/workflows/*.yml
 }
 
 verify_rounding() {
