@@ -66,7 +66,7 @@ void time_hard_data(const char *target, const arrays *both)
     bench_table *table = bench_table_open(
         "work|one line|rows of 1,024|columns of 1,024|two columns|rows of 4|columns of 4|calls on "
         "64",
-        "Infinities, NaNs and constants on %s: time over that on ordinary data", target);
+        "Infinities, NaNs and constants on %s: our time over our time on ordinary data", target);
     char *hard = bench_alloc(ELEMENTS * sizeof(double), 0);
     for (const arrays *a = both; a < both + 2; a++) {
         for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
