@@ -13,8 +13,8 @@ const sbi_gemm_loops *sbi_gemm_loops_of(size_t variant, sb_type type)
 {
     const sbi_gemm_loops *const *loops = type == SB_F64 ? sbi_gemm_f64 : sbi_gemm_f32;
 #if defined(__aarch64__)
-    /* An SVE vector is no bundle, so on short registers its tiles are smaller than NEON's. */
-    if (variant > 0 && loops[variant - 1]->lanes() > loops[variant]->lanes())
+    /* An SVE vector is no bundle, so below 512 bits its tiles are slower than NEON's. */
+    if (variant > 0 && sbi_gemm_f32[variant - 1]->lanes() > sbi_gemm_f32[variant]->lanes())
         variant--;
 #endif
     return loops[variant];

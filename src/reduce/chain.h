@@ -37,7 +37,7 @@ SBI_INLINE chain chain_over(sb_type type, sbi_terms terms, const char *x, ptrdif
 
 SBI_INLINE void prefetch_vector(const chain *c, const char *at, ptrdiff_t step)
 {
-    if (LANES == 1)
+    if (MAX_LANES == 1)
         return;
     for (size_t b = 0; b < LANES * (size_t)sbi_element_size(c->type); b += CACHE_LINE)
         __builtin_prefetch((const void *)((uintptr_t)at + (uintptr_t)step * c->lookahead + b));

@@ -19,7 +19,7 @@ SBI_INLINE vu32 key_of(vf32 x)
 
 SBI_INLINE void fetch_ahead(const float *at)
 {
-    if (LANES > 1)
+    if (MAX_LANES > 1)
         __builtin_prefetch((const void *)((uintptr_t)at + 512));
 }
 

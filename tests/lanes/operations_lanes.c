@@ -33,6 +33,26 @@ SBI_INLINE vreal column_sums(const real *all, size_t i, ptrdiff_t stride, size_t
     return row == 0 ? first : second;
 }
 
+#if REAL_BITS == 32
+SBI_INLINE vf32 half_column(sb_type type, const uint16_t *halves, size_t i, ptrdiff_t stride,
+                            size_t column)
+{
+    float columns[8][MAX_LANES];
+    const uint16_t *first = halves + LANE_CASES / 2 + (ptrdiff_t)(i % (LANE_CASES / 4)) * stride;
+    copy_columns_of(type, 8, first, stride, columns[0], MAX_LANES);
+    return load(columns[column]);
+}
+
+/* In each type, one column for each place in eight bytes. */
+#define OF_HALF_COLUMNS(X, t)                                                                      \
+    X(t##_column_0, f32, store(out->f32 + i, half_column(SB_##t, in->u16, i, 1, 0)))               \
+    X(t##_column_2, f32, store(out->f32 + i, half_column(SB_##t, in->u16, i, -1, 2)))              \
+    X(t##_column_5, f32, store(out->f32 + i, half_column(SB_##t, in->u16, i, -1, 5)))              \
+    X(t##_column_7, f32, store(out->f32 + i, half_column(SB_##t, in->u16, i, 1, 7)))
+#else
+#define OF_HALF_COLUMNS(X, t)
+#endif
+
 /* Operands 0, 1 and 2 of type t, and two masks of its width. */
 #define A(t) load(in->t[0] + i)
 #define B(t) load(in->t[1] + i)
@@ -177,7 +197,7 @@ static bool agree_across_lanes(const lane_operands *in, size_t i)
 #define ROW bit_and(A(u64), LANE_TABLE_SIZE - 1)
 #define STATEMENTS(X)                                                                              \
     OF_PAIRS(X, f32) OF_PAIRS(X, f64) OF_PAIRS(X, u32) OF_PAIRS(X, u64)                            \
-    OF_COLUMNS(X, COLUMN_TYPE)                                                                     \
+    OF_COLUMNS(X, COLUMN_TYPE) OF_HALF_COLUMNS(X, F16) OF_HALF_COLUMNS(X, BF16)                    \
     X(first_of_row, f64, vf64 s; store(out->f64 + i, gather_pair(ALL(f64), ROW, &s)))              \
     X(second_of_row, f64, vf64 s; gather_pair(ALL(f64), ROW, &s); store(out->f64 + i, s))          \
     X(store_u16, u16, store_u16(out->u16 + i, shift_right(A(u32), 16)))                            \

@@ -25,7 +25,7 @@ LLVM = 19
 ITERATIONS = 200
 
 FUSED = re.compile(r"vfn?m(add|sub)\d+p[sd]\s|f(n?ml[as]|n?mad|n?msb)\s+[vz]\d")
-SHUFFLE = re.compile(r"vunpck|vshuf|vmov[lh][hl]ps|zip[12]|trn[12]")
+TRANSPOSE = re.compile(r"vunpck|vshuf|vmov[lh][hl]ps|zip[12]|ld1d\s.*, z\d")
 STORE = re.compile(r"vmov\w+\s+%[xyz]mm\d+, \S*\((?!%r[sb]p)|st(r|p|ur|1\w)\s.*\[x")
 MULTIPLY = re.compile(r"vmulp[sd]\s|fmul\s+[vz]\d")
 BRANCH = re.compile(r"(j\w+|b|b\.\w+|[ct]bn?z)\s.*\b0x([0-9a-f]+)$")
@@ -56,6 +56,8 @@ MACHINES = [
     Machine("V1", "neoverse-v1", "sve", 256),
     Machine("V2", "neoverse-v2", "neon", 128),
     Machine("V2", "neoverse-v2", "sve", 128),
+    Machine("A64FX", "a64fx", "neon", 128),
+    Machine("A64FX", "a64fx", "sve", 512),
 ]
 
 
@@ -81,7 +83,7 @@ def of_deep_tile(cycles: list[Cycle]) -> Cycle | None:
 
 
 def transposing(cycles: list[Cycle]) -> Cycle | None:
-    return densest([cycle for cycle in cycles if count(SHUFFLE, cycle)])
+    return densest([cycle for cycle in cycles if count(TRANSPOSE, cycle)])
 
 
 class Loop(NamedTuple):
@@ -212,7 +214,7 @@ def cell(loop: Loop, machine: Machine, work: Path) -> str:
 
 
 def print_tables(loops: list[Loop], work: Path) -> None:
-    for title, is_arm in ("x86-64", False), ("Arm Neoverse", True):
+    for title, is_arm in ("x86-64", False), ("Arm", True):
         machines = [machine for machine in MACHINES if machine.is_arm == is_arm]
         rows = [[loop.name, *(cell(loop, machine, work) for machine in machines)] for loop in loops]
         print_table(

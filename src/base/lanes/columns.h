@@ -23,7 +23,7 @@
 
 #include "src/base/lanes/real.h"
 
-#if !defined(__cplusplus) || defined(__ARM_FEATURE_SVE)
+#if !defined(__cplusplus)
 
 SBI_INLINE void copy_columns(size_t n, const real *p, ptrdiff_t stride, real *to, size_t to_stride)
 {
@@ -63,6 +63,10 @@ SBI_INLINE void mul_add_columns_of(sb_type type, size_t first, size_t n, size_t 
             *sums[r] = mul_add(load(column), (x + j)[(ptrdiff_t)r * x_stride], *sums[r]);
     }
 }
+
+#elif HWY_TARGET == HWY_SVE
+
+#include "src/base/lanes/columns_sve.h"
 
 #else
 

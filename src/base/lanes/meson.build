@@ -44,6 +44,10 @@ shim_args = [
 if cxx.get_id() == 'gcc'
   # Keeps the registers of a bundle interleaved, as they are written.
   shim_args += '-fno-tree-ter'
+  if host_machine.cpu_family() == 'aarch64'
+    # Else gcc starts so many loads early that a matrix product's tile no longer fits in registers.
+    shim_args += '-fno-schedule-insns'
+  endif
 endif
 
 wanted = get_option('targets')
