@@ -45,7 +45,12 @@ static int best_variant(const char *target, unsigned set)
 
 static int default_variant(void)
 {
-    return best_variant(sb_target_at(sb_target_count() - 1), runnable_variants());
+    for (size_t i = SBI_COUNT(TARGETS); i-- > 0;) {
+        int variant = best_variant(TARGETS[i], runnable_variants());
+        if (variant != NONE)
+            return variant;
+    }
+    return SBI_BASELINE_VARIANT;
 }
 
 static const char *why_unavailable(const char *target)
