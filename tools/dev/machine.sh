@@ -98,7 +98,7 @@ time_gemm_on() {
 # check_machine_quickly TARGET...: needs no Python packages.
 check_machine_quickly() {
     local target
-    machine_step "a sample against MPFR" end ./dev verify --step 65537
+    machine_step "a sample against MPFR" end ./dev verify --step 4099
     machine_step "speed of element-wise functions" tables \
         time_program bench/elementwise/bench-elementwise --peers f32 f64
     machine_step "speed of reductions" tables time_program bench/reduce/bench-reduce vector scalar
