@@ -4,21 +4,22 @@
 
 #include "src/reduce/loops.h"
 
-/* Writes the rounded running sums from `start`, and replaces each value by what its addition lost.
- * Only the plain additions depend on each other. Returns whether anything was lost. */
-static bool run_sums(size_t n, double start, double *values, double *sums)
+/* Writes the rounded running sums from *sum on, and what each addition lost. Only the plain
+ * additions depend on each other. Returns whether anything was lost. */
+SBI_INLINE bool run_sums(size_t n, double *sum, const double *values, double *sums, double *lost)
 {
     double before[SBI_TILE] SBI_ALIGNED;
+    UNROLL(4)
     for (size_t i = 0; i < n; i++) {
-        before[i] = start;
-        start += values[i];
+        before[i] = *sum;
+        *sum += values[i];
     }
     vf64 losses = splat(0.0);
     for (size_t i = 0; i < n; i += LANES) {
-        vf64 lost;
-        store(sums + i, two_sum(load(before + i), load(values + i), &lost));
-        store(values + i, lost);
-        losses = bit_or(losses, lost);
+        vf64 loss;
+        store(sums + i, two_sum(load(before + i), load(values + i), &loss));
+        store(lost + i, loss);
+        losses = bit_or(losses, loss);
     }
     return !all(eq(losses, 0.0));
 }
@@ -29,20 +30,22 @@ static void fill(size_t n, double value, double *to)
         store(to + i, splat(value));
 }
 
-static void scan_along(size_t n, const double *values, sbi_estimate start, sbi_estimates *prefixes)
+/* In short runs, so that the CPU adds one run's losses while it adds the next one's values. */
+static void scan_along(size_t n, const double *values, sbi_estimate sum, sbi_estimates *prefixes)
 {
-    double *lost = prefixes->error;
-    size_t padded = (n + LANES - 1) / LANES * LANES;
-    for (size_t i = 0; i < n; i += LANES)
-        store(lost + i, load(values + i));
-    if (!run_sums(padded, start.hi, lost, prefixes->hi)) {
-        fill(n, start.lo, prefixes->lo);
-    } else if (run_sums(padded, start.lo, lost, prefixes->lo)) {
-        for (size_t i = 0; i < n; i++)
-            lost[i] = start.error += fabs(lost[i]);
-        return;
+    const size_t run = sbi_round_up(32, LANES), padded = sbi_round_up(n, LANES);
+    for (size_t at = 0; at < padded; at += run) {
+        size_t count = sbi_least(run, padded - at);
+        double *lost = prefixes->error + at;
+        if (!run_sums(count, &sum.hi, values + at, prefixes->hi + at, lost)) {
+            fill(count, sum.lo, prefixes->lo + at);
+        } else if (run_sums(count, &sum.lo, lost, prefixes->lo + at, lost)) {
+            for (size_t i = 0; i < count; i++)
+                lost[i] = sum.error += fabs(lost[i]);
+            continue;
+        }
+        fill(count, sum.error, lost);
     }
-    fill(n, start.error, prefixes->error);
 }
 
 static bool scan_across(size_t width, const double *values, const sbi_estimates *before,
