@@ -67,9 +67,11 @@ static double erfc_precise(double x)
 /* erfc(x) = 2 Phi(-x sqrt 2). Rounding that argument costs 2^-44.5. */
 SBI_INLINE vf32 erfc_f32(vf32 x)
 {
-    vf32 held = clamp_f32(x, -10.5F, 10.5F);
+    m32 vanishes = gt(x, 10.1F); /* set aside, since an underflow is slow */
+    vf32 held = greater(-10.5F, drop(vanishes, x));
     vf64 half = normal_cdf_lanes(mul(widen(held), -SQRT2));
-    return one_nan(round_any(add(half, half), NORMAL_CDF_ERROR, held, erfc_precise));
+    return one_nan(
+        drop(vanishes, round_any(add(half, half), NORMAL_CDF_ERROR, held, erfc_precise)));
 }
 
 #endif

@@ -6,6 +6,13 @@
 #include "kernels/f32/exp_pairs.h"
 #include "kernels/f32/exponential.h"
 
+/* Lanes that vanish are set aside, since narrowing them would underflow, which is slow. */
+SBI_INLINE vf32 exp2_or_zero(vf32 x, double scale, double (*precise)(double))
+{
+    m32 vanishes = lt(x, (float)(-150.04 / scale));
+    return drop(vanishes, rounded_exp2(drop(vanishes, x), scale, precise));
+}
+
 static double exp_precise(double x)
 {
     return sleef_or_wide(Sleef_exp_u10(x), sbi_wide_exp, x);
@@ -19,7 +26,7 @@ SBI_INLINE vf32 exp_f32(vf32 x)
         if (SBI_LIKELY(all(decided)))
             return y;
     }
-    return rounded_exp2(x, LOG2_E, exp_precise);
+    return exp2_or_zero(x, LOG2_E, exp_precise);
 }
 
 static double exp2_precise(double x)
@@ -39,7 +46,7 @@ SBI_INLINE vf32 exp2_f32(vf32 x)
         if (SBI_LIKELY(all(decided)))
             return y;
     }
-    return rounded_exp2(x, 1, exp2_precise);
+    return exp2_or_zero(x, 1, exp2_precise);
 }
 
 /* No power of ten is a tie: that takes 25, 12 or 9 bits, which only 10^5 has, too large for f16. */
@@ -51,7 +58,7 @@ static double exp10_precise(double x)
 SBI_INLINE vf32 exp10_f32(vf32 x)
 {
     const double log2_10 = 0x1.a934f0979a371p1;
-    return rounded_exp2(x, log2_10, exp10_precise);
+    return exp2_or_zero(x, log2_10, exp10_precise);
 }
 
 static double expm1_precise(double x)

@@ -20,7 +20,7 @@ SBI_INLINE vf32 rounded_gated(vf32 x, vf64 (*gate)(vf64), double error, float no
     if (SBI_LIKELY(all(both(ge(a, GATE_NUDGE), le(a, normal_to)))))
         return round_normal(mul(widen(x), gate(widen(x))), error, x, precise);
 
-    vf32 held = greater(-reach, x);
+    vf32 held = choose(lt(x, -reach), -0.0F, x); /* a product that is -0 does not underflow */
     vf32 gate_argument = copy_sign(clamp_f32(a, GATE_NUDGE, reach), x);
     return one_nan(round_any(mul(widen(held), gate(widen(gate_argument))), error, held, precise));
 }
@@ -43,7 +43,7 @@ static double silu_precise(double x)
 
 SBI_INLINE vf32 silu_f32(vf32 x)
 {
-    const float reach = 120;
+    const float reach = 109;
     return rounded_gated(x, sigmoid_lanes, EXP2_RATIO_ERROR, EXP_IS_NORMAL, reach, silu_precise);
 }
 

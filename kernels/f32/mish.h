@@ -19,7 +19,7 @@ static double mish_precise(double x)
 
 SBI_INLINE vf32 mish_f32(vf32 x)
 {
-    vf32 held = greater(-120.0F, x);
+    vf32 held = choose(lt(x, -109.0F), -0.0F, x); /* a product that is -0 does not underflow */
     vf64 e = exp2_lanes(widen(lesser(held, 40.0F)), LOG2_E);
     vf64 n = mul(e, add(e, 2.0));
     return one_nan(

@@ -29,8 +29,11 @@ SBI_INLINE vf32 sigmoid_f32(vf32 x)
     if (SBI_LIKELY(all_within(x, EXP_IS_NORMAL)))
         return round_normal(sigmoid_lanes(widen(x)), EXP2_RATIO_ERROR, x, sigmoid_precise);
 
-    vf32 held = clamp_f32(x, -110, 110);
-    return one_nan(round_any(sigmoid_lanes(widen(held)), EXP2_RATIO_ERROR, held, sigmoid_precise));
+    /* Lanes that vanish are set aside, since narrowing them would underflow, which is slow. */
+    m32 vanishes = lt(x, -104.0F);
+    vf32 held = drop(vanishes, lesser(110.0F, x));
+    vf32 y = round_any(sigmoid_lanes(widen(held)), EXP2_RATIO_ERROR, held, sigmoid_precise);
+    return one_nan(drop(vanishes, y));
 }
 
 #endif

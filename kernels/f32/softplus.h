@@ -34,6 +34,14 @@ SBI_INLINE vf64 log1p_exp_minus(vf64 d)
     return mul(s, POLYNOMIAL_F64(mul(s, s), SOFTPLUS));
 }
 
+/* The same for any d. It is 0 out of reach, where narrowing it would underflow, which is slow; and
+ * for equal infinities, which are NaN apart. */
+SBI_INLINE vf64 term_within_reach(vf64 d)
+{
+    const double reach = SOFTPLUS_REACH;
+    return keep(lt(d, reach), log1p_exp_minus(lesser(d, reach)));
+}
+
 static double logaddexp_precise(double a, double b)
 {
     double most = fmax(a, b);
@@ -50,8 +58,7 @@ SBI_INLINE vf32 logaddexp_f32(vf32 a, vf32 b)
 {
     const sbi_refiner refiner = {NULL, logaddexp_precise};
     vf64 most = widen(greater(a, b));
-    /* Equal infinities are NaN apart, and `lesser` then takes the reach. */
-    vf64 term = log1p_exp_minus(lesser(absolute(sub(widen(a), widen(b))), (double)SOFTPLUS_REACH));
+    vf64 term = term_within_reach(absolute(sub(widen(a), widen(b))));
 
     /* A sum that is rounded onto or across a boundary must show as one: stretch both ends. */
     vf64 low = mul_add(term, 1 - SOFTPLUS_ERROR, most);
@@ -67,17 +74,13 @@ static double softplus_precise(double x)
     return logaddexp_precise(x, 0);
 }
 
-SBI_INLINE vf64 softplus_lanes(vf32 x, vf32 distance)
-{
-    return add(widen(greater(0.0F, x)), log1p_exp_minus(widen(distance)));
-}
-
 SBI_INLINE vf32 softplus_f32(vf32 x)
 {
-    if (SBI_LIKELY(all_within(x, EXP_IS_NORMAL)))
-        return round_normal(softplus_lanes(x, absolute(x)), SOFTPLUS_ERROR, x, softplus_precise);
-
-    vf64 y = softplus_lanes(x, lesser(absolute(x), SOFTPLUS_REACH));
+    if (SBI_LIKELY(all_within(x, EXP_IS_NORMAL))) {
+        vf64 y = add(widen(greater(0.0F, x)), log1p_exp_minus(widen(absolute(x))));
+        return round_normal(y, SOFTPLUS_ERROR, x, softplus_precise);
+    }
+    vf64 y = add(widen(greater(0.0F, x)), term_within_reach(widen(absolute(x))));
     return one_nan(round_any(y, SOFTPLUS_ERROR, x, softplus_precise));
 }
 

@@ -1,9 +1,11 @@
 /* Lane unit: the correctly rounded f32, f16 and bf16 functions. */
 #define LANES_DEPTH 2
+#include "src/elementwise/drafts.h"
 #include "src/elementwise/halves.h"
 #include "src/frame/map.h"
 
 #include "kernels/f32/all.h"
+#include "kernels/f32_drafts/all.h"
 #include "kernels/formats.h"
 #include "kernels/functions.h"
 
@@ -28,9 +30,11 @@
     }                                                                                              \
     DEFINE_LOOP(f##_##type, uint16_t, uint16_t)
 
-#define DEFINE_FUNCTION(f, arity, halves, ...)                                                     \
-    DEFINE_MAP(f##_f32, float, arity)                                                              \
-    DEFINE_HALF(f, f16, arity, halves)                                                             \
-    DEFINE_HALF(f, bf16, arity, halves)
+#define DEFINE_F32_DRAFT_NO(f, arity) DEFINE_MAP(f##_f32, float, arity)
+#define DEFINE_F32_DRAFT_YES(f, arity) DEFINE_DRAFTED_MAP(f)
+
+#define DEFINE_FUNCTION(f, arity, halves, f64, fast_f32, fast_f64, draft, ...)                     \
+    DEFINE_F32_DRAFT_##draft(f, arity) DEFINE_HALF(f, f16, arity, halves)                          \
+        DEFINE_HALF(f, bf16, arity, halves)
 
 SBI_FUNCTIONS(DEFINE_FUNCTION)

@@ -6,6 +6,10 @@
 #include "src/base/compiler.h"
 #include "src/frame/conversions.h"
 
+/* A SIMD target drafts (drafts.h) no element of a shorter call, and every element of a call of just
+ * this length. The verifier relies on both. */
+enum { SBI_LEAST_DRAFTED = 256 };
+
 /* What a public sb_kernel pointer really points to. */
 typedef struct {
     sb_kernel about;

@@ -66,15 +66,20 @@ static SBI_NOINLINE void drive(size_t n, const void *a, const void *b, void *y, 
             drive(n, a, b, y, name##_vectors, sizeof(In), sizeof(Out));                            \
     }
 
-/* Defines both loops, from a kernel of one or two vectors whose lanes have type T. */
-#define DEFINE_MAP(name, T, arity)                                                                 \
-    static SBI_NOINLINE void name##_vectors(size_t n, const void *a, const void *b, void *y)       \
+/* Defines a loop over whole vectors, from a kernel of one or two vectors whose lanes have type T.
+ */
+#define DEFINE_VECTORS(loop, kernel, T, arity)                                                     \
+    static SBI_NOINLINE void loop(size_t n, const void *a, const void *b, void *y)                 \
     {                                                                                              \
         (void)b;                                                                                   \
         for (size_t i = 0; i < n; i += LANES)                                                      \
             store((T *)y + i,                                                                      \
-                  name(ARGUMENTS_##arity(load((const T *)a + i), load((const T *)b + i))));        \
-    }                                                                                              \
+                  kernel(ARGUMENTS_##arity(load((const T *)a + i), load((const T *)b + i))));      \
+    }
+
+/* Defines both loops. */
+#define DEFINE_MAP(name, T, arity)                                                                 \
+    DEFINE_VECTORS(name##_vectors, name, T, arity)                                                 \
     DEFINE_LOOP(name, T, T)
 
 #define ARGUMENTS_1(a, b) a

@@ -5,6 +5,7 @@ elementwise_sample = static_library('elementwise_sample', 'sample.c', dependenci
 elementwise_tests = {
   'accuracy': [],
   'caller': [],
+  'drafts': [],
   'layout': [],
   'property': [],
   'regression': [],
@@ -41,6 +42,18 @@ test(
     dependencies: [plain_support_dep, samebits_dep, threads_dep],
   ),
   suite: ['elementwise', 'threads'],
+  timeout: 300,
+)
+
+test(
+  'elementwise_subnormals',
+  executable(
+    'test_subnormals',
+    'test_subnormals.c',
+    link_args: '-Wl,--wrap=sbi_run',
+    dependencies: [test_support_dep, samebits_static_dep],
+  ),
+  suite: 'elementwise',
   timeout: 300,
 )
 

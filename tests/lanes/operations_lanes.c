@@ -77,6 +77,8 @@ static uint64_t sign_bits(const lane_operands *in, size_t i)
     return bits;
 }
 
+static const float FOUR_TWICE[] = {1, 2, 3, 4, 1, 2, 3, 4};
+
 /* Whether the operations across lanes agree with a plain loop, on integers, which sum exactly. */
 static bool agree_across_lanes(const lane_operands *in, size_t i)
 {
@@ -175,6 +177,7 @@ static bool agree_across_lanes(const lane_operands *in, size_t i)
     X(bits_of_mask, u32, splat((uint32_t)(bits_of_mask(M(u32)) == sign_bits(in, i))))              \
     X(mask_of_bits, u32, keep(mask_of_bits(sign_bits(in, i) | ~ONE_u64 << (LANES - 1)), ONE_u32))  \
     X(look_up_8, f32, look_up_8(ALL(f32), A(u32)))                                                 \
+    X(look_up_4_twice, f32, look_up_4_twice(FOUR_TWICE, A(u32)))                                   \
     X(across_lanes, u32, splat((uint32_t)agree_across_lanes(in, i)))                               \
     X(load_u16, u32, load_u16(in->u16 + i))                                                        \
     X(load_f16, f32, load_f16(in->u16 + i))                                                        \

@@ -13,6 +13,8 @@ refine_function real_refine __asm__("__real_sbi_refine");
 refine_function counted_refine __asm__("__wrap_sbi_refine");
 
 static size_t lanes_seen;
+static uint64_t watched;       /* an f32 input */
+static bool watched_was_moved; /* out of its run of consecutive floats */
 static uint32_t spoiler; /* unless 0, an input whose presence in the last lane spoils the first */
 
 void counted_refine(sbi_refiner refiner, sb_type type, size_t n, const void *a, const void *b,
@@ -20,6 +22,9 @@ void counted_refine(sbi_refiner refiner, sb_type type, size_t n, const void *a, 
 {
     real_refine(refiner, type, n, a, b, other, y);
     lanes_seen += n;
+    for (size_t i = 0; type == SB_F32 && i < n; i++)
+        if (element_load(sizeof(float), a, i) == watched)
+            watched_was_moved = element_load(sizeof(float), a, n - 1) != watched + (n - 1 - i);
     if (spoiler != 0 && n > 1 && element_load(sizeof(float), a, n - 1) == spoiler)
         element_store(sizeof(float), y, 0, element_load(sizeof(float), y, 0) ^ 1);
 }
@@ -92,6 +97,29 @@ Test(neighbours, the_retry_one_fails_the_first_try_and_passes_the_second)
         kernels[k].first_try(f32_from_bits(retry), &decided);
         cr_expect_not(decided, "%s", kernels[k].kernel);
         cr_expect_lt(lanes_refined_beside(p, retry), BLOCK / 8, "%s", kernels[k].kernel);
+    }
+}
+
+/* A draft packs the open lanes into vectors of their own. */
+static bool is_drafted(const plan *p, uint64_t open, size_t position)
+{
+    static block b;
+    watched = open;
+    watched_was_moved = false;
+    block_run(&b, p, open - position, open + BLOCK);
+    return watched_was_moved;
+}
+
+Test(neighbours, a_proof_runs_with_the_draft_and_without_it)
+{
+    plan with = plan_for(sb_find_kernel("log_f32"), 1);
+    plan without = plan_without_draft(&with);
+    uint64_t open = neighbour_named(&with, "open");
+    for (size_t t = 0; use_target(t); t++) {
+        for (size_t i = 1; i < BLOCK && neighbour_period_on(sb_target()) != 0; i += 64) {
+            cr_expect(is_drafted(&with, open, i), "at %zu on %s", i, sb_target());
+            cr_expect_not(is_drafted(&without, open, i), "at %zu on %s", i, sb_target());
+        }
     }
 }
 

@@ -32,6 +32,11 @@ class SourceHashTest(unittest.TestCase):
         self.assertEqual(stale_after("kernels/formats.h"), {"tanh_f16", "convert"})
         self.assertEqual(stale_after("src/elementwise/halves.h"), {"tanh_f16"})
 
+    def test_a_draft_counts_for_its_own_function(self) -> None:
+        self.assertEqual(stale_after("kernels/f32_drafts/exp.h"), {"exp_f32"})
+        self.assertEqual(stale_after("kernels/f32_drafts/pairs.h"), {"exp_f32"})
+        self.assertEqual(stale_after("kernels/f32_drafts/log.h"), set())
+
     def test_the_scalar_stages_count_for_every_correctly_rounded_function(self) -> None:
         self.assertEqual(stale_after("src/base/refine.c"), ROUNDED)
         self.assertEqual(stale_after("src/base/wide/series.c"), ROUNDED)

@@ -1,10 +1,11 @@
-"""The arrays of kernels/f32 and kernels/f32_fast: checks them, or writes them with --write.
+"""The arrays of kernels/f32, f32_drafts and f32_fast: checks them, or writes them with --write.
 
 Ratios, weighted fits and doubles are fitted here; the other floats by f32_fast.sollya.
 """
 
 import argparse
 import re
+import struct
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -49,6 +50,12 @@ FITS: dict[str, tuple[Function, float, float, int, int]] = {
     "TANH": (odd(mp.tanh), 0, 9.125**2, 5, 6),
     "ERF": (odd(mp.erf), 0, 3.9375**2, 7, 8),
     "MILLS": (mills, 0, 15, 6, 7),
+    "EXP_DRAFT": (lambda r: (mp.expm1(r) - r) / r**2, -0.0436, 0.0436, 2, 0),
+    "LOG_DRAFT": (lambda r: (mp.log1p(r) - r) / r**2, -0.0704, 0.0665, 4, 0),
+    "ASIN_DRAFT": (lambda z: (odd(mp.asin)(z) - 1 - z / 6) / z**2, 0, 0.25, 5, 0),
+    "ERF_DRAFT": (odd(mp.erf), 0, 3.9375**2, 6, 7),
+    "ERFC_DRAFT": (lambda t: mp.erfc(t) * mp.exp(t * t), 0, 10.125, 5, 6),
+    "CBRT_DRAFT": (lambda h: 1 / mp.cbrt(h), 0.6875, 0.8153, 3, 0),
     "LOG_FAST": (lambda f: (mp.log1p(f) - f) / f**2, -1 / 3, 1 / 3, 6, 0),
     "ERF_FAST": (lambda a: -mp.log(mp.erfc(a)) / a - 1, 0, 4, 7, 0),
     "GELU_FAST_RATIO": (lambda t: (t * SQRT_2PI_F32 + 2 - 1 / mills(t)) / t, 0, 14.5, 3, 4),
@@ -56,6 +63,7 @@ FITS: dict[str, tuple[Function, float, float, int, int]] = {
 
 # Where what counts is not the fit's own relative error: the change in it that is all of the result.
 UNITS: dict[str, Function] = {
+    "EXP_DRAFT": lambda r: 1 / (r**2 + 1e-5),  # the term is times r^2
     "LOG_FAST": lambda f: 2 ** mp.ceil(mp.log(abs(mp.log1p(f)), 2)) / f**2,  # in ULP
     "ERF_FAST": lambda a: mp.erf(a) / (a * mp.erfc(a)),
     "GELU_FAST_RATIO": lambda t: 1 / (t * mills(t)),
@@ -102,6 +110,46 @@ def exp_pair_tables() -> Iterator[Array]:
     yield "EXP_PAIR_CORRECTIONS", [float(mp.log(power / nearest_float(power))) for power in powers]
 
 
+def pair(value: mpf) -> list[float]:
+    return [float(value), float(value - nearest_float(value))]
+
+
+def exp_draft_tables() -> Iterator[Array]:
+    """Floats near 2^(j/8) and 2^(j/8 + 1/2), so nearly sqrt 2 apart that they share a term."""
+    step, unit = mp.ln2 / 8, 2**23
+    lower, upper, corrections = [], [], []
+    for j in range(4):
+        middle = int(mp.exp(j * step) * unit)
+        near = range(middle - 2048, middle + 2048)
+        a = min(near, key=lambda n: abs(n * mp.sqrt(2) - mp.nint(n * mp.sqrt(2))))
+        b = int(mp.nint(a * mp.sqrt(2)))
+        lower.append(a / unit)
+        upper.append(b / unit)
+        corrections.append(float((j + 2) * step - mp.log(mpf(a) * b / unit**2) / 2))
+    bits = struct.unpack("8I", struct.pack("8f", *lower, *upper))
+    lowered = (word - (j << 20) for j, word in enumerate(bits))
+    yield "EXP_DRAFT_POWERS", list(struct.unpack("8f", struct.pack("8I", *lowered)))
+    yield "EXP_DRAFT_CORRECTIONS", corrections * 2
+
+
+def draft_tables() -> Iterator[Array]:
+    yield from exp_draft_tables()
+    yield "LN10_FLOATS", pair(+mp.ln10)
+    yield "LOG2_E_FLOATS", pair(1 / mp.ln2)
+    yield "LOG10_E_FLOATS", pair(1 / mp.ln10)
+    yield "SIXTH_FLOATS", pair(mpf(1) / 6)
+    yield "HALF_PI_FLOATS", pair(mp.pi / 2)
+
+    inverses = [n / 32 for n in (42, 40, 36, 34, 32, 28, 26, 23)]
+    logs = [-mp.log(v) for v in inverses] + [+mp.ln2]
+    highs = [float(mp.nint(log * 2**17) / 2**17) for log in logs]
+    lows = [float(log - high) for log, high in zip(logs, highs, strict=True)]
+    yield "LOG_DRAFT_INVERSES", inverses
+    yield "LOG_DRAFT_HIGH", highs[:-1]
+    yield "LOG_DRAFT_LOW", lows[:-1]
+    yield "LOG_DRAFT_LN2", [highs[-1], lows[-1]]
+
+
 def from_sollya() -> Iterator[Array]:
     script = str(HERE / "f32_fast.sollya")
     done = subprocess.run(
@@ -137,7 +185,7 @@ def main() -> int:
     parser.add_argument("fits", nargs="*", help="of the slow fits, only these")
     arguments = parser.parse_args()
     fits = fitted(lambda name: not arguments.fits or name in arguments.fits)
-    arrays = [*fits, *inverse_pi(), *exp_pair_tables(), *from_sollya()]
+    arrays = [*fits, *inverse_pi(), *exp_pair_tables(), *draft_tables(), *from_sollya()]
     wrong = [name for name, values in arrays if not agrees(name, values, arguments.write)]
     for name in wrong:
         print(f"{name} is missing from the kernels, or differs", file=sys.stderr)

@@ -5,6 +5,7 @@
 #include "../../kernels/functions.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 /* Laws of the true function f, in its first argument x. */
@@ -30,14 +31,18 @@ typedef struct function_facts {
     double low; /* the domain's ends */
     double high;
     unsigned laws;
+    bool has_draft;
 } function_facts;
 
 /* By sb_kernel.function; null for any other name. */
 static inline const function_facts *facts_of(const char *function)
 {
+    enum { DRAFT_NO, DRAFT_YES };
 #define INF INFINITY
-#define ROW(f, arity, halves, f64, fast_f32, fast_f64, low, high, laws) {#f, low, high, laws},
-    static const function_facts rows[] = {{"convert", -INF, INF, ODD | RISING}, SBI_FUNCTIONS(ROW)};
+#define ROW(f, arity, halves, f64, fast_f32, fast_f64, draft, low, high, laws)                     \
+    {#f, low, high, laws, DRAFT_##draft},
+    static const function_facts rows[] = {{"convert", -INF, INF, ODD | RISING, false},
+                                          SBI_FUNCTIONS(ROW)};
 #undef ROW
 #undef INF
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)

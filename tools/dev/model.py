@@ -27,6 +27,8 @@ ITERATIONS = 200
 FUSED = re.compile(r"vfn?m(add|sub)\d+p[sd]\s|f(n?ml[as]|n?mad|n?msb)\s+[vz]\d")
 TRANSPOSE = re.compile(r"vunpck|vshuf|vmov[lh][hl]ps|zip[12]|ld1d\s.*, z\d")
 STORE = re.compile(r"vmov\w+\s+%[xyz]mm\d+, \S*\((?!%r[sb]p)|st(r|p|ur|1\w)\s.*\[x")
+STORE_ONE = re.compile(r"vmov\w+\s+%[yz]mm\d+, \S*\((?!%r[sb]p)|(stu?r\s+q|st1w\s).*\[x")
+STORE_TWO = re.compile(r"stp\s+q.*\[x")
 MULTIPLY = re.compile(r"vmulp[sd]\s|fmul\s+[vz]\d")
 BRANCH = re.compile(r"(j\w+|b|b\.\w+|[ct]bn?z)\s.*\b0x([0-9a-f]+)$")
 LEAVES = re.compile(r"(callq?|retq?|bl|blr|br|ud2)\b|jmpq?\s+\*")
@@ -91,12 +93,15 @@ class Loop(NamedTuple):
     unit: str
     function: str
     pick: Callable[[list[Cycle]], Cycle | None]
-    vectors: int = 1  # in one round
+    vectors: int = 1  # in one round; 0 if the compiler decides, so that only the stores tell
     product_bits: int = 0  # for a product, which counts multiply-adds of this width instead
 
 
 def function_loop(kernel: str) -> Loop:
     unit = kernel[-3:] + ("_fast" if "_fast_" in kernel else "")
+    drafts = "".join(path.read_text() for path in ROOT.glob("kernels/f32_drafts/*.h"))
+    if unit == "f32" and f" {kernel[:-4]}_draft(" in drafts:
+        return Loop(f"{kernel}, its draft", "elementwise/f32", f"{kernel[:-4]}_drafts", shortest, 0)
     return Loop(kernel, f"elementwise/{unit}", f"{kernel}_vectors", shortest)
 
 
@@ -193,6 +198,8 @@ def work_in(cycle: Cycle, loop: Loop, machine: Machine) -> float:
     """Elements, or a product's multiply-adds in hundreds."""
     if loop.product_bits:
         return count(FUSED, cycle) * machine.bits / loop.product_bits / 100
+    if loop.vectors == 0:
+        return (count(STORE_ONE, cycle) + 2 * count(STORE_TWO, cycle)) * machine.bits / 32
     source = (ROOT / "src" / f"{loop.unit}_lanes.c").read_text()
     (depth,) = re.findall(r"#define LANES_DEPTH (\d)", source)
     return loop.vectors * (1 if machine.target == "sve" else int(depth)) * machine.bits / 32

@@ -168,6 +168,8 @@ static const char *keep_records(const settings *s, const plan *p, const proof_re
 static void print_findings(const plan *p, const proof_result *result)
 {
     printf(", %" PRIu64 " by MPFR", result->consulted);
+    if (result->ran_without_draft)
+        printf(", with and without its draft");
     for (int i = 0; i < result->neighbour_count; i++)
         printf("%s%s%s", i == 0 ? ", beside " : "/", result->neighbours[i].name,
                result->neighbours[i].chunk_step > 1 ? " (sampled)" : "");

@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "src/elementwise/plan.h"
 #include "tools/common/hash.h"
 
 #include <pthread.h>
@@ -23,6 +24,20 @@ static bool is_f64_function(const sb_kernel *kernel)
     return kernel->input_type == SB_F64 && kernel->output_type == SB_F64;
 }
 
+bool plan_has_draft(const plan *p)
+{
+    return facts_of(p->kernel->function)->has_draft && p->kernel->input_type != SB_F64 &&
+           p->kernel->result_class != SB_FAST;
+}
+
+plan plan_without_draft(const plan *p)
+{
+    plan shorter = *p;
+    if (plan_has_draft(p))
+        shorter.call_length = SBI_LEAST_DRAFTED - WIDEST_VECTOR;
+    return shorter;
+}
+
 plan plan_for(const sb_kernel *kernel, uint32_t step)
 {
     plan p = {.kernel = kernel,
@@ -30,6 +45,7 @@ plan plan_for(const sb_kernel *kernel, uint32_t step)
               .doubles = is_f64_function(kernel) ? double_function_find(kernel->function) : NULL,
               .laws = facts_of(kernel->function)->laws,
               .step = step};
+    p.call_length = plan_has_draft(&p) ? SBI_LEAST_DRAFTED : SIZE_MAX;
     if (kernel->arity == 1 && kernel->input_type == SB_F32) {
         p.kind = PLAN_F32;
         p.count = divide_up(UINT64_C(1) << 32, step);
@@ -90,6 +106,17 @@ static operands operands_at(const plan *p, uint64_t index)
     return p->given ? p->given[index].in : case_at(p->kernel, p->constructed, index);
 }
 
+static void apply_in_calls(const plan *p, size_t n, const void *x, void *y)
+{
+    size_t x_size = sb_type_size(p->kernel->input_type);
+    size_t y_size = sb_type_size(p->kernel->output_type);
+    for (size_t done = 0, count; done < n; done += count) {
+        count = n - done < p->call_length ? n - done : p->call_length;
+        sb_apply(p->kernel, count, (const char *)x + done * x_size, 1, (char *)y + done * y_size,
+                 1);
+    }
+}
+
 /* The neighbour takes the last lane of each period. The inputs that it displaces go behind the
  * block, where it takes those lanes too, up to a whole number of the widest vectors. Inlined with a
  * constant size. */
@@ -107,7 +134,8 @@ static inline void run_beside_neighbour(block *b, const plan *p, size_t size)
         element_store(size, mixed, to, element_load(size, &b->a, i));
         to += ((to + 2) & (period - 1)) == 0 ? 2 : 1;
     }
-    sb_apply(p->kernel, end, mixed, 1, mixed, 1);
+    plan usual = plan_without_draft(p); /* a draft would take the other lanes away */
+    apply_in_calls(&usual, end, mixed, mixed);
     memcpy(&b->y, mixed, b->n * size);
     for (size_t i = period - 1, from = behind; i < b->n; i += period) {
         element_store(size, &b->y, i, element_load(size, mixed, from));
@@ -141,7 +169,7 @@ void block_run(block *b, const plan *p, uint64_t first, uint64_t end)
     else if (kernel->arity == 2)
         sb_apply2(kernel, n, &b->a, 1, &b->b, 1, &b->y, 1);
     else
-        sb_apply(kernel, n, &b->a, 1, &b->y, 1);
+        apply_in_calls(p, n, &b->a, &b->y);
 }
 
 operands block_operands(const block *b, const plan *p, size_t i)

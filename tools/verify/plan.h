@@ -31,6 +31,8 @@ typedef struct plan {
     /* 0, or a power of two from 4 up: one lane in so many then holds the neighbour. */
     size_t neighbour_period;
     uint64_t neighbour;
+    /* The most elements in one call. For a kernel with a draft, it decides whether that runs. */
+    size_t call_length;
 } plan;
 
 typedef union elements {
@@ -52,6 +54,11 @@ typedef struct block {
 plan plan_for(const sb_kernel *kernel, uint32_t step);
 /* Only these cases, which must outlive the plan. */
 plan plan_for_given(const sb_kernel *kernel, const given_case *cases, size_t count);
+
+/* Whether a SIMD target runs a draft before this kernel. plan_for() then has it see every input. */
+bool plan_has_draft(const plan *p);
+/* The same inputs, in calls too short for a draft. */
+plan plan_without_draft(const plan *p);
 
 /* Null, or what the verifier lacks to prove this kernel. */
 const char *plan_lacks(const plan *p);

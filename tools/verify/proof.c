@@ -109,32 +109,41 @@ static void report_differences(const pass *first, const pass *other, size_t chun
                      (verdict){"results near here changed between two runs", 0, 0});
 }
 
-/* Runs the first pass's inputs again, on this target and beside this neighbour, if any. */
-static bool compare_pass(const pass *first, const char *target, const neighbour *beside)
+/* Runs the first pass's inputs again, on this target and by this plan. */
+static bool compare_pass(const pass *first, const char *target, const plan *p, size_t chunk_step,
+                         const char *fault)
 {
-    plan p = *first->plan;
-    char fault[64] = "differs from the first target";
-    if (beside) {
-        p.neighbour_period = neighbour_period_on(target);
-        p.neighbour = beside->bits;
-        (void)snprintf(fault, sizeof fault, "differs beside the %s neighbour", beside->name);
-    }
     if (first->tally->faults != 0)
         return true;
-    pass other = {&p,
-                  first->options,
-                  first->tally,
-                  first->digests + p.chunks,
-                  NULL,
-                  beside ? beside->chunk_step : 1,
-                  0};
+    pass other = {p, first->options, first->tally, first->digests + p->chunks, NULL, chunk_step, 0};
     if (!run_pass(&other, target))
         return false;
-    for (size_t chunk = 0; chunk < p.chunks && other.tally->faults < ENOUGH_FAULTS;
-         chunk += other.chunk_step)
+    for (size_t chunk = 0; chunk < p->chunks && other.tally->faults < ENOUGH_FAULTS;
+         chunk += chunk_step)
         if (other.digests[chunk] != first->digests[chunk])
             report_differences(first, &other, chunk, target, fault);
     return true;
+}
+
+static bool compare_beside(const pass *first, const char *target, const neighbour *beside)
+{
+    plan p = *first->plan;
+    p.neighbour_period = neighbour_period_on(target);
+    p.neighbour = beside->bits;
+    char fault[64];
+    (void)snprintf(fault, sizeof fault, "differs beside the %s neighbour", beside->name);
+    return compare_pass(first, target, &p, beside->chunk_step, fault);
+}
+
+/* The paths of a SIMD target that its plain pass does not take. */
+static bool compare_other_paths(const pass *first, const char *target, const proof_result *result)
+{
+    plan usual = plan_without_draft(first->plan);
+    bool ran = !result->ran_without_draft ||
+               compare_pass(first, target, &usual, 1, "differs without the draft");
+    for (int i = 0; ran && i < result->neighbour_count; i++)
+        ran = compare_beside(first, target, &result->neighbours[i]);
+    return ran;
 }
 
 static bool has_vectors(const proof_options *options)
@@ -177,6 +186,7 @@ const char *prove(const plan *p, const proof_options *options, proof_result *res
     *result = (proof_result){0};
     if (plan_lacks(p))
         return plan_lacks(p);
+    result->ran_without_draft = plan_has_draft(p) && has_vectors(options);
     if (!options->digest_only && has_vectors(options))
         result->neighbour_count = neighbours_find(p, result->neighbours);
     if (result->neighbour_count < 0)
@@ -190,9 +200,9 @@ const char *prove(const plan *p, const proof_options *options, proof_result *res
 
     for (size_t t = 0; ran && t < options->target_count; t++) {
         const char *target = options->targets[t];
-        ran = t == 0 || compare_pass(&first, target, NULL);
-        for (int i = 0; ran && i < result->neighbour_count && neighbour_period_on(target) != 0; i++)
-            ran = compare_pass(&first, target, &result->neighbours[i]);
+        ran = t == 0 || compare_pass(&first, target, p, 1, "differs from the first target");
+        if (ran && neighbour_period_on(target) != 0)
+            ran = compare_other_paths(&first, target, result);
     }
     if (ran) {
         for (size_t chunk = 0; chunk < p->chunks; chunk++)

@@ -18,7 +18,8 @@ typedef struct proof_result {
     uint64_t faults; /* the proof stops early once there are many */
     uint64_t consulted;
     uint64_t digest;
-    double top_score; /* of hardest[0] */
+    double top_score;       /* of hardest[0] */
+    bool ran_without_draft; /* as well as with it */
     int neighbour_count;
     neighbour neighbours[MAX_NEIGHBOURS];
     int hardest_count;

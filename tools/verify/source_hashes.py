@@ -1,8 +1,8 @@
 """Writes a C file with a hash of the source that each element-wise kernel's proof rests on.
 
-That is the file that defines the kernel, the files of kernels/ that it includes, and the scalar
-stages under them. Comments, white space and #include lines do not count. Nor do the lane vocabulary
-and the loop drivers, which have tests of their own.
+That is the file that defines the kernel, that of its draft, the files of kernels/ that they
+include, and the scalar stages under them. Comments, white space and #include lines do not count.
+Nor do the lane vocabulary and the loop drivers, which have tests of their own.
 """
 
 import functools
@@ -25,6 +25,7 @@ SCALAR_STAGES = {
 COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 INCLUDE = re.compile(r'^#include ["<](.*)[">]', re.MULTILINE)
 KERNEL = re.compile(r"\bvf(32|64)\s+(\w+)_f\1\s*\(")
+DRAFT = re.compile(r"\bvf32\s+(\w+)_draft\s*\(")
 
 
 @functools.cache
@@ -64,13 +65,20 @@ def hash_of(root: Path, *names: str) -> str:
 def source_hashes(root: Path) -> Iterator[tuple[str, str]]:
     """By kernel name, and "convert" for all conversions. Helpers named like kernels come too."""
     yield "convert", hash_of(root, FORMATS)
+    drafts = {
+        function: [path.relative_to(root).as_posix()]
+        for path in root.glob("kernels/f32_drafts/*.h")
+        for function in DRAFT.findall(code_of(path))
+    }
     for path in sorted(root.glob("kernels/f[36]*/*.h")):
-        name = path.relative_to(root).as_posix()
+        is_rounded_f32 = path.parent.name == "f32"
         for bits, function in KERNEL.findall(code_of(path)):
-            yield f"{function}_f{bits}", hash_of(root, name)
-            if path.parent.name == "f32":
+            names = [path.relative_to(root).as_posix()]
+            names += drafts.get(function, []) if is_rounded_f32 else []
+            yield f"{function}_f{bits}", hash_of(root, *names)
+            if is_rounded_f32:
                 for half in "f16", "bf16":
-                    yield f"{function}_{half}", hash_of(root, name, HALVES, FORMATS)
+                    yield f"{function}_{half}", hash_of(root, *names, HALVES, FORMATS)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
-/* One more lane operation, for tables that fit in registers:
+/* More lane operations, for tables that fit in registers:
  *
- *     look_up_8(table, index)     table[index % 8], for 8 floats and a vu32
+ *     look_up_8(table, index)          table[index % 8], for 8 floats and a vu32
+ *     look_up_4_twice(table, index)    the same for a table whose halves are equal; quicker on AVX2
  */
 #ifndef SBI_BASE_LANES_LOOKUP_H
 #define SBI_BASE_LANES_LOOKUP_H
@@ -45,5 +46,17 @@ SBI_INLINE vf32 look_up_8(const float *table, vu32 index)
 }
 
 #endif
+
+SBI_INLINE vf32 look_up_4_twice(const float *table, vu32 index)
+{
+#if defined(__cplusplus) && HWY_TARGET == HWY_AVX2 && LANES_DEPTH > 0
+    return build<float>([&](auto i) SBI_LAMBDA {
+        return Register<float>{
+            _mm256_permutevar_ps(_mm256_loadu_ps(table), part<uint32_t>(index, i).raw)};
+    });
+#else
+    return look_up_8(table, index);
+#endif
+}
 
 #endif
