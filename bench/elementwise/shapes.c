@@ -26,6 +26,10 @@ static void add_short_calls(bench_table *table, const sb_kernel *kernel, double 
             slowest = n;
     bench_cell(table, "%s", kernel->name);
     bench_cell(table, "%.1f", cases[1].ns);
+    if (isnan(cases[0].ns))
+        bench_cell(table, "-");
+    else
+        bench_cell(table, "%.1f", cases[1].ns / (cases[0].ns / LONGEST_SHORT_CALL));
     bench_cell(table, "%.1f", cases[LONGEST_SHORT_CALL / 2].ns);
     bench_cell(table, "%.1f", cases[LONGEST_SHORT_CALL].ns);
     bench_cell(table, "%.1f (n = %zu)", cases[slowest].ns, slowest);
@@ -36,9 +40,9 @@ static void add_short_calls(bench_table *table, const sb_kernel *kernel, double 
 
 void report_short_calls(const selection *chosen)
 {
-    bench_table *table =
-        bench_table_open("kernel|n = 1|n = 8|n = 16|slowest|libm, n = 16|" BENCH_VERDICT_COLUMNS,
-                         "%s, short calls: ns per call", sb_target());
+    bench_table *table = bench_table_open("kernel|n = 1|n = 1 over one libm call|n = 8|n = "
+                                          "16|slowest|libm, n = 16|" BENCH_VERDICT_COLUMNS,
+                                          "%s, short calls: ns per call", sb_target());
     for (size_t i = 0; i < chosen->count; i++)
         if (!is_half(chosen->kernels[i]->input_type))
             add_short_calls(table, chosen->kernels[i], chosen->seconds);

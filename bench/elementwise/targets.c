@@ -33,6 +33,8 @@ static const goal GOALS[] = {
     {"tuned f32", EXACT_F32, SLEEF_1_ULP, TUNED, 1.8, 0, 0.9},
     {"rarer f32", EXACT_F32, SLEEF_1_ULP, REST, 3, 0, 0},
     {"rarer f32", EXACT_F32, LIBM, REST, 0.5, 0, 0},
+    {"sigmoid", EXACT_F32, SLEEF_1_ULP, "sigmoid", 0.85, 0, 0},
+    {"f32", EXACT_F32, MKL_HIGH_ACCURACY, NULL, 1.9, 0, 1.05},
     {"fast exp and sigmoid", FAST_F32, FASTEST, "exp sigmoid", 1.15, 0, 0},
     {"other fast f32", FAST_F32, FASTEST_WITHIN_4_ULP, REST, 1.25, 0, 1},
     {"half types", HALF, OURS_IN_F32, NULL, 1.3, 0, 0},
