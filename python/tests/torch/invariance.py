@@ -109,7 +109,8 @@ def other_capabilities() -> list[str]:
 
 def run_with_capability(capability: str, *arguments: str) -> str:
     """The output of Python in a new process, where PyTorch uses this instruction set."""
-    environment = os.environ | {"ATEN_CPU_CAPABILITY": capability}
+    # Some of PyTorch's own samples come in the order of a set of strings.
+    environment = os.environ | {"ATEN_CPU_CAPABILITY": capability, "PYTHONHASHSEED": "0"}
     command = [sys.executable, *arguments]
     return subprocess.run(
         command, env=environment, check=True, stdout=subprocess.PIPE, text=True

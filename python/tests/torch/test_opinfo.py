@@ -107,11 +107,15 @@ def test_no_operator_has_a_silent_difference(dtype: torch.dtype) -> None:
 )
 @pytest.mark.parametrize("capability", invariance.other_capabilities() or ["default"])
 def test_all_that_strict_mode_allows_ignores_pytorchs_instruction_set(capability, limit, types):
-    with ThreadPoolExecutor(1) as pool:
+    def digests(capability):
         script = opinfo_bits.__file__, str(limit), *types
-        other = pool.submit(invariance.run_with_capability, capability, *script)
-        ours = on_a_short_stack(opinfo_bits.digests, [getattr(torch, t) for t in types], limit)
-    theirs = json.loads(re.findall(r"(?m)^{.*", other.result())[0])  # MKL prints errors there too
+        printed = invariance.run_with_capability(capability, *script)
+        return json.loads(re.findall(r"(?m)^{.*", printed)[0])  # MKL prints errors there too
+
+    with ThreadPoolExecutor(2) as pool:
+        ours, theirs = pool.map(
+            digests, [torch.backends.cpu.get_cpu_capability().lower(), capability]
+        )
     assert len(ours) > 1000
     different = [label for label in ours if ours[label] != theirs[label]]
     assert not different, "\n".join(different)
