@@ -40,14 +40,11 @@ def watching(folder: Path) -> None:
     trace, peak = folder / "step.trace", folder / "peak"
     ways = ("trace", "-o", str(trace))
     sides = [start_python(sys.executable, command, 2, ways) for command in (None, COMMAND)]
-    rows, sizes = [], []
+    rows: list[list[str]] = []
     for title, (prepare, line, seconds) in WORKLOADS.items():
         for run in sides:
             run(f"{SETUP}; {prepare}; {line}")
-        if not rows:
-            size = trace.stat().st_size / count_operations(trace)
-            sizes = [["bytes an operation, after one step", "", f"{size:.0f}", *at_most(size, 200)]]
-            sizes[0][3] = ""
+        size = trace.stat().st_size / count_operations(trace)
         plain, traced = time_interleaved([partial(run, line) for run in sides], seconds)
         verdict = at_most(traced / plain, 2)
         times = f"{plain / 1e6:.1f}", f"{traced / 1e6:.1f}"
@@ -58,7 +55,8 @@ def watching(folder: Path) -> None:
                 run(f"print(bench_torch._resident_mb('VmHWM'), file=open({str(peak)!r}, 'w'))")
                 peaks.append(int(peak.read_text()))
             rows += [["its peak memory, MB", *map(str, peaks), *at_most(peaks[1] / peaks[0], 1.1)]]
-            rows += sizes
+            verdict = at_most(size, 200)
+            rows += [["bytes an operation, after one step", "", f"{size:.0f}", "", *verdict[1:]]]
     title = f"Tracing stock libraries; {samebits.target()}, 2 threads"
     print_table(title, ["workload", "plain", "traced", *VERDICT_COLUMNS], rows)
 

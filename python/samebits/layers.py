@@ -340,7 +340,7 @@ def softmax_backward(
     rows = [np.moveaxis(floats("softmax_backward", it), axis, -1) for it in (y, dy)]
     if rows[0].shape != rows[1].shape:
         raise ValueError(f"softmax_backward: the shapes {np.shape(y)} and {np.shape(dy)} differ")
-    dx = np.empty(rows[0].shape, rows[0].dtype)
+    dx: Array = np.empty(rows[0].shape, rows[0].dtype)
     if dx.size:
         _core.softmax_backward(logarithmic, *(it.reshape(-1, dx.shape[-1]) for it in (*rows, dx)))
     return np.moveaxis(dx, -1, axis)
