@@ -46,7 +46,7 @@ def assert_computes(lazy: Any, expected: Any) -> None:
 
 
 @pytest.mark.parametrize("name", REDUCTIONS)
-@settings(max_examples=25, deadline=None)
+@settings(max_examples=25, deadline=None, derandomize=True)
 @given(data=st.data())
 def test_any_chunks_axes_and_tree_give_the_single_array_bits(
     name: str, data: st.DataObject
@@ -71,7 +71,7 @@ def test_any_chunks_axes_and_tree_give_the_single_array_bits(
         ("vecdot", (4, 1, 9), (3, 9)),
     ],
 )
-@settings(max_examples=6, deadline=None)
+@settings(max_examples=6, deadline=None, derandomize=True)
 @given(data=st.data())
 def test_products_of_arrays_chunked_differently(
     name: str, left: tuple[int, ...], right: tuple[int, ...], data: st.DataObject
@@ -158,7 +158,7 @@ def test_damaged_batches_are_refused() -> None:
 
 
 @pytest.mark.parametrize("name", DRAWS)
-@settings(max_examples=8, deadline=None)
+@settings(max_examples=8, deadline=None, derandomize=True)
 @given(data=st.data())
 def test_random_arrays_equal_the_streams_own(name: str, data: st.DataObject) -> None:
     shape = data.draw(st.sampled_from([(), (0, 3), (50,), (4, 5, 6), (3, 2, 9001), (5000, 3)]))
